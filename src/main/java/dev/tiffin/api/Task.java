@@ -1,0 +1,162 @@
+package dev.tiffin.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A task to submit, made by {@link TaskType#task}. It is immutable: each {@code with} method returns a copy. */
+public final class Task<T> {
+    private final TaskType<T> type;
+    private final T payload;
+    private final Options options;
+
+    /** Written only before a task holds it; the task's final field then publishes it safely. */
+    private static final class Options {
+        @Nullable
+        String id;
+
+        @Nullable
+        String key;
+
+        @Nullable
+        String dedupeKey;
+
+        Map<String, String> headers = Map.of();
+
+        @Nullable
+        Duration delay;
+
+        @Nullable
+        Instant runAt;
+
+        @Nullable
+        Instant expiresAt;
+
+        @Nullable
+        Duration timeout;
+
+        @Nullable
+        Integer maxAttempts;
+    }
+
+    Task(TaskType<T> type, T payload) {
+        this(type, payload, new Options());
+    }
+
+    private Task(TaskType<T> type, T payload, Options options) {
+        this.type = type;
+        this.payload = payload;
+        this.options = options;
+    }
+
+    /** Names the task; without this it gets a random id. An id does not de-duplicate: see {@link #withDedupeKey}. */
+    public Task<T> withId(String id) {
+        return with(copy -> copy.id = requireNonNull(id));
+    }
+
+    /** Tasks with the same key run one at a time, in the order of their submits. */
+    public Task<T> withKey(String key) {
+        return with(copy -> copy.key = requireNonNull(key));
+    }
+
+    /** Of the tasks in a queue with the same de-duplication key, only the first runs. */
+    public Task<T> withDedupeKey(String dedupeKey) {
+        return with(copy -> copy.dedupeKey = requireNonNull(dedupeKey));
+    }
+
+    public Task<T> withHeader(String name, String value) {
+        Map<String, String> headers = new HashMap<>(options.headers);
+        headers.put(name, value);
+        return with(copy -> copy.headers = Map.copyOf(headers));
+    }
+
+    /** Starts no sooner than this long after the submit. */
+    public Task<T> withDelay(Duration delay) {
+        return with(copy -> copy.delay = requireNonNull(delay));
+    }
+
+    /** Starts no sooner than this. */
+    public Task<T> withRunAt(Instant runAt) {
+        return with(copy -> copy.runAt = requireNonNull(runAt));
+    }
+
+    /** No attempt starts after this. */
+    public Task<T> withExpiresAt(Instant expiresAt) {
+        return with(copy -> copy.expiresAt = requireNonNull(expiresAt));
+    }
+
+    /** How long one attempt may take, in place of the queue's time-out. */
+    public Task<T> withTimeout(Duration timeout) {
+        return with(copy -> copy.timeout = requireNonNull(timeout));
+    }
+
+    /** How many attempts may fail before the task is a dead letter, in place of the queue's number. */
+    public Task<T> withMaxAttempts(int maxAttempts) {
+        return with(copy -> copy.maxAttempts = maxAttempts);
+    }
+
+    private Task<T> with(Consumer<Options> change) {
+        Options copy = new Options();
+        copy.id = options.id;
+        copy.key = options.key;
+        copy.dedupeKey = options.dedupeKey;
+        copy.headers = options.headers;
+        copy.delay = options.delay;
+        copy.runAt = options.runAt;
+        copy.expiresAt = options.expiresAt;
+        copy.timeout = options.timeout;
+        copy.maxAttempts = options.maxAttempts;
+        change.accept(copy);
+        return new Task<>(type, payload, copy);
+    }
+
+    public TaskType<T> type() {
+        return type;
+    }
+
+    public T payload() {
+        return payload;
+    }
+
+    public Optional<String> id() {
+        return Optional.ofNullable(options.id);
+    }
+
+    public Optional<String> key() {
+        return Optional.ofNullable(options.key);
+    }
+
+    public Optional<String> dedupeKey() {
+        return Optional.ofNullable(options.dedupeKey);
+    }
+
+    public Map<String, String> headers() {
+        return options.headers;
+    }
+
+    public Optional<Duration> delay() {
+        return Optional.ofNullable(options.delay);
+    }
+
+    public Optional<Instant> runAt() {
+        return Optional.ofNullable(options.runAt);
+    }
+
+    public Optional<Instant> expiresAt() {
+        return Optional.ofNullable(options.expiresAt);
+    }
+
+    public Optional<Duration> timeout() {
+        return Optional.ofNullable(options.timeout);
+    }
+
+    public Optional<Integer> maxAttempts() {
+        return Optional.ofNullable(options.maxAttempts);
+    }
+}

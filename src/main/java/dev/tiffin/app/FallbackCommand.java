@@ -1,0 +1,4 @@
+package dev.tiffin.app;
+
+@picocli.CommandLine.Command(name = "fallback")
+final class FallbackCommand {}

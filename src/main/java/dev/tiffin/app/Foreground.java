@@ -1,0 +1,34 @@
+package dev.tiffin.app;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.util.concurrent.CountDownLatch;
+
+/** Runs a node as the process's one job, until a signal stops it. */
+final class Foreground {
+    private final Lifecycle lifecycle = new Lifecycle();
+
+    /** Stops the part when the process ends, before the parts that came earlier. */
+    <T extends AutoCloseable> T own(T part) {
+        return lifecycle.own(part);
+    }
+
+    Vertx vertx() {
+        Vertx vertx = Vertx.vertx(new VertxOptions()
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+        own(() -> Waits.result("stop Vert.x", vertx.close()));
+        return vertx;
+    }
+
+    /** Never returns. A signal during {@code start} waits for it, so that nothing is stopped half-started. */
+    void run(Runnable start) throws InterruptedException {
+        Runtime.getRuntime().addShutdownHook(new Thread(lifecycle::stop, "tiffin-stop"));
+        synchronized (lifecycle) {
+            start.run();
+        }
+        new CountDownLatch(1).await();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.tiffin.app;
+
+import dev.tiffin.backend.Clusters;
+import dev.tiffin.backend.Store;
+import dev.tiffin.bus.Bus;
+import dev.tiffin.config.Config;
+import dev.tiffin.config.LimitKeys;
+import dev.tiffin.health.Health;
+import dev.tiffin.settings.Settings;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.web.Site;
+import dev.tiffin.web.bridge.Bridge;
+import dev.tiffin.wire.Limits;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.util.Set;
+
+/** The feature-free parts of a node, on which each feature's wiring builds. */
+record Platform(
+        Vertx vertx,
+        Config config,
+        Set<Role> roles,
+        Limits limits,
+        Clock clock,
+        Bus bus,
+        PrometheusMeterRegistry meters,
+        Health health,
+        Clusters kafka,
+        Store store,
+        StateStore state,
+        Settings settings,
+        Site site,
+        Bridge bridge,
+        Verticles verticles,
+        Lifecycle lifecycle) {
+
+    /** Blocks while it opens the store. */
+    static Platform open(Vertx vertx, Config config, Set<Role> roles, Lifecycle lifecycle) {
+        Limits limits = LimitKeys.from(config);
+        Clock clock = Clock.systemUTC();
+        Health health = new Health();
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        lifecycle.own(meters::close);
+        Clusters kafka = lifecycle.own(new Clusters(vertx, config, limits.writeTimeout()));
+        Store store = lifecycle.own(StoreWiring.open(vertx, config));
+        StateStore state = StoreWiring.state(store, clock);
+        Settings settings = lifecycle.own(new Settings(vertx, state));
+        health.watch("store", settings::storeCondition);
+        kafka.all()
+                .forEach(cluster -> health.watch(
+                        cluster == kafka.main() ? "kafka" : "kafka." + cluster.name(), cluster::condition));
+        Bus bus = lifecycle.own(new Bus(vertx));
+        Verticles verticles = new Verticles(vertx, config, lifecycle);
+        return new Platform(
+                vertx,
+                config,
+                roles,
+                limits,
+                clock,
+                bus,
+                meters,
+                health,
+                kafka,
+                store,
+                state,
+                settings,
+                new Site(),
+                new Bridge(),
+                verticles,
+                lifecycle);
+    }
+
+    boolean has(Role role) {
+        return roles.contains(role);
+    }
+}

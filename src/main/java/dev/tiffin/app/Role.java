@@ -1,0 +1,9 @@
+package dev.tiffin.app;
+
+/** What a node of a fleet does. Every node answers health and metrics. */
+public enum Role {
+    /** Serves metadata, takes submits and imports, and manages settings. */
+    API,
+    /** Runs tasks: on Java handlers, on bridge workers and on webhooks. */
+    WORKER
+}

@@ -1,0 +1,4 @@
+package dev.tiffin.app.cli;
+
+@picocli.CommandLine.Command(name = "import")
+public final class ImportCommand {}

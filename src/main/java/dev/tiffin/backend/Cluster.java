@@ -1,0 +1,156 @@
+package dev.tiffin.backend;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.health.Condition;
+import dev.tiffin.health.Probe;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** One Kafka cluster: its names, its shared producer and admin client, and whether it answers. Safe on any thread. */
+public final class Cluster {
+    private static final int PROBE_EVERY_MS = 1000;
+    private static final int PROBE_TIMEOUT_MS = 3000;
+
+    private final Vertx vertx;
+    private final String name;
+    private final String prefix;
+    private final Map<String, Object> properties;
+    private final Admin admin;
+    private final Sender sender;
+    private final Probe probe;
+    private final Map<String, CompletableFuture<Void>> ensured = new ConcurrentHashMap<>();
+    private volatile boolean closed;
+
+    Cluster(Vertx vertx, String name, String prefix, Map<String, Object> properties, Duration writeTimeout) {
+        this.vertx = vertx;
+        this.name = name;
+        this.prefix = prefix;
+        this.properties = Map.copyOf(properties);
+        this.probe = new Probe("Kafka cluster " + name);
+        int timeout = (int) writeTimeout.toMillis();
+        this.admin = Admin.create(
+                clientProperties(Map.of(), Map.of("default.api.timeout.ms", timeout, "request.timeout.ms", timeout)));
+        try {
+            this.sender = new Sender(this, writeTimeout);
+        } catch (KafkaException e) {
+            admin.close(Duration.ZERO);
+            throw e;
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The name of a topic or consumer group, under this deployment's prefix. */
+    public String qualify(String suffix) {
+        return prefix + "." + suffix;
+    }
+
+    /** Properties for a client: {@code defaults}, then the operator's, then the ones that correctness {@code needs}. */
+    public Map<String, Object> clientProperties(Map<String, ?> defaults, Map<String, ?> needs) {
+        Map<String, Object> all = new HashMap<>(Map.of("enable.metrics.push", false, "reconnect.backoff.max.ms", 500));
+        all.putAll(defaults);
+        all.putAll(properties);
+        all.putAll(needs);
+        return all;
+    }
+
+    /** Asks through the admin client. The result completes on the caller's context; a failure is Kafka's own. */
+    public <T> Future<T> admin(Function<Admin, KafkaFuture<T>> call) {
+        return Futures.attempt(() -> Futures.here(vertx, call.apply(admin).toCompletionStage()));
+    }
+
+    /** Creates the topic unless it exists. A success is remembered; a failure is a 503, and the next call tries again. */
+    public Future<Void> ensure(Topic topic) {
+        CompletableFuture<Void> creation = ensured.compute(
+                topic.name(),
+                (key, known) -> known == null || known.isCompletedExceptionally() ? create(topic) : known);
+        return creation.isDone() && !creation.isCompletedExceptionally()
+                ? Future.succeededFuture()
+                : Futures.here(vertx, creation)
+                        .recover(failure -> Future.failedFuture(unavailable("create topic " + topic.name(), failure)));
+    }
+
+    /** Makes the next {@link #ensure} ask the broker again, for a topic that has been deleted. */
+    public void forget(String topic) {
+        ensured.remove(topic);
+    }
+
+    private CompletableFuture<Void> create(Topic topic) {
+        NewTopic wanted =
+                new NewTopic(topic.name(), Optional.of(topic.partitions()), Optional.empty()).configs(topic.config());
+        return admin.createTopics(List.of(wanted))
+                .all()
+                .toCompletionStage()
+                .exceptionallyCompose(failure -> Problems.unwrap(failure) instanceof TopicExistsException
+                        ? CompletableFuture.allOf()
+                        : CompletableFuture.failedFuture(failure))
+                .toCompletableFuture();
+    }
+
+    /**
+     * Produces the records in order, and succeeds once every in-sync replica has them all. Otherwise it fails within the
+     * write time-out, saying whether any may have been stored. Calls keep their order within a topic.
+     */
+    public Future<Void> send(List<ProducerRecord<byte[], byte[]>> records) {
+        return sender.send(records, Futures.promise(vertx));
+    }
+
+    /** A 503 for a call that failed. {@code action} completes "could not ...". */
+    public TiffinException unavailable(String action, Throwable failure) {
+        return Problems.unavailable(
+                "Kafka cluster " + name + " could not " + action + ": " + Problems.describe(failure), failure);
+    }
+
+    /** Asks the cluster every second from now on. The result completes with the first answer or time-out. */
+    public Future<Void> watch() {
+        return admin(client -> client.describeCluster(new DescribeClusterOptions().timeoutMs(PROBE_TIMEOUT_MS))
+                        .nodes())
+                .transform(result -> {
+                    if (closed) {
+                        return Future.succeededFuture();
+                    }
+                    if (result.succeeded()) {
+                        probe.succeeded();
+                    } else if (result.cause() instanceof org.apache.kafka.common.errors.TimeoutException) {
+                        probe.failed("no broker answers at " + properties.get("bootstrap.servers"));
+                    } else {
+                        probe.failed(Problems.describe(result.cause()));
+                    }
+                    vertx.setTimer(PROBE_EVERY_MS, id -> watch());
+                    return Future.succeededFuture();
+                });
+    }
+
+    public Condition condition() {
+        return probe.condition();
+    }
+
+    Vertx vertx() {
+        return vertx;
+    }
+
+    void close() {
+        closed = true;
+        sender.close();
+        admin.close(Duration.ZERO);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.tiffin.backend;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tiffin.config.Config;
+import dev.tiffin.config.Key;
+import dev.tiffin.config.StartupException;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.common.KafkaException;
+
+/** The Kafka clusters that a node is set up with. {@code main} is always among them. */
+public final class Clusters implements AutoCloseable {
+    public static final String MAIN = "main";
+
+    public static final Key<String> BOOTSTRAP = Key.matching(
+            "kafka.clusters.*.bootstrap", null, "\\S+:[0-9]{1,5}(, ?\\S+:[0-9]{1,5})*", "a list of HOST:PORT");
+    private static final Key<String> PROPERTIES = Key.text("kafka.clusters.*.properties.**", null);
+    private static final Key<String> PREFIX =
+            Key.matching("kafka.prefix", "tiffin", "[a-z0-9][a-z0-9-]{0,39}", "up to 40 of a-z, 0-9 and '-'");
+
+    public static final List<Key<?>> KEYS = List.of(BOOTSTRAP, PROPERTIES, PREFIX);
+
+    private final Map<String, Cluster> byName = new TreeMap<>();
+
+    /** Makes the clients. It doesn't wait for a broker: a node serves reads without one. */
+    public Clusters(Vertx vertx, Config config, Duration writeTimeout) {
+        Map<String, String> bootstraps = new TreeMap<>(config.each(BOOTSTRAP));
+        bootstraps.put(MAIN, config.get(BOOTSTRAP.at(MAIN)));
+        bootstraps.forEach((name, bootstrap) -> {
+            Map<String, Object> properties = new HashMap<>(config.each(PROPERTIES.at(name)));
+            properties.put("bootstrap.servers", bootstrap);
+            try {
+                byName.put(name, new Cluster(vertx, name, config.get(PREFIX), properties, writeTimeout));
+            } catch (KafkaException e) {
+                close();
+                String cause = Problems.describe(requireNonNullElse(e.getCause(), e));
+                throw new StartupException("cannot use Kafka cluster " + name + " at " + bootstrap + ": " + cause, e);
+            }
+        });
+    }
+
+    public Cluster main() {
+        return named(MAIN).orElseThrow();
+    }
+
+    public Optional<Cluster> named(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    public Set<String> names() {
+        return Collections.unmodifiableSet(byName.keySet());
+    }
+
+    public Collection<Cluster> all() {
+        return byName.values();
+    }
+
+    @Override
+    public void close() {
+        byName.values().forEach(Cluster::close);
+    }
+}

@@ -1,0 +1,191 @@
+package dev.tiffin.backend;
+
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a Kafka producer from one thread, with a bound and a deadline. The producer is never allowed to wait, so a
+ * topic whose leaders aren't known yet holds up no other, and a call that never reached it is surely not stored.
+ */
+final class Sender {
+    /** A record's payload and headers fit in this, and so does a dead letter with its error. */
+    static final int MAX_RECORD_BYTES = 1 << 20;
+
+    private static final long BYTES_BOUND = 48L << 20;
+    private static final long RECORD_OVERHEAD = 128;
+    private static final int METADATA_WAIT_MS = 5;
+
+    private final Cluster cluster;
+    private final Duration timeout;
+    private final KafkaProducer<byte[], byte[]> producer;
+    /** Bounded by {@link #bytes}. */
+    private final BlockingQueue<Batch> queue = new LinkedBlockingQueue<>();
+
+    private final AtomicLong bytes = new AtomicLong();
+    private final Thread thread;
+    private volatile boolean closed;
+
+    Sender(Cluster cluster, Duration timeout) {
+        this.cluster = cluster;
+        this.timeout = timeout;
+        int millis = (int) timeout.toMillis();
+        this.producer = new KafkaProducer<>(
+                cluster.clientProperties(
+                        Map.of("linger.ms", 0, "batch.size", 64 << 10, "request.timeout.ms", millis / 2),
+                        Map.of(
+                                "acks",
+                                "all",
+                                "enable.idempotence",
+                                true,
+                                "max.block.ms",
+                                0,
+                                "delivery.timeout.ms",
+                                millis,
+                                "buffer.memory",
+                                2 * BYTES_BOUND,
+                                "max.request.size",
+                                MAX_RECORD_BYTES)),
+                new ByteArraySerializer(),
+                new ByteArraySerializer());
+        this.thread = Threads.start("tiffin-kafka-send-" + cluster.name(), this::run);
+    }
+
+    Future<Void> send(List<ProducerRecord<byte[], byte[]>> records, Promise<Void> promise) {
+        long size = records.stream().mapToLong(Sender::size).sum();
+        if (records.isEmpty()) {
+            promise.complete();
+        } else if (closed) {
+            promise.fail(Problems.unavailable("the node is stopping", null));
+        } else if (bytes.addAndGet(size) > BYTES_BOUND) {
+            bytes.addAndGet(-size);
+            promise.fail(Problems.full("too much is waiting for Kafka cluster " + cluster.name()));
+        } else {
+            queue.add(new Batch(records, size, promise));
+        }
+        return promise.future();
+    }
+
+    private static long size(ProducerRecord<byte[], byte[]> record) {
+        long size = RECORD_OVERHEAD + (record.value() == null ? 0 : record.value().length);
+        for (Header header : record.headers()) {
+            size += header.value().length;
+        }
+        return size;
+    }
+
+    private void run() throws InterruptedException {
+        List<Batch> waiting = new ArrayList<>();
+        while (!closed) {
+            Batch next = queue.poll(waiting.isEmpty() ? 200 : METADATA_WAIT_MS, TimeUnit.MILLISECONDS);
+            if (next != null) {
+                waiting.add(next);
+                queue.drainTo(waiting);
+            }
+            Set<String> unready = new HashSet<>();
+            waiting.removeIf(batch -> batch.offer(unready));
+        }
+    }
+
+    void close() {
+        closed = true;
+        Threads.join(thread, timeout);
+        producer.close(Duration.ofSeconds(1));
+    }
+
+    private final class Batch {
+        private final List<ProducerRecord<byte[], byte[]>> records;
+        private final long size;
+        private final Promise<Void> promise;
+        private final AtomicInteger unanswered;
+        private final long timer;
+        /** Taken by the sending thread or by the deadline, whichever comes first. */
+        private final AtomicBoolean taken = new AtomicBoolean();
+
+        Batch(List<ProducerRecord<byte[], byte[]>> records, long size, Promise<Void> promise) {
+            this.records = records;
+            this.size = size;
+            this.promise = promise;
+            this.unanswered = new AtomicInteger(records.size());
+            this.timer = cluster.vertx()
+                    .setTimer(timeout.toMillis(), id -> fail("no answer within " + Durations.format(timeout), null));
+        }
+
+        /** Returns whether the batch has left the queue. It stays behind any earlier one for a topic in {@code unready}. */
+        boolean offer(Set<String> unready) {
+            if (taken.get()) {
+                return true;
+            }
+            String topic = "";
+            try {
+                for (ProducerRecord<byte[], byte[]> record : records) {
+                    if (!record.topic().equals(topic)) {
+                        topic = record.topic();
+                        if (unready.contains(topic)) {
+                            return false;
+                        }
+                        producer.partitionsFor(topic);
+                    }
+                }
+            } catch (org.apache.kafka.common.errors.TimeoutException noLeadersYet) {
+                unready.add(topic);
+                return false;
+            } catch (RuntimeException e) {
+                fail(Problems.describe(e), e);
+                return true;
+            }
+            if (taken.compareAndSet(false, true)) {
+                records.forEach(this::produce);
+            }
+            return true;
+        }
+
+        @SuppressWarnings("FutureReturnValueIgnored") // The callback has the result.
+        private void produce(ProducerRecord<byte[], byte[]> record) {
+            try {
+                producer.send(record, (metadata, failure) -> answered(failure));
+            } catch (RuntimeException e) {
+                answered(e);
+            }
+        }
+
+        private void answered(@Nullable Exception failure) {
+            if (failure != null) {
+                fail(Problems.describe(failure), failure);
+            }
+            if (unanswered.decrementAndGet() == 0) {
+                bytes.addAndGet(-size);
+                cluster.vertx().cancelTimer(timer);
+                promise.tryComplete();
+            }
+        }
+
+        private void fail(String why, @Nullable Throwable cause) {
+            String detail = "Kafka cluster " + cluster.name() + " did not acknowledge: " + why;
+            if (taken.compareAndSet(false, true)) {
+                bytes.addAndGet(-size);
+                promise.tryFail(Problems.unavailable(detail, cause));
+            } else {
+                promise.tryFail(Problems.uncertain(detail, cause));
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.tiffin.backend;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.bus.Futures;
+import dev.tiffin.config.Key;
+import dev.tiffin.config.StartupException;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A SQLite file in WAL mode, used off the event loops. Writes that wait together share one transaction and one fsync.
+ * Results complete on the caller's context, and a failure is a 503.
+ */
+public final class Sqlite implements Store {
+    public static final Key<String> PATH = Key.text("store.sqlite.path", null);
+
+    private static final int READERS = 2;
+    private static final int QUEUE_BOUND = 20_000;
+    private static final int GROUP_BOUND = 512;
+
+    /** Runs on one of the store's threads. It should do nothing but SQL: others are waiting. */
+    @FunctionalInterface
+    public interface Work<T> {
+        T run(Sql sql) throws SQLException;
+    }
+
+    private final Vertx vertx;
+    private final SqliteLane writes;
+    private final SqliteLane reads;
+
+    private Sqlite(Vertx vertx, Path file) throws SQLException {
+        this.vertx = vertx;
+        this.writes = new SqliteLane(
+                "tiffin-sqlite-write", List.of(Sql.open(file)), QUEUE_BOUND, GROUP_BOUND, "BEGIN IMMEDIATE");
+        List<Sql> readers = new ArrayList<>();
+        for (int i = 0; i < READERS; i++) {
+            readers.add(Sql.open(file));
+        }
+        this.reads = new SqliteLane("tiffin-sqlite-read", readers, QUEUE_BOUND, 1, "BEGIN");
+    }
+
+    /** Blocks while it opens or creates the file. */
+    public static Sqlite open(Vertx vertx, Path file) {
+        try {
+            Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+            return new Sqlite(vertx, file.toAbsolutePath());
+        } catch (IOException | SQLException e) {
+            String cause = e instanceof FileSystemException ? e.toString() : Problems.describe(e);
+            throw new StartupException("cannot open the SQLite store " + file + ": " + cause, e);
+        }
+    }
+
+    /**
+     * Brings one feature's tables up to date. {@code steps} only ever grows: the file records how many have run, and
+     * one that has run more than this release knows is refused.
+     */
+    public Future<Void> migrate(String feature, String... steps) {
+        return write(sql -> {
+                    sql.update(
+                            "CREATE TABLE IF NOT EXISTS migrations (feature TEXT PRIMARY KEY, steps INTEGER NOT NULL)");
+                    int done = sql
+                            .query("SELECT steps FROM migrations WHERE feature = ?", row -> row.getInt(1), feature)
+                            .stream()
+                            .findFirst()
+                            .orElse(0);
+                    for (int step = done; step < steps.length; step++) {
+                        sql.update(steps[step]);
+                        sql.update("REPLACE INTO migrations VALUES (?, ?)", feature, step + 1);
+                    }
+                    return done;
+                })
+                .compose(done -> done <= steps.length
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(
+                                new StartupException("the SQLite store was written by a newer release of Tiffin")));
+    }
+
+    /** Succeeds once the work is on disk. Work that throws fails its whole group, and nothing of it is stored. */
+    public <T> Future<T> write(Work<T> work) {
+        return writes.submit(work, Futures.promise(vertx));
+    }
+
+    /** Sees every write that has succeeded. */
+    public <T> Future<T> read(Work<T> work) {
+        return reads.submit(work, Futures.promise(vertx));
+    }
+
+    @Override
+    public void close() {
+        reads.close();
+        writes.close();
+    }
+}

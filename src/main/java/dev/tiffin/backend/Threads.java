@@ -1,0 +1,42 @@
+package dev.tiffin.backend;
+
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The plain threads that blocking clients run on. */
+public final class Threads {
+    private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
+
+    @FunctionalInterface
+    public interface Body {
+        void run() throws InterruptedException;
+    }
+
+    private Threads() {}
+
+    /** Starts a daemon thread, which an interrupt ends. */
+    public static Thread start(String name, Body body) {
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        body.run();
+                    } catch (InterruptedException e) {
+                        Thread.currentThread().interrupt();
+                    }
+                },
+                name);
+        thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((failed, cause) -> LOG.error("Thread {} died", name, cause));
+        thread.start();
+        return thread;
+    }
+
+    public static void join(Thread thread, Duration deadline) {
+        try {
+            thread.join(deadline.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.tiffin.backend;
+
+import java.util.Map;
+
+/** A topic that Tiffin creates for itself, with the broker's default replication. */
+public record Topic(String name, int partitions, Map<String, String> config) {
+
+    /** A topic of work, which never ages out: Tiffin deletes its records once they are finished. */
+    public static Topic ofWork(String name, int partitions) {
+        return new Topic(
+                name,
+                partitions,
+                Map.of(
+                        "cleanup.policy", "delete",
+                        "retention.ms", "-1",
+                        "retention.bytes", "-1",
+                        // Deleted records free their disk only when a whole segment goes.
+                        "segment.bytes", Integer.toString(128 << 20),
+                        "max.message.bytes", Integer.toString(Sender.MAX_RECORD_BYTES)));
+    }
+}

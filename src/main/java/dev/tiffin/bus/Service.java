@@ -1,0 +1,66 @@
+package dev.tiffin.bus;
+
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/** Request and reply over the bus. Past its bound a caller gets 429 at once, and past the deadline 503. */
+public final class Service<Q, R> {
+
+    record Call<Q, R>(Q request, Promise<R> reply) {}
+
+    private final Vertx vertx;
+    private final Address<Call<Q, R>> address;
+    private final String name;
+    private final int bound;
+    private final Duration deadline;
+    private final AtomicInteger open = new AtomicInteger();
+
+    Service(Vertx vertx, Address<Call<Q, R>> address, String name, int bound, Duration deadline) {
+        this.vertx = vertx;
+        this.address = address;
+        this.name = name;
+        this.bound = bound;
+        this.deadline = deadline;
+    }
+
+    /** Safe on any thread. The result completes on the caller's context. */
+    public Future<R> call(Q request) {
+        if (open.incrementAndGet() > bound) {
+            open.decrementAndGet();
+            return Future.failedFuture(
+                    Problems.full("this node's " + name + " is at its limit of " + bound + " requests at once"));
+        }
+        Promise<R> reply = Futures.promise(vertx);
+        long timer = vertx.setTimer(
+                deadline.toMillis(),
+                id -> reply.tryFail(Problems.uncertain(
+                        "the " + name + " gave no answer within " + Durations.format(deadline), null)));
+        address.send(new Call<>(request, reply));
+        return reply.future().andThen(result -> {
+            vertx.cancelTimer(timer);
+            open.decrementAndGet();
+        });
+    }
+
+    /** Answers calls on the calling verticle's context. The server must bound its own work by the deadline. */
+    public void serve(Function<Q, Future<R>> server) {
+        address.listen(call -> {
+            // The caller has given up, and may already have sent it again.
+            if (!call.reply().future().isComplete()) {
+                Futures.attempt(() -> server.apply(call.request()))
+                        .onComplete(call.reply()::tryComplete, call.reply()::tryFail);
+            }
+        });
+    }
+
+    /** The calls that are waiting for an answer. */
+    public int open() {
+        return open.get();
+    }
+}

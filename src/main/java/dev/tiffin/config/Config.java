@@ -1,0 +1,126 @@
+package dev.tiffin.config;
+
+import dev.tiffin.wire.Names;
+import dev.tiffin.wire.Problems;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The settings in force. It is immutable, and every value in it has passed its key's parser. */
+public final class Config {
+    private final List<Key<?>> known;
+    private final Map<String, String> values;
+
+    /** No settings yet, of these known keys. */
+    public Config(List<Key<?>> known) {
+        this(known, Map.of());
+    }
+
+    private Config(List<Key<?>> known, Map<String, String> values) {
+        this.known = List.copyOf(known);
+        this.values = values;
+    }
+
+    /** Lays these settings over the present ones. {@code source} says where they come from, in a refusal. */
+    public Config with(Map<String, String> settings, String source) {
+        Map<String, String> merged = new TreeMap<>(values);
+        settings.forEach((name, value) -> {
+            Key<?> key = known.stream()
+                    .filter(each -> name.matches(regex(each.name(), "\\.")))
+                    .findFirst()
+                    .orElseThrow(() -> unknown(name, source, names()));
+            try {
+                Object unused = key.parser().apply(value);
+            } catch (IllegalArgumentException e) {
+                throw new StartupException("setting " + name + " in " + source + " " + Problems.describe(e), e);
+            }
+            merged.put(name, value);
+        });
+        return new Config(known, merged);
+    }
+
+    /** Lays the {@code TIFFIN_*} variables over the present settings: {@code TIFFIN_HTTP_PORT} is {@code http.port}. */
+    public Config withEnvironment(Map<String, String> environment) {
+        Map<String, String> settings = new TreeMap<>();
+        environment.forEach((variable, value) -> {
+            // The client commands read these two, which are not settings.
+            if (variable.startsWith("TIFFIN_") && !variable.equals("TIFFIN_URL") && !variable.equals("TIFFIN_TOKEN")) {
+                settings.put(settingOf(variable), value);
+            }
+        });
+        return with(settings, "the environment");
+    }
+
+    /** Sets a key only if nothing has set it. */
+    public Config withDefault(Key<?> key, String value) {
+        return isSet(key) ? this : with(Map.of(key.name(), value), "the defaults");
+    }
+
+    public boolean isSet(Key<?> key) {
+        return values.containsKey(key.name());
+    }
+
+    public <T> Optional<T> find(Key<T> key) {
+        return Optional.ofNullable(values.getOrDefault(key.name(), key.fallback()))
+                .map(key.parser());
+    }
+
+    public <T> T get(Key<T> key) {
+        return find(key).orElseThrow(() -> new StartupException("setting " + key.name() + " is required"));
+    }
+
+    /** The values of a key that has one wildcard, by what stands in its place. */
+    public <T> Map<String, T> each(Key<T> key) {
+        Pattern pattern = Pattern.compile(regex(key.name(), "\\."));
+        Map<String, T> found = new TreeMap<>();
+        values.forEach((name, value) -> {
+            Matcher match = pattern.matcher(name);
+            if (match.matches()) {
+                found.put(match.group(1), key.parser().apply(value));
+            }
+        });
+        return found;
+    }
+
+    private String settingOf(String variable) {
+        String words = variable.substring("TIFFIN_".length()).toLowerCase(Locale.ROOT);
+        for (Key<?> key : known) {
+            Matcher match = Pattern.compile(regex(key.name(), "_")).matcher(words);
+            if (match.matches()) {
+                Key<?> filled = key;
+                for (int group = 1; group <= match.groupCount(); group++) {
+                    boolean rest = group == match.groupCount() && key.name().endsWith("**");
+                    filled = filled.at(rest ? match.group(group).replace('_', '.') : match.group(group));
+                }
+                return filled.name();
+            }
+        }
+        List<String> variables = names().stream()
+                .map(name -> "TIFFIN_" + name.replace('.', '_').toUpperCase(Locale.ROOT))
+                .toList();
+        throw unknown(variable, "the environment", variables);
+    }
+
+    private List<String> names() {
+        return known.stream()
+                .map(key -> key.name().replace("**", "PROPERTY").replace("*", "main"))
+                .toList();
+    }
+
+    private static String regex(String name, String separator) {
+        return Stream.of(name.split("\\."))
+                .map(word -> word.equals("**") ? "(.+)" : word.equals("*") ? "([a-z0-9][a-z0-9_-]*?)" : word)
+                .collect(Collectors.joining(separator));
+    }
+
+    private static StartupException unknown(String name, String source, List<String> candidates) {
+        return new StartupException("unknown setting " + Problems.quote(name) + " in " + source + "; the nearest is "
+                + Names.nearest(name, candidates).orElseThrow());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.tiffin.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tiffin.state.Item;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+
+/** The named entries of one kind of setting. Safe on any thread; futures complete on the caller's context. */
+public final class Catalog<T> {
+    private static final int PAGE = 100;
+
+    /** A removed entry stays as an item with no value, so that its version never goes back. */
+    private static final byte[] REMOVED = "null".getBytes(UTF_8);
+
+    private final Vertx vertx;
+    private final StateStore store;
+    private final String kind;
+    private final String partition;
+    private final Class<T> type;
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    /** Guarded by this. Loads may finish in any order, so each entry keeps the highest version seen. */
+    private final Map<String, Long> versions = new HashMap<>();
+
+    private volatile Map<String, T> snapshot = Map.of();
+    private volatile String stamp = "";
+
+    Catalog(Vertx vertx, StateStore store, String kind, Class<T> type) {
+        this.vertx = vertx;
+        this.store = store;
+        this.kind = kind;
+        this.partition = Settings.STAMPS + "/" + kind;
+        this.type = type;
+    }
+
+    /** An immutable snapshot. It stays the same object until an entry changes. */
+    public Map<String, T> all() {
+        return snapshot;
+    }
+
+    /** From the snapshot, or else from the store, since another node may have made the entry a moment ago. */
+    public Future<Optional<T>> find(String name) {
+        T known = snapshot.get(name);
+        return known != null ? Future.succeededFuture(Optional.of(known)) : fetch(name);
+    }
+
+    /** From the store, bringing the snapshot up to date. */
+    public Future<Optional<T>> fetch(String name) {
+        return store.get(partition, name).map(item -> {
+            apply(item.stream().toList());
+            return Optional.ofNullable(snapshot.get(name));
+        });
+    }
+
+    /**
+     * Changes, creates or, given an empty result, removes an entry. {@code change} refuses by throwing. It may run many
+     * times, also on its own result. This node sees the change at once, and the others within about half a second.
+     */
+    public Future<Optional<T>> update(String name, UnaryOperator<Optional<T>> change) {
+        return store.update(partition, name, null, stored -> {
+                    byte[] before = stored.orElse(REMOVED);
+                    byte[] after = change.apply(decode(before)).map(Json::bytes).orElse(REMOVED);
+                    return Arrays.equals(before, after) ? null : after;
+                })
+                .compose(value -> store.overwrite(new Item(
+                                Settings.STAMPS,
+                                kind,
+                                1,
+                                UUID.randomUUID().toString().getBytes(UTF_8),
+                                null))
+                        .compose(stamped -> fetch(name))
+                        .recover(
+                                failure -> Future.failedFuture(Problems.uncertain(Problems.describe(failure), failure)))
+                        .map(fetched -> value.flatMap(this::decode)));
+    }
+
+    /** Calls the listener on the calling context after each change to the snapshot. The result ends the listening. */
+    public Runnable onChange(Runnable listener) {
+        Context context = vertx.getOrCreateContext();
+        Runnable hop = () -> context.runOnContext(nothing -> listener.run());
+        listeners.add(hop);
+        return () -> listeners.remove(hop);
+    }
+
+    Future<Void> follow(String latest, boolean force) {
+        return force || !latest.equals(stamp) ? reload().onSuccess(done -> stamp = latest) : Future.succeededFuture();
+    }
+
+    Future<Void> reload() {
+        return store.scan(partition, PAGE, items -> {
+            apply(items);
+            return Future.succeededFuture();
+        });
+    }
+
+    private synchronized void apply(List<Item> items) {
+        List<Item> newer = items.stream()
+                .filter(item -> item.version() > versions.getOrDefault(item.sort(), 0L))
+                .toList();
+        if (newer.isEmpty()) {
+            return;
+        }
+        Map<String, T> next = new HashMap<>(snapshot);
+        newer.forEach(item -> decode(item.value())
+                .ifPresentOrElse(entry -> next.put(item.sort(), entry), () -> next.remove(item.sort())));
+        newer.forEach(item -> versions.put(item.sort(), item.version()));
+        snapshot = Collections.unmodifiableMap(next);
+        listeners.forEach(Runnable::run);
+    }
+
+    private Optional<T> decode(byte[] value) {
+        return Optional.ofNullable(Json.read(value, type));
+    }
+}

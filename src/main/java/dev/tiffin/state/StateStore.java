@@ -1,0 +1,62 @@
+package dev.tiffin.state;
+
+import dev.tiffin.wire.Page;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads are strong, and never show an item that has expired. Calls are safe on any thread and complete on the caller's
+ * context, within a deadline. A failure is a {@code TiffinException}: 429, or 503 with the outcome if it is unknown.
+ */
+public interface StateStore {
+
+    Future<Optional<Item>> get(String partition, String sort);
+
+    /** Up to {@code limit} items whose sort keys come after {@code after}. Fewer means that there are no more. */
+    Future<List<Item>> list(String partition, @Nullable String after, int limit);
+
+    /**
+     * Stores the item only if the stored version is one less, an absent or expired item being at version 0. False may
+     * also mean that an earlier try of this same call was applied, so a caller that cares reads the item back.
+     */
+    Future<Boolean> put(Item item);
+
+    /** Stores the item whatever is there. */
+    Future<Void> overwrite(Item item);
+
+    Future<Void> delete(String partition, String sort);
+
+    /** One page of a partition. */
+    default Future<Page<Item>> page(String partition, Page.Query query) {
+        return list(partition, query.after(), query.limit() + 1)
+                .map(items -> items.size() > query.limit()
+                        ? Page.of(
+                                items.subList(0, query.limit()),
+                                items.get(query.limit() - 1).sort())
+                        : Page.of(items, null));
+    }
+
+    /** Visits a whole partition a page at a time, waiting for the visitor between pages. */
+    default Future<Void> scan(String partition, int pageSize, Function<List<Item>, Future<?>> visitor) {
+        Promise<Void> done = Promise.promise();
+        new Scan(this, partition, pageSize, visitor, done).from(null);
+        return done.future();
+    }
+
+    /**
+     * Reads, changes and stores an item, again if another writer came between. {@code change} may run many times, also
+     * on its own result; it returns null to leave the item as it is. The result is the value that is then stored.
+     */
+    default Future<Optional<byte[]>> update(
+            String partition,
+            String sort,
+            @Nullable Instant expires,
+            Function<Optional<byte[]>, byte @Nullable []> change) {
+        return new Update(this, partition, sort, expires, change).attempt(1);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.tiffin.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.config.StartupException;
+import dev.tiffin.web.bridge.BridgeMount;
+import dev.tiffin.wire.Problems;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop's share of the server. */
+final class HttpVerticle extends VerticleBase {
+    private static final int MAX_LINE = 16 << 10;
+    private static final int MAX_HEADERS = 32 << 10;
+    private static final int IDLE_SECONDS = 300;
+
+    private final Server server;
+    private @Nullable HttpServer http;
+    private @Nullable BridgeMount bridge;
+
+    HttpVerticle(Server server) {
+        this.server = server;
+    }
+
+    @Override
+    public Future<?> start() {
+        bridge = new BridgeMount(vertx, server.bridge, server.limits.bridgeMessageBytes());
+        Router router = router(bridge);
+        Site.FastPath fastPath = server.site.fastPath();
+        // Twice the limit, so that a message that is somewhat too large gets an answer, not a closed socket.
+        int socketBytes = 2 * server.limits.bridgeMessageBytes();
+        HttpServerOptions options = new HttpServerOptions()
+                .setMaxInitialLineLength(MAX_LINE)
+                .setMaxHeaderSize(MAX_HEADERS)
+                .setIdleTimeout(IDLE_SECONDS)
+                .setHttp2ClearTextEnabled(false)
+                .setMaxWebSocketFrameSize(socketBytes)
+                .setMaxWebSocketMessageSize(socketBytes)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false);
+        http = vertx.createHttpServer(options)
+                .invalidRequestHandler(HttpVerticle::refuseInvalid)
+                .exceptionHandler(clientWentAway -> {})
+                .requestHandler(request -> {
+                    if (!fastPath.take(request)) {
+                        route(router, request);
+                    }
+                });
+        return http.listen(server.requestedPort, server.settings.host())
+                .onSuccess(listening -> server.port = listening.actualPort())
+                .recover(failure -> Future.failedFuture(new StartupException(
+                        "cannot listen on " + server.settings.host() + " port " + server.settings.port() + ": "
+                                + Problems.describe(failure),
+                        failure)));
+    }
+
+    @Override
+    public Future<?> stop() {
+        if (http == null || bridge == null) {
+            return Future.succeededFuture();
+        }
+        Duration patience = server.limits.writeTimeout().plusSeconds(1);
+        bridge.drain();
+        return http.shutdown(patience);
+    }
+
+    private Router router(BridgeMount mount) {
+        Router router = Router.router(vertx);
+        for (Site.Route route : server.site.routes()) {
+            // Normalising would read a customer called ".." as a step up the path.
+            io.vertx.ext.web.Route mounted = router.route(
+                            route.method(), route.path().replaceAll("\\{(\\w+)}", ":$1"))
+                    .useNormalizedPath(false)
+                    .handler(new RouteHandler(route, server.bodies, server.meters));
+            if (route.method().equals(HttpMethod.GET)) {
+                mounted.method(HttpMethod.HEAD);
+            }
+        }
+        mount.on(router);
+        router.errorHandler(400, context -> refuse(context, 400, "the request's path or Host header is malformed"));
+        router.errorHandler(
+                404,
+                context -> refuse(
+                        context,
+                        404,
+                        "there is no route " + Problems.quote(path(context)) + "; /openapi.json lists them"));
+        router.errorHandler(
+                405,
+                context -> refuse(
+                        context,
+                        405,
+                        Problems.quote(path(context)) + " does not take "
+                                + context.request().method()));
+        router.errorHandler(
+                500,
+                context -> Reply.problem(requireNonNullElse(context.failure(), new IllegalStateException()))
+                        .send(context.response()));
+        return router;
+    }
+
+    private static void route(Router router, HttpServerRequest request) {
+        if (UrlText.isSound(request.uri())) {
+            router.handle(request);
+        } else {
+            Reply.problem(Problems.malformed("the URL must be percent-encoded UTF-8"))
+                    .send(request.response());
+        }
+    }
+
+    private static String path(RoutingContext context) {
+        return requireNonNullElse(context.request().path(), "");
+    }
+
+    private static void refuse(RoutingContext context, int status, String detail) {
+        Reply.problem(new TiffinException(status, detail)).send(context.response());
+    }
+
+    private static void refuseInvalid(HttpServerRequest request) {
+        Throwable cause = request.decoderResult().cause();
+        int status = cause instanceof TooLongHttpLineException
+                ? 414
+                : cause instanceof TooLongHttpHeaderException ? 431 : 400;
+        Reply.problem(new TiffinException(status, "invalid HTTP request: " + Problems.describe(cause)))
+                .send(request.response())
+                .onComplete(sent -> request.connection().close());
+    }
+}

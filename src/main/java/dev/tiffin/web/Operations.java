@@ -1,0 +1,72 @@
+package dev.tiffin.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.health.Condition;
+import dev.tiffin.health.Health;
+import dev.tiffin.wire.Json;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The routes that describe the node itself: health, metrics and the API's reference. */
+public final class Operations {
+
+    private Operations() {}
+
+    public static void mount(Site site, Vertx vertx, Health health, PrometheusMeterRegistry meters) {
+        Reply reference = Reply.of(200, "application/json", openApi());
+        site.get("/health/live", request -> Future.succeededFuture(Reply.ok(Map.of("status", "live"))))
+                .get("/health/ready", request -> Future.succeededFuture(readiness(health)))
+                .get(
+                        "/metrics",
+                        request -> vertx.executeBlocking(
+                                () -> Reply.of(
+                                        200,
+                                        "text/plain; version=0.0.4; charset=utf-8",
+                                        meters.scrape().getBytes(UTF_8)),
+                                false))
+                .get("/openapi.json", request -> Future.succeededFuture(reference));
+    }
+
+    /** An outage is shared by every node, so taking this one out of the pool would only stop the reads it can serve. */
+    private static Reply readiness(Health health) {
+        Health.Phase phase = health.phase();
+        Map<String, Condition> parts = health.parts();
+        boolean ready = phase == Health.Phase.READY;
+        boolean degraded = ready && !parts.values().stream().allMatch(Condition::up);
+        ObjectNode body =
+                Json.object().put("status", degraded ? "degraded" : phase.name().toLowerCase(Locale.ROOT));
+        ObjectNode checks = body.putObject("checks");
+        parts.forEach((part, condition) -> {
+            ObjectNode check = checks.putObject(part).put("status", condition.up() ? "up" : "down");
+            if (condition.detail() != null) {
+                check.put("detail", condition.detail());
+            }
+        });
+        return Reply.json(ready ? 200 : 503, body);
+    }
+
+    /** The reference is kept as YAML, for people, and served as JSON. */
+    private static byte[] openApi() {
+        JsonNode whole = Json.object();
+        for (String part : List.of("", "-namespaces", "-metadata", "-imports", "-tasks")) {
+            try (InputStream yaml = Operations.class.getResourceAsStream("/dev/tiffin/openapi" + part + ".yaml")) {
+                if (yaml != null) {
+                    whole = Json.merge(whole, new com.fasterxml.jackson.dataformat.yaml.YAMLMapper().readTree(yaml));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return Json.bytes(whole);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tiffin.web;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Page;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.MultiMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A request whose body has arrived whole. Its readers refuse what is malformed with a 400. */
+public final class Request {
+    private static final int DEFAULT_PAGE = 100;
+    private static final int MAX_PAGE = 1000;
+
+    private final Map<String, String> path;
+    private final MultiMap query;
+    private final MultiMap headers;
+    private final byte[] body;
+
+    Request(Map<String, String> path, MultiMap query, MultiMap headers, byte[] body) {
+        this.path = path;
+        this.query = query;
+        this.headers = headers;
+        this.body = body;
+    }
+
+    /** A path parameter, decoded. */
+    public String path(String name) {
+        return requireNonNull(path.get(name), name);
+    }
+
+    public Optional<String> query(String name) {
+        return Optional.ofNullable(query.get(name));
+    }
+
+    /** A query parameter that is {@code true} or {@code false}, and false if absent. */
+    public boolean flag(String name) {
+        String value = query(name).orElse("false");
+        if (!value.equals("true") && !value.equals("false")) {
+            throw Problems.malformed("?" + name + " must be true or false, not " + Problems.quote(value));
+        }
+        return value.equals("true");
+    }
+
+    public Optional<Long> whole(String name, long min, long max) {
+        return query(name).map(text -> {
+            if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) < min || Long.parseLong(text) > max) {
+                throw Problems.malformed("?" + name + " must be a whole number from " + min + " to " + max + ", not "
+                        + Problems.quote(text));
+            }
+            return Long.valueOf(text);
+        });
+    }
+
+    /** From {@code ?cursor} and {@code ?limit}. */
+    public Page.Query page() {
+        return Page.Query.of(
+                query.get("cursor"),
+                whole("limit", 1, MAX_PAGE).map(Long::intValue).orElse(DEFAULT_PAGE));
+    }
+
+    public Optional<String> header(String name) {
+        List<String> values = headers.getAll(name);
+        return values.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", values));
+    }
+
+    /** The body as it was sent, still in any {@code Content-Encoding}. */
+    public byte[] bytes() {
+        return body;
+    }
+
+    /** The body as JSON, whatever its content type says. */
+    public JsonNode json() {
+        header("Content-Encoding")
+                .filter(encoding -> !encoding.equalsIgnoreCase("identity"))
+                .ifPresent(encoding -> {
+                    throw new TiffinException(
+                            415, "this route takes no Content-Encoding, but got " + Problems.quote(encoding));
+                });
+        return Json.parse(body);
+    }
+
+    /** The body as an object with no fields but these. */
+    public Field envelope(String... known) {
+        return Field.root(json()).object(known);
+    }
+}

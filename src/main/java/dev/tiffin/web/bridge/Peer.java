@@ -1,0 +1,19 @@
+package dev.tiffin.web.bridge;
+
+/** The socket that a bridge message came from. Use it only on the event loop that called the consumer. */
+public interface Peer {
+
+    /** The addresses that a socket may register start with this. They are its own: no other socket can see them. */
+    String ADDRESS_PREFIX = "tiffin.worker.";
+
+    /** The far end's host and port. */
+    String remote();
+
+    boolean hasRegistered(String address);
+
+    /** Sends JSON to one of the socket's addresses. The caller bounds how much it has outstanding. */
+    void push(String address, byte[] body);
+
+    /** Runs the action once, when the address is unregistered or the socket ends. */
+    void whenGone(String address, Runnable action);
+}

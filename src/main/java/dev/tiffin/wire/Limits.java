@@ -1,0 +1,71 @@
+package dev.tiffin.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+
+/** The sizes past which input is refused, and the deadline of a submit or write. */
+public record Limits(
+        int documentBytes,
+        int nesting,
+        int idBytes,
+        int requestBytes,
+        int requestEntries,
+        int lookupCustomers,
+        int bridgeMessageBytes,
+        Duration writeTimeout) {
+
+    /** Returns a customer id, key or task id, or refuses it. {@code what} starts the message. */
+    public String id(String what, String id) {
+        if (id.isEmpty()) {
+            throw Problems.malformed(what + " must not be empty");
+        }
+        byte[] utf8 = id.getBytes(UTF_8);
+        if (utf8.length > idBytes) {
+            throw Problems.tooLarge(what + " is " + utf8.length + " bytes; the limit is " + idBytes);
+        }
+        // Half a surrogate pair is stored as '?', which would make two ids one.
+        if (!new String(utf8, UTF_8).equals(id)) {
+            throw Problems.malformed(what + " is not valid Unicode: it holds half of a surrogate pair");
+        }
+        return id;
+    }
+
+    /** Returns a document, payload or result as compact JSON, or refuses it as too deep or too large. */
+    public byte[] document(String what, JsonNode document) {
+        if (deeperThan(nesting, document)) {
+            throw Problems.tooLarge(what + " is nested deeper than the limit of " + nesting);
+        }
+        return sized(what, Json.bytes(document));
+    }
+
+    public byte[] sized(String what, byte[] bytes) {
+        if (bytes.length > documentBytes) {
+            throw Problems.tooLarge(what + " is " + bytes.length + " bytes; the limit is " + documentBytes);
+        }
+        return bytes;
+    }
+
+    /** Refuses a request with too many entries. {@code what} is their plural, such as "tasks". */
+    public void entries(String what, int count) {
+        if (count > requestEntries) {
+            throw Problems.tooLarge("the request has " + count + " " + what + "; the limit is " + requestEntries);
+        }
+    }
+
+    private static boolean deeperThan(int depth, JsonNode node) {
+        if (!node.isContainerNode()) {
+            return false;
+        }
+        if (depth == 0) {
+            return true;
+        }
+        for (JsonNode child : node) {
+            if (deeperThan(depth - 1, child)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.tiffin.wire;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** The rule for the names of namespaces, queues, jobs and schedules, and help with misspelt ones. */
+public final class Names {
+    private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9_.-]{0,63}");
+
+    private Names() {}
+
+    /** Returns the name, or fails with a 400. {@code kind} is what it names, such as "queue". */
+    public static String check(String kind, String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw Problems.malformed(Problems.quote(name) + " is not a valid " + kind
+                    + " name: use up to 64 of a-z, 0-9, '_', '.' and '-', starting with a letter or digit");
+        }
+        return name;
+    }
+
+    /** The known word that is spelt most like the given one. */
+    public static Optional<String> nearest(String given, Collection<String> known) {
+        // The distance costs the product of the lengths, and the given word is a user's.
+        String word = given.substring(0, Math.min(given.length(), 100)).toLowerCase(Locale.ROOT);
+        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+        return known.stream()
+                .sorted()
+                .min(Comparator.comparing(each -> distance.apply(word, each.toLowerCase(Locale.ROOT))));
+    }
+}

@@ -1,0 +1,167 @@
+openapi: 3.1.0
+info:
+  title: Tiffin
+  version: "1"
+  description: |
+    Tasks on Kafka and customer metadata on DynamoDB.
+
+    Names are snake_case, times are RFC 3339, and durations look like `250ms`, `10s`, `5m`, `2h` or `30d`. A body is
+    taken as JSON whatever its content type. An unknown field or query parameter is a 400. Numbers come back digit
+    for digit.
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+servers:
+  - url: /
+tags:
+  - name: namespaces
+  - name: metadata
+  - name: imports
+  - name: queues
+  - name: tasks
+  - name: operations
+
+paths:
+  # Namespaces
+
+  # Metadata
+
+  # Imports
+
+  # Queues and tasks
+
+  # Operations
+  /health/live:
+    get:
+      tags: [operations]
+      operationId: live
+      summary: Whether the process answers
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json:
+              example: {status: live}
+  /health/ready:
+    get:
+      tags: [operations]
+      operationId: ready
+      summary: Whether the node should get traffic
+      description: An outage of Kafka or the store makes a node `degraded`, not unready.
+      responses:
+        "200":
+          description: Ready or degraded.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Readiness"}
+        "503":
+          description: Starting or draining.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Readiness"}
+  /metrics:
+    get:
+      tags: [operations]
+      operationId: metrics
+      summary: This node's metrics
+      responses:
+        "200":
+          description: The Prometheus text format.
+          content:
+            text/plain:
+              schema: {type: string}
+  /openapi.json:
+    get:
+      tags: [operations]
+      operationId: reference
+      summary: This reference
+      responses:
+        "200":
+          description: An OpenAPI 3.1 document.
+          content:
+            application/json:
+              schema: {type: object}
+
+components:
+  parameters:
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next` of the page before.
+      schema: {type: string}
+    Limit:
+      name: limit
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    Force:
+      name: force
+      in: query
+      description: Go ahead with a change that would otherwise be a 409.
+      schema: {type: boolean, default: false}
+
+  responses:
+    Problem:
+      description: |
+        400 malformed, 404 unknown, 409 conflict, 412 `If-Match` failed, 413 past a size limit, 422 fails the schema.
+        429 (full) and 503 (a dependency is down) carry `Retry-After`.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+
+  schemas:
+    # Namespaces
+
+    # Metadata
+
+    # Imports
+
+    # Queues and tasks
+
+    # Shared
+    Name:
+      type: string
+      pattern: "^[a-z0-9][a-z0-9_.-]{0,63}$"
+    Duration:
+      type: string
+      pattern: "^[0-9]+(ms|s|m|h|d)$"
+      examples: [10s]
+    Time:
+      type: string
+      format: date-time
+    Next:
+      type: [string, "null"]
+      description: The cursor of the next page, or null at the end.
+    Problem:
+      type: object
+      description: RFC 9457.
+      required: [title, status, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string, description: Names the cause.}
+        errors:
+          type: array
+          items:
+            type: object
+            required: [pointer, detail]
+            properties:
+              pointer: {type: string, description: A JSON Pointer into the body.}
+              detail: {type: string}
+        outcome:
+          enum: [not_stored, unknown]
+          description: What became of a submit or write.
+    Readiness:
+      type: object
+      required: [status, checks]
+      properties:
+        status:
+          enum: [starting, ready, degraded, draining]
+        checks:
+          type: object
+          additionalProperties:
+            type: object
+            required: [status]
+            properties:
+              status:
+                enum: [up, down]
+              detail: {type: string}

@@ -1,0 +1,55 @@
+package dev.tiffin.testing;
+
+import dev.tiffin.api.HandlerModule;
+import dev.tiffin.app.Role;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The settings that the nodes of one fleet share. It has topics and a store that no other test has. */
+public record Deployment(Map<String, String> settings) {
+
+    /** On the shared broker and a new SQLite file. */
+    public static Deployment sqlite() {
+        return sqlite(Kafka.bootstrap());
+    }
+
+    public static Deployment sqlite(String bootstrap) {
+        return new Deployment(Map.of(
+                "http.port",
+                "0",
+                "kafka.clusters.main.bootstrap",
+                bootstrap,
+                "kafka.prefix",
+                Scratch.unique("t"),
+                "store.type",
+                "sqlite",
+                "store.sqlite.path",
+                Scratch.folder("sqlite").resolve("tiffin.db").toString()));
+    }
+
+    public Deployment with(String key, String value) {
+        Map<String, String> more = new TreeMap<>(settings);
+        more.put(key, value);
+        return new Deployment(more);
+    }
+
+    /** A node in this JVM. */
+    public TestNode start(HandlerModule... modules) {
+        return new TestNode(this, EnumSet.of(Role.API, Role.WORKER), List.of(modules));
+    }
+
+    /** A node as a process of the packaged program, for {@code *IT} tests. */
+    public NodeProcess serve(String... options) {
+        return serve(Map.of(), options);
+    }
+
+    public NodeProcess serve(Map<String, String> environment, String... options) {
+        List<String> arguments = new ArrayList<>(List.of("serve"));
+        settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
+        arguments.addAll(List.of(options));
+        return NodeProcess.start(environment, arguments);
+    }
+}

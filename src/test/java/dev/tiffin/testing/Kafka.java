@@ -1,0 +1,25 @@
+package dev.tiffin.testing;
+
+import dev.tiffin.embedded.EmbeddedBroker;
+import java.util.Map;
+
+/** One real broker for all the tests in a JVM. They keep apart by {@code kafka.prefix}. */
+public final class Kafka {
+    private static EmbeddedBroker shared;
+
+    private Kafka() {}
+
+    public static synchronized String bootstrap() {
+        if (shared == null) {
+            shared = start(Map.of());
+        }
+        return shared.bootstrap();
+    }
+
+    /** A broker of the test's own, to stop and start again. */
+    public static EmbeddedBroker start(Map<String, String> overrides) {
+        EmbeddedBroker broker = new EmbeddedBroker(Scratch.folder("kafka"), 0, overrides);
+        broker.start();
+        return broker;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.tiffin.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+
+/** The npm packages that tests run, installed from the lock file into an ignored folder on first use. */
+public final class Npm {
+    private static final Path SOURCE = Path.of("src", "test", "node");
+    private static final Path HOME = Path.of(".tools", "node").toAbsolutePath();
+
+    private Npm() {}
+
+    /** The {@code node_modules} folder, for {@code NODE_PATH} or a package's own script. */
+    public static synchronized Path modules() {
+        try {
+            Path lock = SOURCE.resolve("package-lock.json");
+            Path installed = Files.createDirectories(HOME).resolve("installed.json");
+            if (!Files.exists(installed) || Files.mismatch(installed, lock) >= 0) {
+                for (String file : List.of("package.json", "package-lock.json")) {
+                    Files.copy(SOURCE.resolve(file), HOME.resolve(file), StandardCopyOption.REPLACE_EXISTING);
+                }
+                Program npm = Program.start(
+                                Map.of(),
+                                List.of(
+                                        "npm",
+                                        "ci",
+                                        "--prefix",
+                                        HOME.toString(),
+                                        "--ignore-scripts",
+                                        "--no-audit",
+                                        "--no-fund"))
+                        .finish();
+                assertThat(npm.exitCode()).as(npm.err()).isZero();
+                Files.copy(lock, installed, StandardCopyOption.REPLACE_EXISTING);
+            }
+            return HOME.resolve("node_modules");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
