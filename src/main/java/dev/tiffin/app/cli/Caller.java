@@ -1,0 +1,143 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.api.TiffinException.WriteOutcome;
+import dev.tiffin.call.Endpoint;
+import dev.tiffin.call.Refusals;
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a node over HTTP, blocking. It is safe on any thread. Any answer but a 2xx is a {@link TiffinException} with
+ * that status, and no answer is one with 503.
+ */
+public final class Caller {
+    private static final Duration CONNECT_DEADLINE = Duration.ofSeconds(5);
+    private static final Duration DEADLINE = Duration.ofSeconds(60);
+
+    public record Answer(HttpHeaders headers, JsonNode json) {}
+
+    private final Endpoint node;
+    private final HttpClient client;
+
+    public Caller(String url, @Nullable String token) {
+        try {
+            node = new Endpoint(url, token);
+            HttpClient.Builder builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_DEADLINE);
+            if (!node.secure()) {
+                // Left to itself the client loads the trust store, which slows every command's start.
+                builder.sslContext(SSLContext.getInstance("TLS")).sslParameters(new SSLParameters());
+            }
+            client = builder.build();
+        } catch (IllegalArgumentException | NoSuchAlgorithmException e) {
+            throw Problems.malformed(Problems.describe(e));
+        }
+    }
+
+    public JsonNode get(Target target) {
+        return send("GET", target, null);
+    }
+
+    /** Sends JSON, or no body. An empty answer is a missing node. */
+    public JsonNode send(String method, Target target, @Nullable JsonNode body) {
+        return body == null
+                ? send(method, target, new byte[0], Map.of()).json()
+                : send(method, target, Json.bytes(body), Map.of("Content-Type", "application/json"))
+                        .json();
+    }
+
+    /** Sends any body, which the headers describe. */
+    public Answer send(String method, Target target, byte[] body, Map<String, String> headers) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(node.url() + target.text()))
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+        headers.forEach(request::header);
+        node.authorization().ifPresent(value -> request.header("Authorization", value));
+        return read(exchange(request.build()));
+    }
+
+    /** Gives the list's items in order, fetching pages until it ends or {@code limit} were given. True if more remain. */
+    public boolean list(Target target, long limit, Consumer<JsonNode> each) {
+        long given = 0;
+        String cursor = null;
+        do {
+            JsonNode page = get(target.with("cursor", cursor));
+            for (JsonNode item : page.path("items")) {
+                if (given++ == limit) {
+                    return true;
+                }
+                each.accept(item);
+            }
+            cursor = page.path("next").textValue();
+        } while (cursor != null);
+        return false;
+    }
+
+    private HttpResponse<byte[]> exchange(HttpRequest request) {
+        CompletableFuture<HttpResponse<byte[]>> response =
+                client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+        try {
+            return response.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof ConnectException || e.getCause() instanceof HttpConnectTimeoutException) {
+                throw Problems.unavailable(
+                        "cannot connect to " + node.url() + "; start a node, or name one with --url or TIFFIN_URL", e);
+            }
+            throw unanswered(request, Problems.describe(e));
+        } catch (TimeoutException e) {
+            response.cancel(true);
+            throw unanswered(request, "none came within " + Durations.format(DEADLINE));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unanswered(request, "interrupted");
+        }
+    }
+
+    private TiffinException unanswered(HttpRequest request, String cause) {
+        WriteOutcome outcome = request.method().equals("GET") ? null : WriteOutcome.UNKNOWN;
+        return new TiffinException(503, "no answer from " + node.url() + ": " + cause, List.of(), outcome, null);
+    }
+
+    private Answer read(HttpResponse<byte[]> response) {
+        int status = response.statusCode();
+        String type = response.headers().firstValue("Content-Type").orElse("");
+        if (status / 100 == 2 && response.body().length == 0) {
+            return new Answer(response.headers(), Json.MAPPER.missingNode());
+        }
+        if (status / 100 == 2 && type.startsWith("application/json")) {
+            return new Answer(response.headers(), Json.parse(response.body()));
+        }
+        if (type.startsWith("application/problem+json")) {
+            throw Refusals.read(status, Json.parse(response.body()));
+        }
+        // A gateway that gave up on the node can't say what became of a write.
+        boolean uncertain = status >= 500 && !response.request().method().equals("GET");
+        throw new TiffinException(
+                status,
+                node.url() + " answered with status " + status + ", but not as a Tiffin node does",
+                List.of(),
+                uncertain ? WriteOutcome.UNKNOWN : null,
+                null);
+    }
+}
