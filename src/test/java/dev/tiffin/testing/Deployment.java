@@ -17,22 +17,31 @@ public record Deployment(Map<String, String> settings) {
     }
 
     public static Deployment sqlite(String bootstrap) {
+        String file = Scratch.folder("sqlite").resolve("tiffin.db").toString();
+        return on(bootstrap).with("store.type", "sqlite").with("store.sqlite.path", file);
+    }
+
+    /** On the shared broker and new tables in the shared dynalite. */
+    public static Deployment dynamo() {
+        return dynamo(Kafka.bootstrap());
+    }
+
+    public static Deployment dynamo(String bootstrap) {
+        return on(bootstrap).with(Dynalite.settings());
+    }
+
+    private static Deployment on(String bootstrap) {
         return new Deployment(Map.of(
-                "http.port",
-                "0",
-                "kafka.clusters.main.bootstrap",
-                bootstrap,
-                "kafka.prefix",
-                Scratch.unique("t"),
-                "store.type",
-                "sqlite",
-                "store.sqlite.path",
-                Scratch.folder("sqlite").resolve("tiffin.db").toString()));
+                "http.port", "0", "kafka.clusters.main.bootstrap", bootstrap, "kafka.prefix", Scratch.unique("t")));
     }
 
     public Deployment with(String key, String value) {
+        return with(Map.of(key, value));
+    }
+
+    public Deployment with(Map<String, String> overrides) {
         Map<String, String> more = new TreeMap<>(settings);
-        more.put(key, value);
+        more.putAll(overrides);
         return new Deployment(more);
     }
 

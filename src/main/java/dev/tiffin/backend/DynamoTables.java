@@ -1,0 +1,131 @@
+package dev.tiffin.backend;
+
+import dev.tiffin.backend.aws.AwsFailures;
+import dev.tiffin.backend.aws.AwsPool;
+import dev.tiffin.config.StartupException;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.services.dynamodb.DynamoDbAsyncClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeDefinition;
+import software.amazon.awssdk.services.dynamodb.model.BillingMode;
+import software.amazon.awssdk.services.dynamodb.model.DescribeTableResponse;
+import software.amazon.awssdk.services.dynamodb.model.KeySchemaElement;
+import software.amazon.awssdk.services.dynamodb.model.KeyType;
+import software.amazon.awssdk.services.dynamodb.model.ResourceInUseException;
+import software.amazon.awssdk.services.dynamodb.model.ResourceNotFoundException;
+import software.amazon.awssdk.services.dynamodb.model.ScalarAttributeType;
+import software.amazon.awssdk.services.dynamodb.model.TableDescription;
+import software.amazon.awssdk.services.dynamodb.model.TableStatus;
+import software.amazon.awssdk.services.dynamodb.model.TimeToLiveStatus;
+
+/** Checks and creates tables. Several nodes may do so at once. */
+record DynamoTables(Vertx vertx, AwsPool<DynamoDbAsyncClient> pool, String service, boolean create) {
+    private static final Logger LOG = LoggerFactory.getLogger(DynamoTables.class);
+    private static final int POLL_MS = 250;
+    private static final int MAX_POLLS = 200;
+
+    Future<Void> ensure(String name, Dynamo.Table table) {
+        return describe(name)
+                .compose(found -> found.isPresent() ? Future.succeededFuture(found) : create(name, table))
+                .compose(found -> usable(name, found, MAX_POLLS))
+                .compose(found -> {
+                    if (!found.keySchema().equals(keys(table))
+                            || !found.attributeDefinitions().containsAll(attributes(table))) {
+                        throw new StartupException(
+                                "the table " + name + " in " + service + " must have " + shape(table));
+                    }
+                    return create ? enableTtl(name, table.ttl()) : Future.<Void>succeededFuture();
+                })
+                .recover(failure -> Future.failedFuture(
+                        AwsFailures.isRefusal(failure)
+                                ? new StartupException(
+                                        "cannot open the table " + name + ": " + Problems.describe(failure), failure)
+                                : failure));
+    }
+
+    private Future<Optional<TableDescription>> describe(String name) {
+        return pool.read(client -> client.describeTable(request -> request.tableName(name)))
+                .map(DescribeTableResponse::table)
+                .map(Optional::of)
+                .recover(failure -> emptyOn(ResourceNotFoundException.class, failure));
+    }
+
+    private Future<Optional<TableDescription>> create(String name, Dynamo.Table table) {
+        if (!create) {
+            throw new StartupException(service + " has no table " + name + "; create it with " + shape(table)
+                    + ", or set " + Dynamo.CREATE_TABLES.name() + "=true");
+        }
+        return pool.write(client -> client.createTable(request -> request.tableName(name)
+                        .billingMode(BillingMode.PAY_PER_REQUEST)
+                        .keySchema(keys(table))
+                        .attributeDefinitions(attributes(table))))
+                .map(created -> Optional.of(created.tableDescription()))
+                .recover(failure -> emptyOn(ResourceInUseException.class, failure));
+    }
+
+    /** A table that was just made may at first be reported as absent. */
+    private Future<TableDescription> usable(String name, Optional<TableDescription> found, int pollsLeft) {
+        if (found.isPresent() && found.get().tableStatus() != TableStatus.CREATING) {
+            return Future.succeededFuture(found.get());
+        }
+        if (pollsLeft == 0) {
+            throw new StartupException("the table " + name + " in " + service + " is still being created");
+        }
+        return vertx.timer(POLL_MS).compose(due -> describe(name)).compose(next -> usable(name, next, pollsLeft - 1));
+    }
+
+    /** Expiry is enforced on reads, so a server without TTL only keeps more than it needs to. */
+    private Future<Void> enableTtl(String name, String attribute) {
+        return pool.read(client -> client.describeTimeToLive(request -> request.tableName(name)))
+                .compose(ttl -> ttl.timeToLiveDescription().timeToLiveStatus() != TimeToLiveStatus.DISABLED
+                        ? Future.<Void>succeededFuture()
+                        : pool.write(client -> client.updateTimeToLive(request -> request.tableName(name)
+                                        .timeToLiveSpecification(
+                                                spec -> spec.enabled(true).attributeName(attribute))))
+                                .mapEmpty())
+                .otherwise(failure -> {
+                    LOG.info(
+                            "Expired items will stay in {}, whose TTL was not turned on: {}",
+                            name,
+                            Problems.describe(failure));
+                    return null;
+                });
+    }
+
+    private static <T> Future<Optional<T>> emptyOn(Class<?> expected, Throwable failure) {
+        return expected.isInstance(failure.getCause())
+                ? Future.succeededFuture(Optional.empty())
+                : Future.failedFuture(failure);
+    }
+
+    private static String shape(Dynamo.Table table) {
+        return "the string keys " + table.partitionKey() + " (partition) and " + table.sortKey() + " (sort)";
+    }
+
+    private static List<KeySchemaElement> keys(Dynamo.Table table) {
+        return List.of(
+                KeySchemaElement.builder()
+                        .attributeName(table.partitionKey())
+                        .keyType(KeyType.HASH)
+                        .build(),
+                KeySchemaElement.builder()
+                        .attributeName(table.sortKey())
+                        .keyType(KeyType.RANGE)
+                        .build());
+    }
+
+    private static List<AttributeDefinition> attributes(Dynamo.Table table) {
+        return Stream.of(table.partitionKey(), table.sortKey())
+                .map(key -> AttributeDefinition.builder()
+                        .attributeName(key)
+                        .attributeType(ScalarAttributeType.S)
+                        .build())
+                .toList();
+    }
+}
