@@ -1,0 +1,42 @@
+package dev.tiffin.metadata;
+
+import dev.tiffin.metadata.core.Revision;
+import dev.tiffin.metadata.core.Slot;
+import dev.tiffin.wire.Page;
+import io.vertx.core.Future;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item per customer and namespace. Reads are strong. Calls are safe on any thread and complete on the caller's
+ * context, within a deadline. A failure is a {@code TiffinException}: 429, or 503 with the outcome if it is unknown.
+ */
+public interface DocumentStore {
+    /**
+     * An item, which may be a tombstone, as a scan lists it.
+     *
+     * @param erased it is an erasure's tombstone, which is never removed
+     */
+    record Listed(String customerId, String namespace, long incarnation, boolean erased) {}
+
+    /** The customer's documents in the order of their namespaces, also those that {@link Revision#isVisible} hides. */
+    Future<List<Revision>> read(String customerId);
+
+    /** The item, or {@link Slot#empty} if there is none. */
+    Future<Slot> get(String customerId, String namespace);
+
+    /**
+     * Stores the item only if the stored one is what its trail {@linkplain Trail#expected expects}. False may also mean
+     * that an earlier try of this same call was applied.
+     */
+    Future<Boolean> put(Slot slot);
+
+    /**
+     * Up to {@code limit} items, from the start or from a page's {@code next}. A customer's items are adjacent, but may
+     * span pages. Only a null {@code next} ends the scan.
+     */
+    Future<Page<Listed>> scan(@Nullable String cursor, int limit);
+
+    /** Removes the item if it is of this incarnation or an earlier one, unless it is an erasure's tombstone. */
+    Future<Void> remove(String customerId, String namespace, long incarnation);
+}
