@@ -1,6 +1,12 @@
 package dev.tiffin.metadata.core;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import dev.tiffin.wire.ExactTree;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +24,7 @@ public record Namespace(
         String owner,
         long incarnation,
         int version,
-        JsonNode schema,
+        @JsonDeserialize(using = Exact.class) JsonNode schema,
         @Nullable Duration ttl,
         String selfAccess,
         List<Subscription> onChange,
@@ -26,4 +32,12 @@ public record Namespace(
 
     /** A task to submit when a document changes. */
     public record Subscription(String queue, String name) {}
+
+    /** Reads a stored schema back with its numbers spelt as they were sent. */
+    static final class Exact extends JsonDeserializer<JsonNode> {
+        @Override
+        public JsonNode deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            return ExactTree.read(parser);
+        }
+    }
 }

@@ -1,0 +1,80 @@
+package dev.tiffin.metadata.namespaces;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.state.Item;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+
+/**
+ * A namespace's earlier schemas, one item each. A version is put here just before the next replaces it. By then it is
+ * settled, so rivals can only write the same bytes.
+ */
+final class History {
+    private static final int FORMAT = 1;
+    /** Each item may be 256 KiB. */
+    private static final int PAGE = 4;
+
+    private final StateStore store;
+
+    History(StateStore store) {
+        this.store = store;
+    }
+
+    Future<Void> keep(Namespace namespace) {
+        byte[] value = Json.bytes(Json.object().put("format", FORMAT).set("schema", namespace.schema()));
+        return store.overwrite(new Item(partition(namespace), sort(namespace.version()), 1, value, null));
+    }
+
+    Future<Optional<JsonNode>> get(Namespace namespace, int version) {
+        return version == namespace.version()
+                ? Future.succeededFuture(Optional.of(namespace.schema()))
+                : store.get(partition(namespace), sort(version)).map(item -> item.map(History::schema));
+    }
+
+    /** Visits each version in turn, the oldest first and the current one last. */
+    Future<Void> forEach(Namespace namespace, BiFunction<Integer, Supplier<JsonNode>, Future<Void>> visitor) {
+        return store.scan(partition(namespace), PAGE, items -> {
+                    Future<Void> visited = Future.succeededFuture();
+                    for (Item item : items) {
+                        int version = Integer.parseInt(item.sort());
+                        if (version < namespace.version()) {
+                            visited = visited.compose(done -> visitor.apply(version, () -> schema(item)));
+                        }
+                    }
+                    return visited;
+                })
+                .compose(done -> visitor.apply(namespace.version(), namespace::schema));
+    }
+
+    Future<Void> erase(Namespace namespace) {
+        return store.scan(
+                partition(namespace),
+                PAGE,
+                items -> Future.all(items.stream()
+                        .map(item -> store.delete(item.partition(), item.sort()))
+                        .toList()));
+    }
+
+    private static JsonNode schema(Item item) {
+        JsonNode stored = Json.parse(item.value());
+        if (stored.path("format").asInt() > FORMAT) {
+            throw Problems.conflict("a newer version of Tiffin stored this namespace's earlier schemas");
+        }
+        return stored.path("schema");
+    }
+
+    private static String partition(Namespace namespace) {
+        return "schemas/" + namespace.name() + "/" + namespace.incarnation();
+    }
+
+    private static String sort(int version) {
+        return String.format(Locale.ROOT, "%010d", version);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.tiffin.metadata.namespaces;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.namespaces.core.CompiledSchema;
+import dev.tiffin.metadata.namespaces.core.Values;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Creates, changes and deletes namespaces. Safe on any thread, and beside other nodes that do the same. */
+public final class Registrar {
+    private static final int MAX_ATTEMPTS = 10;
+
+    private final Catalog<Registration> catalog;
+    private final History history;
+    private final Lanes lanes;
+    private final Clock clock;
+
+    public Registrar(Catalog<Registration> catalog, StateStore store, Lanes lanes, Clock clock) {
+        this.catalog = catalog;
+        this.history = new History(store);
+        this.lanes = lanes;
+        this.clock = clock;
+    }
+
+    /** {@code force} skips the comparison with earlier schemas. {@code dryRun} gives the answer and changes nothing. */
+    public Future<Namespace> put(String name, Definition definition, boolean force, boolean dryRun) {
+        return lanes.run(name, () -> CompiledSchema.of(definition.schema(), Budgets.forSchema()))
+                .compose(schema -> new Put(name, definition, force, dryRun).attempt(1));
+    }
+
+    /** Hides the namespace's documents, which {@code Removals} then removes. */
+    public Future<Namespace> delete(String name) {
+        Instant now = clock.instant();
+        return catalog.update(
+                        name, stored -> stored.map(entry -> entry.rewritable().deleted(now)))
+                .map(entry -> entry.map(Registration::namespace).orElseThrow(() -> Registry.unknown(name)));
+    }
+
+    public Future<JsonNode> schema(Namespace namespace, int version) {
+        return history.get(namespace, version)
+                .map(schema -> schema.orElseThrow(() -> Problems.unknown("the schema of "
+                        + Problems.quote(namespace.name()) + " has versions 1 to " + namespace.version() + " only")));
+    }
+
+    private final class Put {
+        private final String name;
+        private final Definition definition;
+        private final boolean force;
+        private final boolean dryRun;
+
+        Put(String name, Definition definition, boolean force, boolean dryRun) {
+            this.name = name;
+            this.definition = definition;
+            this.force = force;
+            this.dryRun = dryRun;
+        }
+
+        Future<Namespace> attempt(int number) {
+            return catalog.fetch(name).compose(stored -> {
+                Registration seen = stored.orElse(Registration.NEVER_USED).rewritable();
+                return plan(seen)
+                        .compose(next -> dryRun || next.equals(seen.namespace())
+                                ? Future.succeededFuture(next)
+                                : commit(seen, next, number));
+            });
+        }
+
+        private Future<Namespace> plan(Registration seen) {
+            Namespace current = seen.namespace();
+            if (current == null) {
+                return Future.succeededFuture(definition.named(name, seen.incarnation() + 1, 1));
+            }
+            if (current.deleting()) {
+                throw Problems.conflict("the namespace " + Problems.quote(name)
+                        + " is being deleted; its name is free again once its documents are gone");
+            }
+            return lanes.run(
+                            name,
+                            () -> Values.canonical(current.schema()).equals(Values.canonical(definition.schema())))
+                    .compose(same -> same
+                            ? Future.succeededFuture(definition
+                                    .with(current.schema())
+                                    .named(name, current.incarnation(), current.version()))
+                            : succeed(current)
+                                    .map(definition.named(name, current.incarnation(), current.version() + 1)));
+        }
+
+        private Future<Void> succeed(Namespace current) {
+            if (!force) {
+                throw Problems.conflict("a changed schema can't be proved compatible; ?force=true overrides");
+            }
+            return dryRun ? Future.succeededFuture() : history.keep(current);
+        }
+
+        /** The plan holds only for the entry that it was made from. */
+        private Future<Namespace> commit(Registration seen, Namespace next, int number) {
+            Optional<Registration> wanted = Optional.of(Registration.of(next));
+            return catalog.update(
+                            name,
+                            stored -> stored.orElse(Registration.NEVER_USED).equals(seen) ? wanted : stored)
+                    .compose(stored -> {
+                        if (stored.equals(wanted)) {
+                            return Future.succeededFuture(next);
+                        }
+                        if (number == MAX_ATTEMPTS) {
+                            throw Problems.full("too many callers are changing " + Problems.quote(name) + " at once");
+                        }
+                        return attempt(number + 1);
+                    });
+        }
+    }
+}

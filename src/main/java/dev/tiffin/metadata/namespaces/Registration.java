@@ -1,0 +1,65 @@
+package dev.tiffin.metadata.namespaces;
+
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.wire.Problems;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A name's entry in the catalog. It outlives its namespace, so that the next one's incarnation is higher.
+ *
+ * @param namespace null once a deleted namespace's documents are gone
+ * @param deletedAt set while they are being removed
+ */
+public record Registration(
+        int format,
+        long incarnation,
+        @Nullable Namespace namespace,
+        @Nullable Instant deletedAt) {
+
+    /** The catalog's kind. */
+    public static final String KIND = "namespaces";
+
+    private static final int FORMAT = 1;
+    static final Registration NEVER_USED = new Registration(FORMAT, 0, null, null);
+
+    static Registration of(Namespace namespace) {
+        return new Registration(FORMAT, namespace.incarnation(), namespace, null);
+    }
+
+    Optional<Namespace> live() {
+        return deletedAt == null ? Optional.ofNullable(namespace) : Optional.empty();
+    }
+
+    /** Hides the namespace, unless that has been done. */
+    Registration deleted(Instant now) {
+        return live().map(was -> new Registration(
+                        FORMAT,
+                        incarnation,
+                        new Namespace(
+                                was.name(),
+                                was.owner(),
+                                incarnation,
+                                was.version(),
+                                was.schema(),
+                                was.ttl(),
+                                was.selfAccess(),
+                                was.onChange(),
+                                true),
+                        now))
+                .orElse(this);
+    }
+
+    Registration removed() {
+        return new Registration(FORMAT, incarnation, null, null);
+    }
+
+    /** Refuses an entry that would lose fields if this node wrote it back. */
+    Registration rewritable() {
+        if (format > FORMAT) {
+            throw Problems.conflict("a newer version of Tiffin stored this namespace, so this node can't change it");
+        }
+        return this;
+    }
+}

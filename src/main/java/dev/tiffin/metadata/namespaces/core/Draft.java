@@ -1,0 +1,82 @@
+package dev.tiffin.metadata.namespaces.core;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
+import com.networknt.schema.dialect.Dialect;
+import com.networknt.schema.dialect.Dialects;
+import com.networknt.schema.keyword.AnnotationKeyword;
+import com.networknt.schema.keyword.Keyword;
+import com.networknt.schema.path.PathType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A version of JSON Schema that Tiffin speaks, and networknt as it is set up for it. */
+record Draft(Dialect dialect, Schema metaSchema) {
+    private static final SchemaRegistryConfig CONFIG = SchemaRegistryConfig.builder()
+            .formatAssertionsEnabled(true)
+            .locale(Locale.ROOT)
+            .pathType(PathType.JSON_POINTER)
+            .preloadSchema(false)
+            .regularExpressionFactory(MeteredPattern::of)
+            .build();
+
+    /** networknt would assert these, though the drafts don't. */
+    private static final List<String> ANNOTATIONS =
+            List.of("notAllowed", "contentEncoding", "contentMediaType", "$recursiveRef", "propertyDependencies");
+
+    static final Draft V2020 = of(Dialects.getDraft202012());
+    static final Draft V7 = of(Dialects.getDraft7());
+
+    private static Draft of(Dialect standard) {
+        Dialect dialect = Dialect.builder(standard)
+                .keywords(ExactKeyword.ALL)
+                .keywords(ANNOTATIONS.stream().map(AnnotationKeyword::new).toList())
+                .unknownKeywordFactory((name, context) -> new AnnotationKeyword(name))
+                .formats(Map::clear)
+                .formats(BoundedFormat.ALL)
+                .build();
+        return new Draft(dialect, registry(dialect).getSchema(SchemaLocation.of(dialect.getId())));
+    }
+
+    /** The draft that a schema's {@code $schema} names, 2020-12 if it has none. */
+    static Optional<Draft> declaredBy(JsonNode schema) {
+        if (!schema.has("$schema")) {
+            return Optional.of(V2020);
+        }
+        String id = bare(schema.get("$schema").asText());
+        return Stream.of(V2020, V7)
+                .filter(draft -> bare(draft.dialect.getId()).equals(id))
+                .findFirst();
+    }
+
+    private static String bare(String id) {
+        return id.replaceAll("^https?:|#$", "");
+    }
+
+    /** In draft 7 a {@code $ref} hides the keywords beside it, and {@code items} may be a list. */
+    boolean legacy() {
+        return dialect.getId().equals(Dialects.getDraft7().getId());
+    }
+
+    /** A registry of its own for one schema, so that no {@code $id} is seen by another. */
+    SchemaRegistry registry(List<Keyword> overrides) {
+        return registry(Dialect.builder(dialect).keywords(overrides).build());
+    }
+
+    /** It loads nothing but the draft's own meta-schema, which is part of the program. */
+    private static SchemaRegistry registry(Dialect dialect) {
+        String home = dialect.getId().replaceFirst("schema#?$", "");
+        return SchemaRegistry.withDialect(
+                dialect,
+                builder -> builder.schemaRegistryConfig(CONFIG)
+                        .schemaLoader(loader -> loader.allow(iri -> iri.toString()
+                                        .startsWith(home)
+                                && iri.toString().substring(home.length()).matches("schema|meta/[a-z-]+"))));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.tiffin.metadata.namespaces.core;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.ExecutionContext;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaContext;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.keyword.BaseKeywordValidator;
+import com.networknt.schema.keyword.Keyword;
+import com.networknt.schema.keyword.KeywordValidator;
+import com.networknt.schema.path.NodePath;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The keywords that compare numbers. networknt's own go through a double or a long in places, and tell 1 from 1.0
+ * inside an object.
+ *
+ * @param test given the keyword's value in a schema, what a document's value must satisfy
+ */
+record ExactKeyword(String name, Function<JsonNode, Predicate<JsonNode>> test) implements Keyword {
+
+    static final List<Keyword> ALL = List.of(
+            bound("minimum", order -> order >= 0),
+            bound("maximum", order -> order <= 0),
+            bound("exclusiveMinimum", order -> order > 0),
+            bound("exclusiveMaximum", order -> order < 0),
+            new ExactKeyword(
+                    "multipleOf",
+                    divisor -> value ->
+                            !value.isNumber() || Values.multiple(value.decimalValue(), divisor.decimalValue())),
+            new ExactKeyword("const", only -> among(Stream.of(only))),
+            new ExactKeyword("enum", choices -> among(choices.valueStream())),
+            new ExactKeyword("uniqueItems", on -> value -> !on.booleanValue() || !value.isArray() || unique(value)));
+
+    private static Keyword bound(String name, IntPredicate holds) {
+        return new ExactKeyword(
+                name,
+                limit -> value ->
+                        !value.isNumber() || holds.test(value.decimalValue().compareTo(limit.decimalValue())));
+    }
+
+    private static Predicate<JsonNode> among(Stream<JsonNode> choices) {
+        Set<String> allowed = choices.map(Values::canonical).collect(Collectors.toSet());
+        return value -> allowed.contains(key(value));
+    }
+
+    private static boolean unique(JsonNode array) {
+        return array.valueStream().map(ExactKeyword::key).allMatch(new HashSet<>()::add);
+    }
+
+    private static String key(JsonNode value) {
+        String key = Values.canonical(value);
+        Budget.current().spend(1 + key.length() / 16);
+        return key;
+    }
+
+    @Override
+    public String getValue() {
+        return name;
+    }
+
+    @Override
+    public KeywordValidator newValidator(SchemaLocation location, JsonNode node, Schema parent, SchemaContext context) {
+        Predicate<JsonNode> passes = test.apply(node);
+        return new BaseKeywordValidator(this, node, location, parent, context) {
+            @Override
+            public void validate(ExecutionContext run, JsonNode value, JsonNode document, NodePath at) {
+                if (!passes.test(value)) {
+                    run.addError(error().instanceNode(value)
+                            .instanceLocation(at)
+                            .evaluationPath(run.getEvaluationPath())
+                            .build());
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,129 @@
+package dev.tiffin.metadata.namespaces.core;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaContext;
+import com.networknt.schema.SchemaException;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.keyword.DynamicRefValidator;
+import com.networknt.schema.keyword.Keyword;
+import com.networknt.schema.keyword.KeywordValidator;
+import com.networknt.schema.keyword.RefValidator;
+import dev.tiffin.wire.Problems;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves all of a schema's references while it is compiled, so that none is left to fail on a write. */
+final class References {
+    private record Use(String keyword, JsonNode holder, RefValidator validator) {}
+
+    private final Deque<Use> pending = new ArrayDeque<>();
+    private final IdentityHashMap<JsonNode, JsonNode> targets = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, JsonNode> dynamicTargets = new IdentityHashMap<>();
+
+    /** The reference keywords as networknt has them, but noting each use. */
+    List<Keyword> keywords(Draft draft) {
+        return draft.legacy() ? List.of(new Noting("$ref")) : List.of(new Noting("$ref"), new Noting("$dynamicRef"));
+    }
+
+    /** Fails with a 400 for a reference that leads outside, nowhere, or round in a circle. */
+    void resolve(Outline outline, Consumer<JsonNode> checkTarget) {
+        Set<Schema> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Use use = pending.poll(); use != null; use = pending.poll()) {
+            Schema target = target(use, outline);
+            JsonNode node = target.getSchemaNode();
+            (use.keyword.equals("$ref") ? targets : dynamicTargets).put(use.holder, node);
+            if (seen.add(target)) {
+                // networknt compiles a target again for each spelling of its address.
+                Budget.current().spend(Values.weight(node, Long.MAX_VALUE));
+                checkTarget.accept(node);
+            }
+        }
+        IdentityHashMap<JsonNode, Boolean> finished = new IdentityHashMap<>();
+        outline.objects().forEach(node -> refuseCircles(node, outline, finished));
+    }
+
+    /** Where the {@code $ref} of this schema object leads, or null if it has none in force. */
+    @Nullable
+    JsonNode target(JsonNode holder) {
+        return targets.get(holder);
+    }
+
+    private static Schema target(Use use, Outline outline) {
+        String address = use.holder.path(use.keyword).asText();
+        String pointer = Values.child(outline.pointer(use.holder), use.keyword);
+        try {
+            Schema target = use.validator.getSchemaRef().getSchema();
+            if (target != null) {
+                return target;
+            }
+        } catch (Budget.Spent e) {
+            throw e;
+        } catch (SchemaException | IllegalArgumentException e) {
+            // The same fault as below.
+        }
+        throw Refusals.invalidSchema(
+                pointer,
+                "refers to " + Problems.quote(address) + ", which is not a schema within this one"
+                        + (address.startsWith("#")
+                                ? ""
+                                : "; nothing is loaded from elsewhere, so copy it under $defs"));
+    }
+
+    /** A circle is endless only if it never steps into a property or an item. */
+    private void refuseCircles(JsonNode node, Outline outline, IdentityHashMap<JsonNode, Boolean> finished) {
+        if (!node.isObject()) {
+            return;
+        }
+        Boolean done = finished.putIfAbsent(node, false);
+        if (done == null) {
+            samePlace(node).forEach(next -> refuseCircles(next, outline, finished));
+            finished.put(node, true);
+        } else if (!done) {
+            throw Refusals.invalidSchema(
+                    outline.pointer(node), "refers back to itself without end: it never reaches a property or an item");
+        }
+    }
+
+    private List<JsonNode> samePlace(JsonNode node) {
+        List<JsonNode> next = new ArrayList<>();
+        Optional.ofNullable(targets.get(node)).ifPresent(next::add);
+        // Where a dynamic anchor leads depends on the way there; the budget ends such a circle.
+        Optional.ofNullable(dynamicTargets.get(node))
+                .filter(target -> !target.has("$dynamicAnchor"))
+                .ifPresent(next::add);
+        Stream.of("not", "if", "then", "else").map(node::path).forEach(next::add);
+        Stream.of("allOf", "anyOf", "oneOf", "dependentSchemas", "dependencies")
+                .forEach(keyword -> node.path(keyword).forEach(next::add));
+        return next;
+    }
+
+    private final class Noting implements Keyword {
+        private final String name;
+
+        Noting(String name) {
+            this.name = name;
+        }
+
+        @Override
+        public String getValue() {
+            return name;
+        }
+
+        @Override
+        public KeywordValidator newValidator(SchemaLocation at, JsonNode node, Schema parent, SchemaContext context) {
+            RefValidator plain = new RefValidator(at, node, parent, context);
+            pending.add(new Use(name, parent.getSchemaNode(), plain));
+            return name.equals("$ref") ? plain : new DynamicRefValidator(at, node, parent, context);
+        }
+    }
+}

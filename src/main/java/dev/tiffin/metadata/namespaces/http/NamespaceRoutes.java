@@ -1,0 +1,67 @@
+package dev.tiffin.metadata.namespaces.http;
+
+import dev.tiffin.metadata.namespaces.Registrar;
+import dev.tiffin.metadata.namespaces.Registry;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Names;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+
+/** Mounts {@code /v1/namespaces}. */
+public final class NamespaceRoutes {
+    private final Registry registry;
+    private final Registrar registrar;
+
+    public NamespaceRoutes(Registry registry, Registrar registrar) {
+        this.registry = registry;
+        this.registrar = registrar;
+    }
+
+    public void mount(Site site) {
+        site.get("/v1/namespaces?cursor&limit", this::list)
+                .put("/v1/namespaces/{namespace}?force&dry_run", this::put)
+                .get(
+                        "/v1/namespaces/{namespace}",
+                        request ->
+                                registry.fetch(name(request)).map(namespace -> Reply.ok(NamespaceJson.view(namespace))))
+                .delete(
+                        "/v1/namespaces/{namespace}",
+                        request -> registrar
+                                .delete(name(request))
+                                .map(namespace -> Reply.json(202, NamespaceJson.view(namespace))))
+                .get("/v1/namespaces/{namespace}/versions/{version}", this::version);
+    }
+
+    private Future<Reply> list(Request request) {
+        return Future.succeededFuture(
+                Reply.ok(request.page().from(registry.all()).map(NamespaceJson::view)));
+    }
+
+    private Future<Reply> put(Request request) {
+        return registrar
+                .put(
+                        name(request),
+                        NamespaceJson.definition(request.json()),
+                        request.flag("force"),
+                        request.flag("dry_run"))
+                .map(namespace -> Reply.ok(NamespaceJson.view(namespace)));
+    }
+
+    private Future<Reply> version(Request request) {
+        String text = request.path("version");
+        if (!text.matches("[0-9]{1,9}")) {
+            throw Problems.malformed("a version is a whole number, not " + Problems.quote(text));
+        }
+        int version = Integer.parseInt(text);
+        return registry.fetch(name(request))
+                .compose(namespace -> registrar.schema(namespace, version))
+                .map(schema -> Reply.ok(Json.object().put("version", version).set("schema", schema)));
+    }
+
+    private static String name(Request request) {
+        return Names.check("namespace", request.path("namespace"));
+    }
+}

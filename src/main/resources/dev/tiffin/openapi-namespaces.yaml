@@ -1,0 +1,140 @@
+paths:
+  /v1/namespaces:
+    get:
+      tags: [namespaces]
+      operationId: listNamespaces
+      summary: List the namespaces, by name
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page, with those that are being deleted.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/Namespace"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/namespaces/{namespace}:
+    parameters:
+      - {name: namespace, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    put:
+      tags: [namespaces]
+      operationId: putNamespace
+      summary: Create a namespace, or replace its settings
+      description: |
+        A changed schema gets the next version. It is a 409 if it could refuse a document that any earlier version
+        took; each of the `errors` then points into such a document, with `*` for any property or item. An invalid
+        schema is a 400. The name of a namespace that is being deleted is a 409.
+      parameters:
+        - $ref: "#/components/parameters/Force"
+        - name: dry_run
+          in: query
+          description: Give the answer, but change nothing.
+          schema: {type: boolean, default: false}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NamespaceDefinition"}
+            example:
+              owner: growth
+              schema:
+                type: object
+                properties: {diet: {enum: [any, vegan]}}
+                additionalProperties: false
+      responses:
+        "200":
+          description: The namespace as it now is.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Namespace"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [namespaces]
+      operationId: getNamespace
+      summary: A namespace's settings and schema
+      responses:
+        "200":
+          description: The namespace.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Namespace"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [namespaces]
+      operationId: deleteNamespace
+      summary: Delete a namespace and all its documents
+      responses:
+        "202":
+          description: The documents are hidden, and are being removed. Once they are gone, a GET is a 404.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Namespace"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/namespaces/{namespace}/versions/{version}:
+    get:
+      tags: [namespaces]
+      operationId: getSchemaVersion
+      summary: One version of a namespace's schema
+      parameters:
+        - {name: namespace, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+        - {name: version, in: path, required: true, schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: The schema.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, schema]
+                properties:
+                  version: {type: integer}
+                  schema: {type: [object, boolean]}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  schemas:
+    NamespaceDefinition:
+      type: object
+      required: [owner, schema]
+      properties:
+        owner: {type: string, maxLength: 200, description: The team that answers for it.}
+        schema:
+          type: [object, boolean]
+          description: JSON Schema 2020-12, or draft 7 if its `$schema` says so. At most 256 KiB.
+        ttl:
+          $ref: "#/components/schemas/Duration"
+          description: How long a document lives after each write. A change holds for later writes only.
+        self_access:
+          enum: [none, read, write]
+          default: none
+          description: What a customer's own token may do with their document.
+        on_change:
+          type: array
+          maxItems: 20
+          description: |
+            Tasks to submit for each change, keyed by the customer, with the payload
+            `{customer_id, namespace, version, deleted}`.
+          items:
+            type: object
+            required: [queue, name]
+            properties:
+              queue: {$ref: "#/components/schemas/Name"}
+              name: {type: string, maxLength: 200}
+    Namespace:
+      allOf:
+        - $ref: "#/components/schemas/NamespaceDefinition"
+        - type: object
+          required: [name, version, state, self_access, on_change]
+          properties:
+            name: {$ref: "#/components/schemas/Name"}
+            version: {type: integer, description: "Starts at 1, and rises with each change of schema."}
+            state:
+              enum: [active, deleting]
