@@ -56,9 +56,14 @@ public record Deployment(Map<String, String> settings) {
     }
 
     public NodeProcess serve(Map<String, String> environment, String... options) {
+        return NodeProcess.start(environment, arguments(options));
+    }
+
+    /** The command line of {@code serve}, after the program's name. */
+    public List<String> arguments(String... options) {
         List<String> arguments = new ArrayList<>(List.of("serve"));
         settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
         arguments.addAll(List.of(options));
-        return NodeProcess.start(environment, arguments);
+        return arguments;
     }
 }

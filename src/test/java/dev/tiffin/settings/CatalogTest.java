@@ -1,0 +1,132 @@
+package dev.tiffin.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.backend.Dynamo;
+import dev.tiffin.state.dynamo.DynamoStateStore;
+import dev.tiffin.testing.Dynalite;
+import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.StoreProxy;
+import dev.tiffin.testing.StoreProxy.Fault;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Two nodes' settings on one store. The second reaches it through a proxy. */
+class CatalogTest {
+    record Entry(int count) {}
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private static Vertx vertx;
+    private static StoreProxy proxy;
+    private static final Deque<AutoCloseable> PARTS = new ArrayDeque<>();
+    private static Settings first;
+    private static Settings second;
+
+    private final String kind = Scratch.unique("kind");
+    private final Catalog<Entry> here = first.catalog(kind, Entry.class).await();
+    private final Catalog<Entry> there = second.catalog(kind, Entry.class).await();
+
+    @BeforeAll
+    static void start() {
+        vertx = Vertx.vertx();
+        proxy = new StoreProxy();
+        String prefix = Scratch.unique("t");
+        first = node(Dynalite.endpoint(), prefix);
+        second = node(proxy.endpoint(), prefix);
+    }
+
+    private static Settings node(String endpoint, String prefix) {
+        Dynamo dynamo = Dynalite.open(
+                vertx, Map.of("store.dynamodb.endpoint", endpoint, "store.dynamodb.table_prefix", prefix));
+        Settings settings = new Settings(
+                vertx, DynamoStateStore.open(dynamo, Clock.systemUTC()).await());
+        PARTS.push(dynamo);
+        PARTS.push(settings);
+        return settings;
+    }
+
+    @AfterEach
+    void heal() {
+        proxy.heal();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        for (AutoCloseable part : PARTS) {
+            part.close();
+        }
+        proxy.close();
+        vertx.close().await();
+    }
+
+    private static Future<Optional<Entry>> add(Catalog<Entry> catalog) {
+        return catalog.update(
+                "a", entry -> Optional.of(new Entry(entry.map(Entry::count).orElse(0) + 1)));
+    }
+
+    private void awaitThere(Map<String, Entry> expected) {
+        await().atMost(PATIENCE).until(() -> there.all().equals(expected));
+    }
+
+    @Test
+    void aChangeARemovalAndAReturnReachTheOtherNode() {
+        AtomicInteger told = new AtomicInteger();
+        there.onChange(told::incrementAndGet);
+        add(here).await();
+        assertThat(here.all()).isEqualTo(Map.of("a", new Entry(1)));
+        awaitThere(Map.of("a", new Entry(1)));
+        here.update("a", entry -> Optional.empty()).await();
+        awaitThere(Map.of());
+        add(here).await();
+        awaitThere(Map.of("a", new Entry(1)));
+        await().until(() -> told.get() == 3);
+    }
+
+    @Test
+    void aNewEntryIsFoundBeforeAnyPoll() {
+        proxy.inject(call -> call.operation().equals("Query") ? Fault.ERROR : Fault.NONE);
+        add(here).await();
+        assertThat(there.find("a").await()).contains(new Entry(1));
+        assertThat(there.find("b").await()).isEmpty();
+    }
+
+    @Test
+    void changesFromBothNodesAtOnceLoseNothing() {
+        Future.all(IntStream.range(0, 16)
+                        .mapToObj(i -> add(i % 2 == 0 ? here : there))
+                        .toList())
+                .await();
+        awaitThere(Map.of("a", new Entry(16)));
+    }
+
+    @Test
+    void theLastSnapshotStandsThroughAnOutage() {
+        add(there).await();
+        proxy.inject(call -> Fault.ERROR);
+        await().atMost(PATIENCE).until(() -> !second.storeCondition().up());
+        add(here).await();
+        assertThat(there.find("a").await()).contains(new Entry(1));
+        assertThatThrownBy(() -> there.find("b").await())
+                .as("unknown is not absent")
+                .isInstanceOf(TiffinException.class);
+        proxy.heal();
+        awaitThere(Map.of("a", new Entry(2)));
+        await().atMost(PATIENCE).until(() -> second.storeCondition().up());
+    }
+}
