@@ -1,0 +1,95 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.metadata.imports.files.Dialect;
+import dev.tiffin.metadata.imports.files.Entry;
+import dev.tiffin.metadata.imports.files.RowFile;
+import dev.tiffin.wire.Problems;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjLongConsumer;
+import java.util.zip.GZIPInputStream;
+
+/** The file of an import, which is read more than once: to check it, to send it, and to quote its rejected rows. */
+final class ImportFile {
+    record Summary(long rows, List<String> notes) {}
+
+    private final Path name;
+    private final Path path;
+    private final Dialect dialect;
+    private final JsonNode schema;
+    private final Instant modified;
+
+    /** Standard input, named {@code -}, and pipes are first copied to a temporary file. */
+    ImportFile(Path name, Dialect dialect, JsonNode schema) {
+        this.name = name;
+        this.dialect = dialect;
+        this.schema = schema;
+        try {
+            path = Files.isRegularFile(name) ? name : copy(name);
+            modified = Files.getLastModifiedTime(path).toInstant();
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    static void requireReadable(Path name) {
+        if (Files.isDirectory(name)) {
+            throw Problems.malformed(name + " is a folder; import its files one by one, or join them with cat");
+        }
+        if (!name.toString().equals("-") && !Files.isReadable(name)) {
+            throw Problems.malformed(
+                    "cannot read " + name + (Files.exists(name) ? ": permission denied" : ": no such file"));
+        }
+    }
+
+    Instant modified() {
+        return modified;
+    }
+
+    /** Gives each row with its number. */
+    @CanIgnoreReturnValue
+    Summary read(ObjLongConsumer<Entry> each) {
+        AtomicLong rows = new AtomicLong();
+        try (InputStream file = new BufferedInputStream(Files.newInputStream(path), 64 << 10)) {
+            file.mark(2);
+            boolean gzip = RowFile.isGzip(file.readNBytes(2));
+            file.reset();
+            try (InputStream bytes = gzip ? new GZIPInputStream(file, 64 << 10) : file) {
+                List<String> notes =
+                        RowFile.read(bytes, dialect, schema, entry -> each.accept(entry, rows.incrementAndGet()));
+                if (!Files.getLastModifiedTime(path).toInstant().equals(modified)) {
+                    throw Problems.conflict(name + " changed while it was being read; import it once it is complete");
+                }
+                return new Summary(rows.get(), notes);
+            }
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    private static Path copy(Path name) throws IOException {
+        Path copy = Files.createTempFile("tiffin-import-", null);
+        copy.toFile().deleteOnExit();
+        try (InputStream pipe = name.toString().equals("-") ? System.in : Files.newInputStream(name);
+                OutputStream out = Files.newOutputStream(copy)) {
+            pipe.transferTo(out);
+        }
+        return copy;
+    }
+
+    private static TiffinException unreadable(Path name, IOException failure) {
+        return Problems.malformed("cannot read " + name + ": "
+                + (failure instanceof EOFException ? "its gzip data is cut short" : Problems.describe(failure)));
+    }
+}

@@ -1,0 +1,42 @@
+package dev.tiffin.metadata.imports.core;
+
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * A task's payload: rows of one block. It is a {@link Stored} header and then the rows, each ending in a newline.
+ *
+ * @param asOf the time of the rows that give none
+ */
+public record Chunk(Job.Ref job, Instant asOf, Batch batch) {
+    /** Of rows. It leaves room for the header in a payload of 900 KiB, and has room for the largest document. */
+    public static final int MAX_BYTES = 768 << 10;
+
+    record Header(Job.Ref job, Instant asOf, long firstRow) {}
+
+    public byte[] bytes() {
+        List<byte[]> lines = new ArrayList<>(batch.lines());
+        lines.add(0, Stored.bytes(new Header(job, asOf, batch.firstRow())));
+        ByteBuffer payload = ByteBuffer.allocate(
+                lines.stream().mapToInt(line -> line.length + 1).sum());
+        lines.forEach(line -> payload.put(line).put((byte) '\n'));
+        return payload.array();
+    }
+
+    public static Chunk of(byte[] payload) {
+        List<byte[]> lines = new ArrayList<>();
+        int start = 0;
+        // The first byte is the version, whatever its value.
+        for (int i = 1; i < payload.length; i++) {
+            if (payload[i] == '\n') {
+                lines.add(Arrays.copyOfRange(payload, start, i));
+                start = i + 1;
+            }
+        }
+        Header header = Stored.read(lines.isEmpty() ? payload : lines.remove(0), Header.class);
+        return new Chunk(header.job(), header.asOf(), new Batch(header.firstRow(), lines));
+    }
+}

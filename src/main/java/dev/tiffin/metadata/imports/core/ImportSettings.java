@@ -1,0 +1,29 @@
+package dev.tiffin.metadata.imports.core;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tiffin.wire.Field;
+import org.jspecify.annotations.Nullable;
+
+/** The fleet's run-time settings for imports. A null {@code rowsPerSecond} is no limit. */
+public record ImportSettings(
+        @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable Integer rowsPerSecond, boolean paused) {
+    public static final int MAX_RATE = 10_000_000;
+
+    public static final ImportSettings DEFAULT = new ImportSettings(10_000, false);
+
+    /** Applies a request's body. What it leaves out stays, so that a pause and its end keep the pace. */
+    public ImportSettings with(Field change) {
+        Field rate = change.object("rows_per_second", "paused").get("rows_per_second");
+        return new ImportSettings(
+                rate.json().isMissingNode()
+                        ? rowsPerSecond
+                        : rate.optional(given -> given.integer(1, MAX_RATE)).orElse(null),
+                change.get("paused").optional(Field::bool).orElse(paused));
+    }
+
+    public int limit() {
+        return requireNonNullElse(rowsPerSecond, MAX_RATE);
+    }
+}

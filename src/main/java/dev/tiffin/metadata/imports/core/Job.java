@@ -1,0 +1,94 @@
+package dev.tiffin.metadata.imports.core;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.wire.Problems;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the senders of an import have said. What became of its rows is in its {@link Block}s.
+ *
+ * @param received the rows that Kafka has acknowledged
+ * @param total how many rows it has, once it is finished
+ */
+public record Job(Ref ref, Ranges received, @Nullable Long total, boolean cancelled) {
+    public static final long MAX_ROWS = 1_000_000_000_000L;
+
+    /** Keeps the job within one stored item. */
+    private static final int MAX_GAPS = 5000;
+
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+
+    /** One job among those that have had its name. All that is stored about it expires at one moment. */
+    public record Ref(String id, Instant began, Instant expires) {
+        /** Sorts as the jobs began, so that of two jobs' rows with one {@code updated_at} the later job's wins. */
+        public String rank() {
+            return HexFormat.of().toHexDigits(began.toEpochMilli()).substring(4)
+                    + HexFormat.of().toHexDigits(id.hashCode());
+        }
+    }
+
+    public static Job begin(Ref ref) {
+        return new Job(ref, Ranges.NONE, null, false);
+    }
+
+    /** Later ids sort higher, so that a list shows jobs in order. */
+    public static String newId(Instant now, int random) {
+        return STAMP.format(now) + "-" + HexFormat.of().toHexDigits(random);
+    }
+
+    /** The job with these rows too, or a 409 if it can't take them. */
+    public Job receive(long firstRow, int count) {
+        refuseIfCancelled();
+        Ranges more = received.with(firstRow, count);
+        if (total != null && more.highest() > total) {
+            throw conflict("was finished at " + total + " rows, so it can't take row " + more.highest()
+                    + "; a new export needs a new job name");
+        }
+        if (more.runs().size() > MAX_GAPS) {
+            throw conflict("has " + MAX_GAPS + " gaps between its batches; send the missing rows first");
+        }
+        return new Job(ref, more, total, false);
+    }
+
+    /** {@code counted} may include rows of a batch whose sender got no answer. */
+    public Job finish(long rows, Counts counted) {
+        refuseIfCancelled();
+        if (total != null && total != rows) {
+            throw conflict("was already finished at " + total + " rows");
+        }
+        long highest = Math.max(received.highest(), counted.sum());
+        if (total == null && highest > rows) {
+            throw conflict("already has row " + highest + ", so it can't end at " + rows);
+        }
+        return new Job(ref, received, rows, false);
+    }
+
+    /** A job that is done stays done. */
+    public Job cancel(Counts counted) {
+        return new Job(ref, received, total, cancelled || !isDone(counted));
+    }
+
+    /** Whether the row should still be written. */
+    public boolean wants(long row) {
+        return !cancelled && (total == null || row <= total);
+    }
+
+    boolean isDone(Counts counted) {
+        return total != null && counted.sum() >= total;
+    }
+
+    private void refuseIfCancelled() {
+        if (cancelled) {
+            throw conflict("was cancelled; use a new job name");
+        }
+    }
+
+    private TiffinException conflict(String complaint) {
+        return Problems.conflict("the import " + Problems.quote(ref.id()) + " " + complaint);
+    }
+}

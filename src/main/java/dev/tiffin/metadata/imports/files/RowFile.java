@@ -1,0 +1,61 @@
+package dev.tiffin.metadata.imports.files;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.wire.Problems;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.CharacterCodingException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.commons.io.IOUtils;
+
+/** Reads a file of any size in constant memory. */
+public final class RowFile {
+    /** Far above any document's limit, even with every character escaped. */
+    static final int MAX_ROW_CHARS = 2 << 20;
+
+    static final char BYTE_ORDER_MARK = '\uFEFF';
+
+    private RowFile() {}
+
+    /**
+     * Gives each row in order, a bad one too, and returns notes on what it left out. A fault of the whole file is a
+     * 400, which can come at its very end: act on no row until this has returned once.
+     *
+     * @param schema the namespace's, from which flat rows take their types
+     */
+    public static List<String> read(InputStream bytes, Dialect dialect, JsonNode schema, Consumer<Entry> each)
+            throws IOException {
+        BufferedReader text = new BufferedReader(new InputStreamReader(bytes, dialect.encoding.newDecoder()));
+        try {
+            text.mark(1);
+            if (text.read() != BYTE_ORDER_MARK) {
+                text.reset();
+            }
+            if (dialect.format == Dialect.Format.CSV) {
+                return CsvRows.read(text, dialect, Shape.of(schema), each);
+            }
+            JsonText.split(text, dialect, new JsonRows(dialect, Shape.of(schema), each));
+            return List.of();
+        } catch (CharacterCodingException e) {
+            throw Problems.malformed("the text is not valid " + dialect.encoding + "; name its encoding, such as "
+                    + dialect.option("encoding", "windows-1252") + " for Excel's CSV or "
+                    + dialect.option("encoding", "utf-16") + " for its Unicode text");
+        }
+    }
+
+    public static boolean isGzip(byte[] start) {
+        return start.length >= 2 && start[0] == 0x1f && start[1] == (byte) 0x8b;
+    }
+
+    /** The next characters, which stay unread. */
+    static String peek(BufferedReader text, int length) throws IOException {
+        char[] start = new char[length];
+        text.mark(length + 1);
+        int read = IOUtils.read(text, start);
+        text.reset();
+        return new String(start, 0, read);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tiffin.metadata.imports.http;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.metadata.imports.Checker;
+import dev.tiffin.metadata.imports.Intake;
+import dev.tiffin.metadata.imports.Jobs;
+import dev.tiffin.metadata.imports.Pacer;
+import dev.tiffin.metadata.imports.core.Admission;
+import dev.tiffin.metadata.imports.core.Batch;
+import dev.tiffin.metadata.imports.core.Chunk;
+import dev.tiffin.metadata.imports.core.Job;
+import dev.tiffin.metadata.imports.core.Reject;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Names;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Takes rows, and serves their reports and the fleet's pace. */
+public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs jobs, Pacer pacer) {
+    record Accepted(String id, int rows) {}
+
+    record Verdicts(int rows, List<Reject> rejects) {}
+
+    public void mount(Site site) {
+        site.post(
+                        "/v1/imports?namespace&job&first_row&as_of&dry_run&id_column&ignore_columns&encoding&decimal"
+                                + "&date_format&time_zone&escape",
+                        this::take)
+                .get(
+                        "/v1/imports?cursor&limit",
+                        request -> jobs.reports(request.page()).map(Reply::ok))
+                .get(
+                        "/v1/imports/{id}",
+                        request -> jobs.report(request.path("id")).map(Reply::ok))
+                .delete(
+                        "/v1/imports/{id}",
+                        request -> jobs.cancel(request.path("id")).map(Reply::ok))
+                .post(
+                        "/v1/imports/{id}/finish",
+                        request -> jobs.finish(
+                                        request.path("id"),
+                                        request.envelope("rows").get("rows").whole(0, Job.MAX_ROWS))
+                                .map(Reply::ok))
+                .get(
+                        "/v1/imports/{id}/rejects?cursor&limit",
+                        request ->
+                                jobs.rejects(request.path("id"), request.page()).map(Reply::ok))
+                .get("/v1/settings/imports", request -> pacer.settings().map(Reply::ok))
+                .put(
+                        "/v1/settings/imports",
+                        request -> pacer.change(Field.root(request.json())).map(Reply::ok));
+    }
+
+    private Future<Reply> take(Request request) {
+        Optional<String> job = request.query("job").map(name -> Names.check("job", name));
+        long firstRow = request.whole("first_row", 1, Job.MAX_ROWS).orElse(1L);
+        Instant asOf = request.query("as_of").map(this::asOf).orElse(null);
+        if (request.flag("dry_run")) {
+            return uploads.read(
+                    request,
+                    lines -> dryRun(new Batch(firstRow, lines))
+                            .map(rejects -> Reply.ok(new Verdicts(lines.size(), rejects))));
+        }
+        if (job.isEmpty() && firstRow != 1) {
+            throw Problems.malformed("?first_row needs ?job, since a request with no job is a whole one");
+        }
+        return uploads.read(request, lines -> {
+            Batch batch = new Batch(firstRow, lines);
+            return job.map(name -> intake.add(name, batch, asOf))
+                    .orElseGet(() -> intake.whole(batch, asOf))
+                    .map(id -> Reply.json(202, new Accepted(id, lines.size())).with("Location", "/v1/imports/" + id));
+        });
+    }
+
+    /** A chunk at a time, as an import would, since trees take many times the memory of their text. */
+    private Future<List<Reject>> dryRun(Batch batch) {
+        List<Reject> rejects = new ArrayList<>();
+        Future<?> done = Future.succeededFuture();
+        for (Batch part : batch.cut(Chunk.MAX_BYTES)) {
+            done = done.compose(before -> uploads.parse(part))
+                    .compose(checker::rejects)
+                    .map(rejects::addAll);
+        }
+        return done.map(rejects);
+    }
+
+    private Instant asOf(String text) {
+        // An offset's unescaped plus sign arrives as a space.
+        ObjectNode query = Json.object().put("as_of", text.replaceFirst(" (?=\\d\\d:\\d\\d$)", "+"));
+        return Admission.notFuture(
+                "as_of",
+                Field.root(query).get("as_of").time(),
+                uploads.admission().now());
+    }
+}

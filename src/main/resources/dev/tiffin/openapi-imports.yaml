@@ -1,0 +1,285 @@
+paths:
+  /v1/imports:
+    post:
+      tags: [imports]
+      operationId: importRows
+      summary: Import rows
+      description: |
+        Answers once Kafka has the rows, which are then validated and written as tasks. A bad row is reported under
+        its number and costs no other. A request with no `job` is a whole job. With `job` and `first_row` a batch may
+        be sent any number of times and counts once; other rows under the same numbers are a 409.
+
+        The body may have `Content-Encoding: gzip`. The request's size limit also holds once it is unzipped.
+      parameters:
+        - name: namespace
+          in: query
+          description: For the rows that name none. Flat rows need it.
+          schema: {$ref: "#/components/schemas/Name"}
+        - name: job
+          in: query
+          description: Requests with the same name share one report, whose id it is.
+          schema: {$ref: "#/components/schemas/Name"}
+        - name: first_row
+          in: query
+          description: The number, in its job, of this batch's first row.
+          schema: {type: integer, minimum: 1, default: 1}
+        - name: as_of
+          in: query
+          description: The time of the rows that have no `updated_at`. By default, when the job began.
+          schema: {$ref: "#/components/schemas/Time"}
+        - name: dry_run
+          in: query
+          description: Answer 200 with the rows that would be rejected, and store nothing.
+          schema: {type: boolean, default: false}
+        - name: id_column
+          in: query
+          description: Rows are flat. This field is the id, and the others are the document. CSV is always flat.
+          schema: {type: string}
+        - name: ignore_columns
+          in: query
+          description: Comma-separated fields of flat rows to leave out.
+          schema: {type: string}
+        - name: encoding
+          in: query
+          description: By default the content type's `charset`, or else UTF-8.
+          schema: {type: string, examples: [windows-1252]}
+        - name: decimal
+          in: query
+          description: The decimal mark in CSV. With it, numbers may also have marks between thousands.
+          schema: {enum: [point, comma]}
+        - name: date_format
+          in: query
+          description: The form of dates that don't start with the year.
+          schema: {type: string, examples: [d/M/yyyy]}
+        - name: time_zone
+          in: query
+          description: The zone of times that give none.
+          schema: {type: string, examples: [Europe/Paris]}
+        - name: escape
+          in: query
+          description: How CSV writes a quote within quotes. Spark uses `backslash`.
+          schema: {enum: [quote, backslash], default: quote}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: array
+              items: {$ref: "#/components/schemas/ImportRow"}
+          application/x-ndjson:
+            schema: {type: string, description: A row on each line.}
+          text/csv:
+            schema: {type: string, description: A header and flat rows. Cells take their types from the schema.}
+      responses:
+        "202":
+          description: Kafka has the rows.
+          headers:
+            Location:
+              description: The job's report.
+              schema: {type: string}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, rows]
+                properties:
+                  id: {$ref: "#/components/schemas/Name"}
+                  rows: {type: integer, description: In this request.}
+        "200":
+          description: The result of a dry run.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rows, rejects]
+                properties:
+                  rows: {type: integer}
+                  rejects:
+                    type: array
+                    items: {$ref: "#/components/schemas/ImportReject"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [imports]
+      operationId: listImports
+      summary: List the reports, by id
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/ImportReport"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/imports/{id}:
+    parameters:
+      - $ref: "#/components/parameters/ImportId"
+    get:
+      tags: [imports]
+      operationId: getImport
+      summary: A job's report
+      responses:
+        "200": {$ref: "#/components/responses/ImportReport"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [imports]
+      operationId: cancelImport
+      summary: Cancel a job
+      description: Rows that are being written finish, and what is written stays. A job that is done stays done.
+      responses:
+        "200": {$ref: "#/components/responses/ImportReport"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/imports/{id}/finish:
+    parameters:
+      - $ref: "#/components/parameters/ImportId"
+    post:
+      tags: [imports]
+      operationId: finishImport
+      summary: Say how many rows a job has
+      description: It may come before the last batches, and may be repeated with the same number.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [rows]
+              additionalProperties: false
+              properties:
+                rows: {type: integer, minimum: 0}
+      responses:
+        "200": {$ref: "#/components/responses/ImportReport"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/imports/{id}/rejects:
+    parameters:
+      - $ref: "#/components/parameters/ImportId"
+    get:
+      tags: [imports]
+      operationId: listImportRejects
+      summary: A job's rejected rows, in order
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page, which may be short though more follow.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/ImportReject"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/settings/imports:
+    get:
+      tags: [imports]
+      operationId: getImportSettings
+      summary: The fleet's pace
+      responses:
+        "200": {$ref: "#/components/responses/ImportSettings"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [imports]
+      operationId: putImportSettings
+      summary: Change the fleet's pace, or pause it
+      description: A field that is left out keeps its value.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ImportSettings"}
+      responses:
+        "200": {$ref: "#/components/responses/ImportSettings"}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  parameters:
+    ImportId:
+      name: id
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Name"}
+  responses:
+    ImportReport:
+      description: The report.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ImportReport"}
+    ImportSettings:
+      description: The settings in force.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/ImportSettings"}
+  schemas:
+    ImportRow:
+      anyOf:
+        - title: Enveloped
+          type: object
+          description: It has either `data` or `deleted`.
+          required: [customer_id]
+          additionalProperties: false
+          properties:
+            customer_id: {type: [string, integer]}
+            namespace: {$ref: "#/components/schemas/Name"}
+            data: {description: The whole document.}
+            deleted: {type: boolean}
+            updated_at: {$ref: "#/components/schemas/Time"}
+        - title: Flat
+          type: object
+          description: Only with `id_column`.
+        - title: Rejected by the sender
+          type: object
+          description: Keeps the place of a row that the sender couldn't read, so that the report has it.
+          required: [rejected]
+          additionalProperties: false
+          properties:
+            customer_id: {type: [string, "null"]}
+            rejected: {type: string, description: The cause.}
+    ImportReport:
+      type: object
+      description: "`rows` is the sum of the six counts that follow it."
+      required: [id, state, rows, written, unchanged, stale, rejected, pending, skipped, began_at]
+      properties:
+        id: {$ref: "#/components/schemas/Name"}
+        state:
+          enum: [open, running, done, cancelled]
+          description: A job is open until it is finished, though its rows are written meanwhile.
+        rows: {type: integer}
+        written: {type: integer}
+        unchanged: {type: integer, description: Equal to the stored document.}
+        stale: {type: integer, description: Older than what is stored.}
+        rejected: {type: integer}
+        pending: {type: integer}
+        skipped: {type: integer, description: Not reached before a cancel.}
+        first_missing_row: {type: integer, description: Present while a finished job waits for a batch.}
+        began_at: {$ref: "#/components/schemas/Time"}
+    ImportReject:
+      type: object
+      required: [row, customer_id, detail]
+      properties:
+        row: {type: integer, minimum: 1}
+        customer_id: {type: [string, "null"]}
+        detail: {type: string}
+    ImportSettings:
+      type: object
+      additionalProperties: false
+      properties:
+        rows_per_second:
+          type: [integer, "null"]
+          description: For all jobs and nodes together. Null is no limit.
+          minimum: 1
+          maximum: 10000000
+          default: 10000
+        paused: {type: boolean, default: false}
