@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.tiffin.wire.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +45,7 @@ public final class ConfigFile {
     private static void readMapping(JsonParser parser, String prefix, Map<String, String> settings) throws IOException {
         for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
             String name = prefix + key;
-            JsonToken token = parser.nextToken();
+            JsonToken token = next(parser);
             if (token == JsonToken.START_OBJECT) {
                 readMapping(parser, name + ".", settings);
             } else if (token != JsonToken.VALUE_NULL) {
@@ -59,13 +60,23 @@ public final class ConfigFile {
 
     private static String readList(JsonParser parser, String name) throws IOException {
         List<String> items = new ArrayList<>();
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
+        while (next(parser) != JsonToken.END_ARRAY) {
             if (!parser.currentToken().isScalarValue()) {
                 throw new IOException(name + " must be a list of plain values");
             }
             items.add(parser.getText());
         }
         return String.join(",", items);
+    }
+
+    /** The parser gives an alias as the text of its name. */
+    private static JsonToken next(JsonParser parser) throws IOException {
+        JsonToken token = parser.nextToken();
+        if (parser instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
+            throw new IOException("write out the value of the alias *" + parser.getText() + " at line "
+                    + parser.currentTokenLocation().getLineNr());
+        }
+        return token;
     }
 
     /** The parser's own message quotes the file over several lines, which may hold a password. */

@@ -17,6 +17,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's share of the server. */
@@ -95,18 +96,26 @@ final class HttpVerticle extends VerticleBase {
                         context,
                         404,
                         "there is no route " + Problems.quote(path(context)) + "; /openapi.json lists them"));
-        router.errorHandler(
-                405,
-                context -> refuse(
-                        context,
-                        405,
-                        Problems.quote(path(context)) + " does not take "
-                                + context.request().method()));
+        router.errorHandler(405, this::refuseMethod);
         router.errorHandler(
                 500,
                 context -> Reply.problem(requireNonNullElse(context.failure(), new IllegalStateException()))
                         .send(context.response()));
         return router;
+    }
+
+    /** The router leaves out the Allow header once it has an error handler. */
+    private void refuseMethod(RoutingContext context) {
+        String allowed = server.site.routes().stream()
+                .filter(route -> path(context).matches(route.path().replaceAll("\\{\\w+}", "[^/]+") + "/?"))
+                .map(route -> route.method().name())
+                .collect(Collectors.joining(", "));
+        context.response().putHeader("Allow", allowed);
+        refuse(
+                context,
+                405,
+                Problems.quote(path(context)) + " does not take "
+                        + context.request().method());
     }
 
     private static void route(Router router, HttpServerRequest request) {
