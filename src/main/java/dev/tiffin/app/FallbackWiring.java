@@ -1,15 +1,79 @@
 package dev.tiffin.app;
 
+import dev.tiffin.bus.Poller;
+import dev.tiffin.config.Config;
 import dev.tiffin.config.Key;
+import dev.tiffin.health.Health;
+import dev.tiffin.health.Probe;
+import dev.tiffin.metadata.Fallback;
+import dev.tiffin.metadata.fallback.Copier;
+import dev.tiffin.metadata.fallback.CopyReader;
+import dev.tiffin.metadata.fallback.Follower;
+import dev.tiffin.metadata.fallback.Upkeep;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Wires the fallback copy. */
-@SuppressWarnings("all")
 final class FallbackWiring {
-    static final List<Key<?>> KEYS = List.of();
+    static final Key<Integer> CONCURRENCY = Key.integer("fallback.concurrency", 32, 1, 512);
+    private static final Key<Duration> COALESCE = Key.duration("fallback.coalesce", "1s", "0ms", "1m");
+    static final List<Key<?>> KEYS = Stream.concat(Buckets.KEYS.stream(), Stream.of(CONCURRENCY, COALESCE))
+            .toList();
 
-    FallbackWiring(Platform platform) {}
+    private static final Duration POLL = Duration.ofSeconds(1);
+    /** How long a start waits to learn the state of the copy. */
+    private static final long PATIENCE_MS = 3000;
+
+    private final Platform platform;
+    private final Optional<CopyReader> reader;
+    private final Promise<Copier> copier = Promise.promise();
+
+    FallbackWiring(Platform platform) {
+        this.platform = platform;
+        this.reader = platform.bucket().map(CopyReader::new);
+    }
+
+    Optional<Fallback> copy() {
+        return reader.map(Fallback.class::cast);
+    }
+
+    /** Rewrites these customers' copies, without the documents of deleted namespaces. */
+    Future<Void> refresh(Collection<String> customerIds) {
+        return reader.isEmpty()
+                ? Future.succeededFuture()
+                : copier.future().compose(ready -> ready.refresh(customerIds)).mapEmpty();
+    }
 
     /** Starts keeping the copy current. */
-    void follow(NamespaceWiring namespaces, MetadataWiring metadata) {}
+    void follow(NamespaceWiring namespaces, MetadataWiring metadata) {
+        platform.bucket().ifPresent(bucket -> {
+            Vertx vertx = platform.vertx();
+            Config config = platform.config();
+            Copier writer = new Copier(
+                    bucket,
+                    metadata.store(),
+                    namespaces.namespaces()::require,
+                    platform.clock(),
+                    config.get(CONCURRENCY));
+            copier.complete(writer);
+            Follower follower = new Follower(vertx, writer, config.get(COALESCE), platform.meters());
+            Upkeep upkeep = new Upkeep(vertx, reader.orElseThrow(), writer, follower, metadata.changes());
+            watch(vertx, platform.health(), platform.lifecycle(), upkeep::round);
+        });
+    }
+
+    private static void watch(Vertx vertx, Health health, Lifecycle lifecycle, Supplier<Future<?>> round) {
+        Probe probe = new Probe("The fallback copy");
+        health.watch("fallback", probe::condition);
+        Future<Void> first =
+                lifecycle.own(new Poller(vertx, POLL, probe, round)).start();
+        Waits.result("read the fallback copy", Future.any(first, vertx.timer(PATIENCE_MS)));
+    }
 }

@@ -15,11 +15,15 @@ final class Foreground {
     }
 
     Vertx vertx() {
+        return vertx(lifecycle);
+    }
+
+    static Vertx vertx(Lifecycle lifecycle) {
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
-        own(() -> Waits.result("stop Vert.x", vertx.close()));
+        lifecycle.own(() -> Waits.result("stop Vert.x", vertx.close()));
         return vertx;
     }
 

@@ -5,10 +5,10 @@ import dev.tiffin.config.Config;
 import dev.tiffin.web.HttpSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that {@code dev} and {@code serve} share. */
@@ -17,20 +17,14 @@ final class NodeOptions {
     @Option(names = "--port", paramLabel = "PORT", description = "The HTTP port, or 0 for a free one. Default: 8080.")
     private @Nullable String port;
 
-    @Option(names = "--config", paramLabel = "FILE", description = "A YAML file of settings; see conf/tiffin.yaml.")
-    private @Nullable Path file;
-
-    @Option(
-            names = "--set",
-            paramLabel = "KEY=VALUE",
-            description = "One setting, over the file and TIFFIN_* variables.")
-    private Map<String, String> settings = new LinkedHashMap<>();
+    @Mixin
+    private SettingOptions settings;
 
     @Option(names = "--handlers", paramLabel = "JAR", description = "A jar of Java task handlers.")
     private List<Path> jars = new ArrayList<>();
 
     Config config() {
-        Config config = Configs.load(file, System.getenv(), settings, "--set");
+        Config config = settings.config();
         return port == null ? config : config.with(Map.of(HttpSettings.PORT.name(), port), "--port");
     }
 

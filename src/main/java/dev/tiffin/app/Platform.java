@@ -2,6 +2,7 @@ package dev.tiffin.app;
 
 import dev.tiffin.backend.Clusters;
 import dev.tiffin.backend.Store;
+import dev.tiffin.backend.bucket.Bucket;
 import dev.tiffin.bus.Bus;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
@@ -15,6 +16,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.Set;
 
 /** The feature-free parts of a node, on which each feature's wiring builds. */
@@ -30,6 +32,7 @@ record Platform(
         Clusters kafka,
         Store store,
         StateStore state,
+        Optional<Bucket> bucket,
         Settings settings,
         Site site,
         Bridge bridge,
@@ -46,7 +49,8 @@ record Platform(
         Clusters kafka = lifecycle.own(new Clusters(vertx, config, limits.writeTimeout()));
         Store store = lifecycle.own(StoreWiring.open(vertx, config));
         StateStore state = StoreWiring.state(store, clock);
-        Settings settings = lifecycle.own(new Settings(vertx, state));
+        Optional<Bucket> bucket = Buckets.open(vertx, config, lifecycle);
+        Settings settings = lifecycle.own(new Settings(vertx, state, bucket));
         health.watch("store", settings::storeCondition);
         kafka.all()
                 .forEach(cluster -> health.watch(
@@ -65,6 +69,7 @@ record Platform(
                 kafka,
                 store,
                 state,
+                bucket,
                 settings,
                 new Site(),
                 new Bridge(),

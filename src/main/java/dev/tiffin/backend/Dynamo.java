@@ -84,11 +84,12 @@ public final class Dynamo implements Store {
 
     /**
      * Checks the table, first creating it if the settings allow, and gives its full name. One that is missing, is
-     * forbidden or has other keys fails with a {@code StartupException}.
+     * forbidden or has other keys fails with a {@code StartupException}. During an outage the check is put off until
+     * DynamoDB is back, so that a node can start and serve its fallback copy.
      */
     public Future<String> open(Table table) {
         String name = prefix + table.name();
-        return tables.ensure(name, table).map(name);
+        return tables.open(name, table).map(name);
     }
 
     public <T> Future<T> read(Lane lane, Function<DynamoDbAsyncClient, CompletableFuture<T>> call) {
@@ -137,6 +138,7 @@ public final class Dynamo implements Store {
 
     @Override
     public void close() {
+        tables.close();
         service.close();
     }
 }

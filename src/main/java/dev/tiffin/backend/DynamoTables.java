@@ -1,5 +1,6 @@
 package dev.tiffin.backend;
 
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.backend.aws.AwsFailures;
 import dev.tiffin.backend.aws.AwsPool;
 import dev.tiffin.config.StartupException;
@@ -25,12 +26,56 @@ import software.amazon.awssdk.services.dynamodb.model.TableStatus;
 import software.amazon.awssdk.services.dynamodb.model.TimeToLiveStatus;
 
 /** Checks and creates tables. Several nodes may do so at once. */
-record DynamoTables(Vertx vertx, AwsPool<DynamoDbAsyncClient> pool, String service, boolean create) {
+final class DynamoTables {
     private static final Logger LOG = LoggerFactory.getLogger(DynamoTables.class);
     private static final int POLL_MS = 250;
     private static final int MAX_POLLS = 200;
 
-    Future<Void> ensure(String name, Dynamo.Table table) {
+    private static final int RECHECK_MS = 1000;
+
+    private final Vertx vertx;
+    private final AwsPool<DynamoDbAsyncClient> pool;
+    private final String service;
+    private final boolean create;
+    /** Spares each further table of a start its own time-out. */
+    private volatile boolean outage;
+
+    private volatile boolean closed;
+
+    DynamoTables(Vertx vertx, AwsPool<DynamoDbAsyncClient> pool, String service, boolean create) {
+        this.vertx = vertx;
+        this.pool = pool;
+        this.service = service;
+        this.create = create;
+    }
+
+    Future<Void> open(String name, Dynamo.Table table) {
+        return outage ? later(name, table) : nowOrLater(name, table);
+    }
+
+    private Future<Void> nowOrLater(String name, Dynamo.Table table) {
+        return ensure(name, table)
+                .onSuccess(checked -> outage = false)
+                .recover(failure ->
+                        failure instanceof TiffinException ? later(name, table) : Future.failedFuture(failure));
+    }
+
+    private Future<Void> later(String name, Dynamo.Table table) {
+        outage = true;
+        vertx.setTimer(RECHECK_MS, id -> {
+            if (!closed) {
+                nowOrLater(name, table)
+                        .onFailure(failure -> LOG.error("The store is back, but {}", Problems.describe(failure)));
+            }
+        });
+        return Future.succeededFuture();
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private Future<Void> ensure(String name, Dynamo.Table table) {
         return describe(name)
                 .compose(found -> found.isPresent() ? Future.succeededFuture(found) : create(name, table))
                 .compose(found -> usable(name, found, MAX_POLLS))

@@ -9,7 +9,6 @@ import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -54,8 +53,8 @@ public final class Sqlite implements Store {
             Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
             return new Sqlite(vertx, file.toAbsolutePath());
         } catch (IOException | SQLException e) {
-            String cause = e instanceof FileSystemException ? e.toString() : Problems.describe(e);
-            throw new StartupException("cannot open the SQLite store " + file + ": " + cause, e);
+
+            throw new StartupException("cannot open the SQLite store " + file + ": " + Problems.describe(e), e);
         }
     }
 

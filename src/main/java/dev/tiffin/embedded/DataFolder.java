@@ -1,6 +1,7 @@
 package dev.tiffin.embedded;
 
 import dev.tiffin.config.StartupException;
+import dev.tiffin.wire.Problems;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -37,7 +38,7 @@ public final class DataFolder implements AutoCloseable {
         } catch (java.nio.file.FileAlreadyExistsException e) {
             throw new StartupException("the data folder " + path + " is a file", e);
         } catch (IOException | OverlappingFileLockException e) {
-            throw new StartupException("cannot use the data folder " + path + ": " + e, e);
+            throw new StartupException("cannot use the data folder " + path + ": " + Problems.describe(e), e);
         }
     }
 

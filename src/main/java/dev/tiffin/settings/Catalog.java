@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The named entries of one kind of setting. Safe on any thread; futures complete on the caller's context. */
 public final class Catalog<T> {
@@ -31,18 +32,20 @@ public final class Catalog<T> {
     private final String kind;
     private final String partition;
     private final Class<T> type;
+    private final Runnable onUpdate;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     /** Guarded by this. Loads may finish in any order, so each entry keeps the highest version seen. */
     private final Map<String, Long> versions = new HashMap<>();
 
     private volatile Map<String, T> snapshot = Map.of();
-    private volatile String stamp = "";
+    private volatile @Nullable String stamp;
 
-    Catalog(Vertx vertx, StateStore store, String kind, Class<T> type) {
+    Catalog(Vertx vertx, StateStore store, String kind, Class<T> type, Runnable onUpdate) {
+        this.onUpdate = onUpdate;
         this.vertx = vertx;
         this.store = store;
         this.kind = kind;
-        this.partition = Settings.STAMPS + "/" + kind;
+        this.partition = Settings.partition(kind);
         this.type = type;
     }
 
@@ -81,6 +84,7 @@ public final class Catalog<T> {
                                 1,
                                 UUID.randomUUID().toString().getBytes(UTF_8),
                                 null))
+                        .onSuccess(stamped -> onUpdate.run())
                         .compose(stamped -> fetch(name))
                         .recover(
                                 failure -> Future.failedFuture(Problems.uncertain(Problems.describe(failure), failure)))
@@ -101,9 +105,26 @@ public final class Catalog<T> {
 
     Future<Void> reload() {
         return store.scan(partition, PAGE, items -> {
-            apply(items);
-            return Future.succeededFuture();
-        });
+                    apply(items);
+                    return Future.succeededFuture();
+                })
+                .onSuccess(whole -> dropSeeds());
+    }
+
+    /** Starts from the fallback copy's entries. They have no version, so anything from the store replaces them. */
+    synchronized void seed(Map<String, T> entries) {
+        Map<String, T> next = new HashMap<>(entries);
+        next.keySet().removeAll(versions.keySet());
+        next.putAll(snapshot);
+        publish(next);
+    }
+
+    /** The store lacks an entry of the copy only if it was restored from a backup. */
+    private synchronized void dropSeeds() {
+        Map<String, T> next = new HashMap<>(snapshot);
+        if (next.keySet().retainAll(versions.keySet())) {
+            publish(next);
+        }
     }
 
     private synchronized void apply(List<Item> items) {
@@ -117,6 +138,10 @@ public final class Catalog<T> {
         newer.forEach(item -> decode(item.value())
                 .ifPresentOrElse(entry -> next.put(item.sort(), entry), () -> next.remove(item.sort())));
         newer.forEach(item -> versions.put(item.sort(), item.version()));
+        publish(next);
+    }
+
+    private void publish(Map<String, T> next) {
         snapshot = Collections.unmodifiableMap(next);
         listeners.forEach(Runnable::run);
     }

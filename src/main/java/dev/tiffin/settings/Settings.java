@@ -2,26 +2,34 @@ package dev.tiffin.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.backend.bucket.Bucket;
+import dev.tiffin.bus.Poller;
 import dev.tiffin.health.Condition;
 import dev.tiffin.health.Probe;
+import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 
 /**
  * Keeps a node's catalogs current. Each change also rewrites its catalog's stamp, so that one small read tells a node
- * whether anything is new. While the store is down the last snapshots stand.
+ * whether anything is new. While the store is down the last snapshots stand, and a node that starts then takes them from
+ * the fallback copy.
  */
 public final class Settings implements AutoCloseable {
     static final String STAMPS = "settings";
-
-    private static final int POLL_MS = 500;
+    private static final Duration POLL = Duration.ofMillis(500);
     /** Catches a change whose writer died before it stamped. */
     private static final int POLLS_PER_RELOAD = 120;
 
@@ -29,23 +37,59 @@ public final class Settings implements AutoCloseable {
 
     private final Vertx vertx;
     private final StateStore store;
+    private final Optional<Bucket> copy;
     private final Probe probe = new Probe("The store");
     private final Map<String, Catalog<?>> catalogs = new ConcurrentHashMap<>();
-    private volatile boolean closed;
+    private final Saver saver = new Saver(this::save);
+    private final Poller poller;
+    private final AtomicBoolean polling = new AtomicBoolean();
+
+    // Owned by the poll.
+    private long polls;
+    private Map<String, String> seen = Map.of();
 
     public Settings(Vertx vertx, StateStore store) {
-        this.vertx = vertx;
-        this.store = store;
-        vertx.setTimer(POLL_MS, id -> poll(1));
+        this(vertx, store, Optional.empty());
     }
 
-    /** Loads the catalog of this kind, whose entries are stored as the JSON of {@code type}, and follows it. */
+    public Settings(Vertx vertx, StateStore store, Optional<Bucket> copy) {
+        this.vertx = vertx;
+        this.store = store;
+        this.copy = copy;
+        this.poller = new Poller(vertx, POLL, probe, this::poll);
+    }
+
+    /**
+     * Loads the catalog of this kind, whose entries are stored as the JSON of {@code type}, and follows it. It fails if
+     * neither the store nor the copy has it, so a catalog never passes unknown entries off as absent.
+     */
     public <T> Future<Catalog<T>> catalog(String kind, Class<T> type) {
-        Catalog<T> catalog = new Catalog<>(vertx, store, kind, type);
-        return catalog.reload().map(loaded -> {
-            catalogs.put(kind, catalog);
-            return catalog;
-        });
+        Catalog<T> catalog = new Catalog<>(vertx, store, kind, type, () -> saver.poke(true));
+        String outage = probe.condition().detail();
+        // A store that hangs would cost each catalog a time-out.
+        Future<Void> load = outage != null && copy.isPresent()
+                ? Future.failedFuture(Problems.unavailable(outage, null))
+                : catalog.reload();
+        return load.recover(failure -> failure instanceof TiffinException && copy.isPresent()
+                        ? lastKnown(copy.get(), Problems.describe(failure)).map(last -> {
+                            catalog.seed(last.entries(kind, type));
+                            probe.failed(Problems.describe(failure));
+                            return null;
+                        })
+                        : Future.failedFuture(failure))
+                .map(loaded -> {
+                    catalogs.put(kind, catalog);
+                    if (!polling.getAndSet(true)) {
+                        poller.start();
+                    }
+                    return catalog;
+                });
+    }
+
+    private static Future<SettingsCopy> lastKnown(Bucket bucket, String outage) {
+        return SettingsCopy.load(bucket)
+                .recover(failure -> Future.failedFuture(
+                        Problems.unavailable(outage + ", and " + Problems.describe(failure), failure)));
     }
 
     /** Whether the store answered the last poll. */
@@ -53,34 +97,35 @@ public final class Settings implements AutoCloseable {
         return probe.condition();
     }
 
-    private void poll(long count) {
-        if (closed) {
-            return;
-        }
-        store.list(STAMPS, null, MAX_CATALOGS)
-                .compose(items -> {
-                    Map<String, String> stamps = new HashMap<>();
-                    items.forEach(item -> stamps.put(item.sort(), new String(item.value(), UTF_8)));
-                    List<Future<Void>> reloads = new ArrayList<>();
-                    catalogs.forEach((kind, catalog) ->
-                            reloads.add(catalog.follow(stamps.getOrDefault(kind, ""), count % POLLS_PER_RELOAD == 0)));
-                    return Future.join(reloads);
-                })
-                .onComplete(result -> {
-                    if (closed) {
-                        return;
-                    }
-                    if (result.succeeded()) {
-                        probe.succeeded();
-                    } else {
-                        probe.failed(Problems.describe(result.cause()));
-                    }
-                    vertx.setTimer(POLL_MS, id -> poll(count + 1));
-                });
+    private Future<?> save() {
+        return copy.isEmpty()
+                ? Future.succeededFuture()
+                : SettingsCopy.save(copy.get(), store, Set.copyOf(catalogs.keySet()));
+    }
+
+    static String partition(String kind) {
+        return STAMPS + "/" + kind;
+    }
+
+    static Future<Map<String, String>> stamps(StateStore store) {
+        return store.list(STAMPS, null, MAX_CATALOGS)
+                .map(items ->
+                        items.stream().collect(Collectors.toMap(Item::sort, item -> new String(item.value(), UTF_8))));
+    }
+
+    private Future<?> poll() {
+        return stamps(store).compose(stamps -> {
+            boolean force = polls++ % POLLS_PER_RELOAD == 0;
+            saver.poke(force || !stamps.equals(seen));
+            seen = stamps;
+            List<Future<Void>> reloads = new ArrayList<>();
+            catalogs.forEach((kind, catalog) -> reloads.add(catalog.follow(stamps.getOrDefault(kind, ""), force)));
+            return Future.join(reloads);
+        });
     }
 
     @Override
     public void close() {
-        closed = true;
+        poller.close();
     }
 }

@@ -5,6 +5,7 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.TiffinException.FieldError;
 import dev.tiffin.api.TiffinException.WriteOutcome;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
@@ -103,6 +104,12 @@ public final class Problems {
     public static String describe(Throwable failure) {
         Throwable cause = unwrap(failure);
         String message = cause.getMessage();
+        if (cause instanceof FileSystemException file && file.getReason() == null) {
+            // Its message is only the path, and its class is the reason: AccessDeniedException is "access denied".
+            String reason =
+                    file.getClass().getSimpleName().replace("Exception", "").replaceAll("(?<=.)(?=[A-Z])", " ");
+            return message + ": " + reason.toLowerCase(Locale.ROOT);
+        }
         return message == null || message.isBlank()
                 ? cause.getClass().getSimpleName()
                 : message.strip().lines().findFirst().orElseThrow();

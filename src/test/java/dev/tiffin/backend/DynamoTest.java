@@ -218,6 +218,16 @@ class DynamoTest {
     }
 
     @Test
+    void aTableThatIsOpenedInAnOutageIsCreatedAfterIt() {
+        proxy.inject(call -> Fault.ERROR);
+        String name = dynamo.open(new Dynamo.Table(id, "p", "s", "ttl")).await();
+        proxy.heal();
+
+        await().until(() ->
+                proxy.answered(call -> call.operation().equals("DescribeTimeToLive") && call.mentions(name)) > 0);
+    }
+
+    @Test
     void aTableWithOtherKeysOrWithoutPermissionStopsTheStart() {
         assertThatThrownBy(() -> dynamo.open(new Dynamo.Table("things", "id", "s", "ttl"))
                         .await())

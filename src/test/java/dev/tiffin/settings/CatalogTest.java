@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.backend.Dynamo;
+import dev.tiffin.backend.bucket.Bucket;
+import dev.tiffin.backend.bucket.DirectoryBucket;
 import dev.tiffin.state.dynamo.DynamoStateStore;
 import dev.tiffin.testing.Dynalite;
 import dev.tiffin.testing.Scratch;
@@ -52,10 +54,14 @@ class CatalogTest {
     }
 
     private static Settings node(String endpoint, String prefix) {
+        return node(endpoint, prefix, Optional.empty());
+    }
+
+    private static Settings node(String endpoint, String prefix, Optional<Bucket> copy) {
         Dynamo dynamo = Dynalite.open(
                 vertx, Map.of("store.dynamodb.endpoint", endpoint, "store.dynamodb.table_prefix", prefix));
         Settings settings = new Settings(
-                vertx, DynamoStateStore.open(dynamo, Clock.systemUTC()).await());
+                vertx, DynamoStateStore.open(dynamo, Clock.systemUTC()).await(), copy);
         PARTS.push(dynamo);
         PARTS.push(settings);
         return settings;
@@ -113,6 +119,58 @@ class CatalogTest {
                         .toList())
                 .await();
         awaitThere(Map.of("a", new Entry(16)));
+    }
+
+    @Test
+    void aNodeThatStartsInAnOutageTakesTheCopyUntilTheStoreIsBack() {
+        String prefix = Scratch.unique("t");
+        Optional<Bucket> copy = Optional.of(new DirectoryBucket(vertx, Scratch.folder("copy")));
+        PARTS.push(copy.get());
+        Settings earlier = node(Dynalite.endpoint(), prefix, copy);
+        add(earlier.catalog(kind, Entry.class).await()).await();
+        await().atMost(PATIENCE)
+                .ignoreExceptions()
+                .until(() -> !SettingsCopy.load(copy.get())
+                        .await()
+                        .entries(kind, Entry.class)
+                        .isEmpty());
+        earlier.close();
+
+        // Other tables stand for a store that was restored from a backup: it has "b", and no "a".
+        String restored = Scratch.unique("t");
+        node(Dynalite.endpoint(), restored)
+                .catalog(kind, Entry.class)
+                .await()
+                .update("b", entry -> Optional.of(new Entry(7)))
+                .await();
+        proxy.inject(call -> Fault.ERROR);
+        Settings later = node(proxy.endpoint(), restored, copy);
+        Catalog<Entry> catalog = later.catalog(kind, Entry.class).await();
+
+        assertThat(catalog.all()).isEqualTo(Map.of("a", new Entry(1)));
+        assertThat(later.storeCondition().up()).isFalse();
+        assertThatThrownBy(() -> catalog.find("b").await())
+                .as("unknown is not absent")
+                .isInstanceOf(TiffinException.class);
+
+        proxy.heal();
+        await().atMost(PATIENCE).until(() -> catalog.all().equals(Map.of("b", new Entry(7))));
+        await().atMost(PATIENCE)
+                .until(() -> SettingsCopy.load(copy.get())
+                        .await()
+                        .entries(kind, Entry.class)
+                        .equals(catalog.all()));
+    }
+
+    @Test
+    void aCatalogThatNeitherTheStoreNorTheCopyHasIsNotEmpty() {
+        proxy.inject(call -> Fault.ERROR);
+        Bucket empty = new DirectoryBucket(vertx, Scratch.folder("copy"));
+        PARTS.push(empty);
+        Settings settings = node(proxy.endpoint(), Scratch.unique("t"), Optional.of(empty));
+
+        assertThatThrownBy(() -> settings.catalog(kind, Entry.class).await())
+                .hasMessageContainingAll("answered 500", "has no settings.json");
     }
 
     @Test

@@ -28,7 +28,7 @@ public record Registration(
         return new Registration(FORMAT, namespace.incarnation(), namespace, null);
     }
 
-    Optional<Namespace> live() {
+    public Optional<Namespace> live() {
         return deletedAt == null ? Optional.ofNullable(namespace) : Optional.empty();
     }
 

@@ -1,0 +1,86 @@
+package dev.tiffin.metadata.fallback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.tiffin.backend.bucket.Stored;
+import dev.tiffin.metadata.Fallback;
+import dev.tiffin.metadata.core.Revision;
+import dev.tiffin.wire.Json;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.Optional;
+
+/** One customer's object: the reply to a read, with what is needed to hide a document that is no longer valid. */
+final class CopyFormat {
+    static final String FOLDER = "customers";
+
+    private CopyFormat() {}
+
+    /** A digest is a safe file name for any id, and spreads the load over S3's partitions. */
+    static String key(String customerId) {
+        try {
+            String digest = HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(customerId.getBytes(UTF_8)));
+            return FOLDER + "/" + digest.substring(0, 2) + "/" + digest + ".json";
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every JDK has SHA-256", e);
+        }
+    }
+
+    /** An object with no documents doesn't name its customer, who may have been erased. */
+    static byte[] encode(String customerId, Fallback.Copy copy) {
+        ObjectNode object = Stored.object().put("as_of", copy.asOf().toString());
+        if (!copy.documents().isEmpty()) {
+            object.put("customer_id", customerId);
+        }
+        ObjectNode namespaces = object.putObject("namespaces");
+        for (Revision document : copy.documents()) {
+            ObjectNode entry = namespaces
+                    .putObject(document.namespace())
+                    .putRawValue("data", new RawValue(new String(document.data(), UTF_8)))
+                    .put("version", document.version())
+                    .put("updated_at", document.updatedAt().toString())
+                    .put("incarnation", document.incarnation());
+            if (document.expires() != null) {
+                entry.put("expires_at", document.expires().toString());
+            }
+        }
+        return Json.bytes(object);
+    }
+
+    /** Empty if the object is damaged. */
+    static Optional<Fallback.Copy> decode(byte[] bytes) {
+        return Stored.read(
+                bytes,
+                object -> new Fallback.Copy(
+                        object.required("namespaces")
+                                .propertyStream()
+                                .map(entry -> revision(entry.getKey(), entry.getValue()))
+                                .toList(),
+                        time(object.required("as_of"))));
+    }
+
+    /** Empty if the object is damaged, or holds no document. */
+    static Optional<String> customerId(byte[] bytes) {
+        return Stored.read(bytes, object -> object.required("customer_id").asText());
+    }
+
+    private static Revision revision(String namespace, JsonNode entry) {
+        return new Revision(
+                namespace,
+                entry.required("incarnation").asLong(),
+                entry.required("version").asLong(),
+                time(entry.required("updated_at")),
+                entry.has("expires_at") ? time(entry.get("expires_at")) : null,
+                Json.bytes(entry.required("data")));
+    }
+
+    private static Instant time(JsonNode text) {
+        return Instant.parse(text.asText());
+    }
+}
