@@ -42,6 +42,7 @@ public final class Json {
 
     /** For users' classes: Jackson's usual names. A missing or fractional number is never guessed into an integer. */
     public static final ObjectMapper USER = builder()
+            .addModule(VertxJson.module())
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .build();

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,5 +67,20 @@ class JsonTest {
         JsonNode patch = Json.parse("{\"a\":{\"b\":null},\"d\":[null],\"e\":{\"f\":null,\"g\":4}}");
         assertThat(Json.merge(target, patch)).hasToString("{\"a\":{\"c\":2},\"d\":[null],\"e\":{\"g\":4}}");
         assertThat(target.path("a").has("b")).isTrue();
+    }
+
+    record Order(JsonObject extras, JsonArray items) {}
+
+    @Test
+    void usersMayUseVertxJsonTypesAtAnyDepth() throws IOException {
+        String json =
+                "{\"extras\":{\"tip\":1.10,\"note\":null,\"to\":{\"floor\":3}},\"items\":[[\"dal\"],9007199254740993]}";
+        Order order = Json.USER.readValue(json, Order.class);
+
+        assertThat(order.extras().getJsonObject("to").getInteger("floor")).isEqualTo(3);
+        assertThat(Json.USER.writeValueAsString(order)).isEqualTo(json);
+        assertThat(Json.USER.writeValueAsString(JsonObject.of("a", JsonArray.of(JsonObject.of("b", 1)))))
+                .isEqualTo("{\"a\":[{\"b\":1}]}");
+        assertThatThrownBy(() -> Json.USER.readValue("[1]", JsonObject.class)).isInstanceOf(IOException.class);
     }
 }
