@@ -72,8 +72,9 @@ final class HttpVerticle extends VerticleBase {
             return Future.succeededFuture();
         }
         Duration patience = server.limits.writeTimeout().plusSeconds(1);
-        bridge.drain();
-        return http.shutdown(patience);
+        // A shutdown closes WebSockets at once, with their calls unanswered.
+        HttpServer listener = http;
+        return bridge.drain(patience).compose(drained -> listener.shutdown(patience));
     }
 
     private Router router(BridgeMount mount) {

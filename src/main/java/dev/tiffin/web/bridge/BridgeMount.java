@@ -1,12 +1,18 @@
 package dev.tiffin.web.bridge;
 
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.sockjs.SockJSHandler;
 import io.vertx.ext.web.handler.sockjs.SockJSHandlerOptions;
+import io.vertx.ext.web.handler.sockjs.SockJSSocket;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The bridge on one {@code http} verticle, whose event loop owns this and its sockets. */
 public final class BridgeMount {
@@ -14,6 +20,7 @@ public final class BridgeMount {
     private final Bridge bridge;
     private final int messageLimit;
     private final Set<BridgeSocket> sockets = new HashSet<>();
+    private @Nullable Promise<Void> drained;
 
     public BridgeMount(Vertx vertx, Bridge bridge, int messageLimit) {
         this.vertx = vertx;
@@ -26,15 +33,37 @@ public final class BridgeMount {
         SockJSHandlerOptions options = new SockJSHandlerOptions().setInsertJSESSIONID(false);
         List.of("EVENT_SOURCE", "HTML_FILE", "JSON_P", "XHR").forEach(options::addDisabledTransport);
         router.route("/eventbus/*")
-                .subRouter(SockJSHandler.create(vertx, options).socketHandler(socket -> {
-                    BridgeSocket opened = new BridgeSocket(vertx, socket, bridge, messageLimit, sockets::remove);
-                    sockets.add(opened);
-                    opened.start();
-                }));
+                .subRouter(SockJSHandler.create(vertx, options).socketHandler(this::open));
     }
 
-    /** Refuses new calls, and closes each socket once it has answered the ones that it took. */
-    public void drain() {
+    private void open(SockJSSocket socket) {
+        BridgeSocket opened = new BridgeSocket(vertx, socket, bridge, messageLimit, this::forget);
+        sockets.add(opened);
+        opened.start();
+        if (drained != null) {
+            opened.drain();
+        }
+    }
+
+    private void forget(BridgeSocket socket) {
+        sockets.remove(socket);
+        checkDrained();
+    }
+
+    /** Refuses new calls, and closes each socket once it has answered the ones that it took. Never fails. */
+    public Future<Void> drain(Duration patience) {
+        Promise<Void> done = Promise.promise();
+        drained = done;
         List.copyOf(sockets).forEach(BridgeSocket::drain);
+        checkDrained();
+        return done.future().timeout(patience.toMillis(), TimeUnit.MILLISECONDS).otherwiseEmpty();
+    }
+
+    private void checkDrained() {
+        Promise<Void> done = drained;
+        if (done != null && sockets.isEmpty()) {
+            // After the last socket's close, which is already on the loop's queue.
+            vertx.runOnContext(closed -> done.tryComplete());
+        }
     }
 }

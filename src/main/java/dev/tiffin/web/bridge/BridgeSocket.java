@@ -3,42 +3,37 @@ package dev.tiffin.web.bridge;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
+import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.handler.sockjs.SockJSSocket;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One client's connection. All of it belongs to the socket's event loop. */
 final class BridgeSocket implements Peer {
     /** The stock clients ping every 5 s. One that sends no frame for this long is frozen or gone. */
-    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final Duration SILENCE = Duration.ofSeconds(10);
 
-    /** At either bound the socket is no longer read, so TCP pushes back on the client. */
-    private static final int MAX_OPEN_CALLS = 1024;
-
-    private static final int MAX_OPEN_BYTES = 16 << 20;
-    private static final int MAX_ADDRESSES = 1024;
-    private static final int MAX_ADDRESS_LENGTH = 200;
+    private static final String STOPPING = "this node is stopping";
 
     private final Vertx vertx;
     private final SockJSSocket socket;
     private final Bridge bridge;
     private final int messageLimit;
     private final Consumer<BridgeSocket> onEnd;
-    private final Map<String, List<Runnable>> registered = new HashMap<>();
+
+    /** Pausing a raw WebSocket makes TCP push back. Pausing a SockJS session only fills a queue with no bound. */
+    private final boolean raw;
+
+    private final Registrations registered = new Registrations();
+    private final Load load = new Load();
     private long lastHeard = System.nanoTime();
     private long watchdog;
-    private int openCalls;
-    private long openBytes;
     private boolean paused;
     private boolean draining;
     private boolean ended;
@@ -49,18 +44,20 @@ final class BridgeSocket implements Peer {
         this.bridge = bridge;
         this.messageLimit = messageLimit;
         this.onEnd = onEnd;
+        this.raw = socket.routingContext().normalizedPath().matches("/eventbus/websocket/?");
     }
 
     void start() {
         watchdog = vertx.setPeriodic(1000, id -> {
-            if (openCalls == 0 && System.nanoTime() - lastHeard > SILENCE_NANOS) {
-                end();
+            if (paused && load.answering()) {
+                // Its pings lie unread through no fault of its own.
+                lastHeard = System.nanoTime();
+            } else if (System.nanoTime() - lastHeard > SILENCE.toNanos()) {
+                end(408, "no frame came for " + Durations.format(SILENCE) + "; send pings");
             }
         });
-        socket.setWriteQueueMaxSize(messageLimit);
-        socket.drainHandler(drained -> regulate());
-        socket.exceptionHandler(failure -> end());
-        socket.endHandler(closed -> end());
+        socket.exceptionHandler(failure -> end(400, "the connection failed, or carried a message far past the limit"));
+        socket.endHandler(closed -> release());
         socket.handler(frame -> take(frame.getBytes()));
     }
 
@@ -93,91 +90,73 @@ final class BridgeSocket implements Peer {
         switch (type) {
             case "send", "publish" -> call(address, frame.path("body"), replyAddress, bytes.length);
             case "register" -> register(address);
-            case "unregister" -> unregister(address);
+            case "unregister" -> registered.remove(address);
             default ->
                 refuse(replyAddress, "invalid_type", Problems.malformed("unknown frame type " + Problems.quote(type)));
         }
     }
 
     private void call(String address, JsonNode body, @Nullable String replyAddress, int size) {
-        if (draining) {
-            refuse(replyAddress, "refused", Problems.ofWrite(Problems.unavailable("this node is stopping", null)));
+        if (draining || (!raw && load.full())) {
+            refuse(
+                    replyAddress,
+                    "refused",
+                    Problems.ofWrite(draining ? Problems.unavailable(STOPPING, null) : Load.refusal()));
             return;
         }
-        openCalls++;
-        openBytes += size;
+        load.took(size);
         Futures.here(vertx, bridge.call(address, body, this)).onComplete(result -> {
-            openCalls--;
-            openBytes -= size;
             if (result.failed()) {
                 refuse(replyAddress, "refused", Problems.of(result.cause()));
             } else if (replyAddress != null) {
-                push(replyAddress, result.result());
+                answer(Frames.message(replyAddress, result.result()));
             }
+            load.answered(size);
             regulate();
         });
         regulate();
     }
 
     private void register(String address) {
-        if (!address.startsWith(ADDRESS_PREFIX) || address.length() > MAX_ADDRESS_LENGTH) {
-            refuse(
-                    null,
-                    "access_denied",
-                    new TiffinException(
-                            403,
-                            "only " + ADDRESS_PREFIX + "<unique>, of up to " + MAX_ADDRESS_LENGTH
-                                    + " characters, can be registered"));
-        } else if (registered.size() >= MAX_ADDRESSES) {
-            refuse(
-                    null,
-                    "max_handlers_reached",
-                    Problems.full("a socket can register " + MAX_ADDRESSES + " addresses"));
-        } else {
-            registered.putIfAbsent(address, new ArrayList<>());
+        try {
+            registered.add(address);
+        } catch (TiffinException e) {
+            refuse(null, e.status() == 403 ? "access_denied" : "max_handlers_reached", e);
         }
-    }
-
-    private void unregister(String address) {
-        Optional.ofNullable(registered.remove(address)).ifPresent(actions -> actions.forEach(Runnable::run));
     }
 
     private void refuse(@Nullable String replyAddress, String code, TiffinException problem) {
-        write(replyAddress == null ? Frames.error(code, problem) : Frames.failure(replyAddress, problem));
+        answer(replyAddress == null ? Frames.error(code, problem) : Frames.failure(replyAddress, problem));
+    }
+
+    private void answer(Buffer frame) {
+        load.queued(frame.length());
+        write(frame).onComplete(written -> {
+            load.sent(frame.length());
+            regulate();
+        });
         regulate();
     }
 
-    private void write(Buffer frame) {
-        if (!ended) {
-            socket.write(frame);
-        }
+    private Future<Void> write(Buffer frame) {
+        return ended ? Future.succeededFuture() : Futures.attempt(() -> socket.write(frame));
     }
 
     private void regulate() {
         if (ended) {
             return;
         }
-        if (draining && openCalls == 0) {
-            end();
-            return;
-        }
-        boolean full = openCalls >= MAX_OPEN_CALLS || openBytes >= MAX_OPEN_BYTES || writeQueueFull();
-        if (full != paused) {
-            paused = full;
-            if (full) {
+        if (draining && load.idle()) {
+            end(503, STOPPING);
+        } else if (!raw && load.abandoned()) {
+            end(429, "this socket keeps calling, but does not read its answers");
+        } else if (raw && paused != (load.full() || load.unread())) {
+            paused = !paused;
+            if (paused) {
                 socket.pause();
             } else {
-                lastHeard = System.nanoTime();
                 socket.resume();
             }
-        }
-    }
-
-    private boolean writeQueueFull() {
-        try {
-            return socket.writeQueueFull();
-        } catch (IllegalStateException closedUnderUs) {
-            return false;
         }
     }
 
@@ -186,14 +165,23 @@ final class BridgeSocket implements Peer {
         regulate();
     }
 
-    private void end() {
+    /** A SockJS session can't carry a close code of ours, so a last frame gives the reason too. */
+    private void end(int status, String reason) {
+        if (!ended) {
+            write(Frames.error("closing", new TiffinException(status, reason)));
+            // A session puts off a write from another context, and drops it if the close comes first.
+            vertx.runOnContext(written -> socket.close(4000 + status, reason));
+            release();
+            socket.resume();
+        }
+    }
+
+    private void release() {
         if (!ended) {
             ended = true;
             vertx.cancelTimer(watchdog);
-            List.copyOf(registered.keySet()).forEach(this::unregister);
+            registered.removeAll();
             onEnd.accept(this);
-            socket.resume();
-            socket.close();
         }
     }
 
@@ -204,7 +192,7 @@ final class BridgeSocket implements Peer {
 
     @Override
     public boolean hasRegistered(String address) {
-        return registered.containsKey(address);
+        return registered.has(address);
     }
 
     @Override
@@ -214,11 +202,6 @@ final class BridgeSocket implements Peer {
 
     @Override
     public void whenGone(String address, Runnable action) {
-        List<Runnable> actions = registered.get(address);
-        if (actions == null) {
-            action.run();
-        } else {
-            actions.add(action);
-        }
+        registered.whenGone(address, action);
     }
 }

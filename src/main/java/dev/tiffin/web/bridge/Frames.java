@@ -1,7 +1,9 @@
 package dev.tiffin.web.bridge;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Json;
@@ -13,6 +15,11 @@ import java.util.Optional;
 
 /** The frames that the server sends, in the stock bridge's shapes. */
 final class Frames {
+
+    /** Reads past what {@link Json} refuses: a repeated field, and the NaN that Python writes. */
+    private static final JsonFactory LENIENT = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .build();
 
     private Frames() {}
 
@@ -50,7 +57,7 @@ final class Frames {
 
     /** Finds the reply address of a frame that can't be taken, so that its sender doesn't wait for ever. */
     static Optional<String> replyAddress(byte[] frame) {
-        try (JsonParser parser = new com.fasterxml.jackson.core.JsonFactory().createParser(frame)) {
+        try (JsonParser parser = LENIENT.createParser(frame)) {
             parser.nextToken();
             for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
                 if (parser.nextToken() == JsonToken.VALUE_STRING && field.equals("replyAddress")) {

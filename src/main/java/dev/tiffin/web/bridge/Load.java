@@ -1,0 +1,60 @@
+package dev.tiffin.web.bridge;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.wire.Problems;
+
+/** What one socket holds of the node: the calls that it waits for, and the answers that it has not yet read. */
+final class Load {
+    private static final int MAX_CALLS = 1024;
+    private static final int MAX_BYTES = 16 << 20;
+
+    private int calls;
+    private long callBytes;
+    private long unreadBytes;
+
+    void took(int bytes) {
+        calls++;
+        callBytes += bytes;
+    }
+
+    void answered(int bytes) {
+        calls--;
+        callBytes -= bytes;
+    }
+
+    void queued(int bytes) {
+        unreadBytes += bytes;
+    }
+
+    void sent(int bytes) {
+        unreadBytes -= bytes;
+    }
+
+    /** Whether the client waits for the node. */
+    boolean answering() {
+        return calls > 0;
+    }
+
+    boolean idle() {
+        return calls == 0 && unreadBytes == 0;
+    }
+
+    boolean full() {
+        return calls >= MAX_CALLS || callBytes >= MAX_BYTES;
+    }
+
+    /** Whether the node waits for the client. */
+    boolean unread() {
+        return unreadBytes >= MAX_BYTES;
+    }
+
+    /** Far enough past {@link #unread} that a burst of large answers to a sound client doesn't reach it. */
+    boolean abandoned() {
+        return unreadBytes >= 4L * MAX_BYTES;
+    }
+
+    static TiffinException refusal() {
+        return Problems.full(
+                "this socket is at its limit of " + MAX_CALLS + " calls or " + (MAX_BYTES >> 20) + " MiB at once");
+    }
+}
