@@ -1,13 +1,27 @@
 package dev.tiffin.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.app.cli.DeadCommand;
+import dev.tiffin.app.cli.GetCommand;
 import dev.tiffin.app.cli.ImportCommand;
+import dev.tiffin.app.cli.NamespaceCommand;
+import dev.tiffin.app.cli.QueueCommand;
+import dev.tiffin.app.cli.ScheduleCommand;
+import dev.tiffin.app.cli.SubmitCommand;
+import dev.tiffin.app.cli.TaskCommand;
+import dev.tiffin.app.cli.Terminal;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.wire.Problems;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code tiffin} program. It exits with 0 on success, 1 on a failure and 2 on a wrong command line. */
@@ -16,11 +30,20 @@ import picocli.CommandLine.ScopeType;
         description = "Tasks on Kafka and customer metadata on DynamoDB.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
+        sortOptions = false,
+        abbreviateSynopsis = true,
         versionProvider = Main.Version.class,
         subcommands = {
             DevCommand.class,
             ServeCommand.class,
+            NamespaceCommand.class,
             ImportCommand.class,
+            GetCommand.class,
+            QueueCommand.class,
+            SubmitCommand.class,
+            TaskCommand.class,
+            DeadCommand.class,
+            ScheduleCommand.class,
             FallbackCommand.class,
         })
 public final class Main {
@@ -30,7 +53,11 @@ public final class Main {
     public static void main(String[] arguments) {
         // Under its usual name the file would also configure an application that embeds Tiffin.
         System.getProperties().putIfAbsent("logback.configurationFile", "dev/tiffin/logback.xml");
-        System.exit(commandLine().execute(arguments));
+        // JSON is UTF-8 under any locale. The default charset would print a customer's name as question marks.
+        System.exit(commandLine()
+                .setOut(new PrintWriter(System.out, true, UTF_8))
+                .setErr(new PrintWriter(System.err, true, UTF_8))
+                .execute(arguments));
     }
 
     public static CommandLine commandLine() {
@@ -38,24 +65,54 @@ public final class Main {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 // A customer id or a payload may start with '@'.
                 .setExpandAtFiles(false)
-                .setParameterExceptionHandler((failure, arguments) -> {
-                    CommandLine command = failure.getCommandLine();
-                    if (arguments.length == 0) {
-                        command.usage(command.getErr());
-                    } else {
-                        command.getErr()
-                                .println("tiffin: " + Problems.describe(failure) + " (see '"
-                                        + command.getCommandSpec().qualifiedName() + " --help')");
-                    }
-                    return CommandLine.ExitCode.USAGE;
+                .setExecutionStrategy(parsed -> {
+                    refuseUndecoded(parsed);
+                    return new CommandLine.RunLast().execute(parsed);
                 })
+                .setParameterExceptionHandler(Main::explainMisuse)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (!(failure instanceof StartupException || failure instanceof TiffinException)) {
                         throw failure;
                     }
-                    command.getErr().println("tiffin: " + failure.getMessage());
+                    explain(failure).forEach(line -> command.getErr().println(Terminal.plain(line)));
                     return CommandLine.ExitCode.SOFTWARE;
                 });
+    }
+
+    /** The JVM replaces the bytes that the locale can't decode, which would turn one customer's id into another's. */
+    private static void refuseUndecoded(CommandLine.ParseResult parsed) {
+        if (parsed.originalArgs().stream().anyMatch(argument -> argument.contains("\uFFFD"))) {
+            throw new ParameterException(
+                    parsed.commandSpec().commandLine(),
+                    "an argument is not text in this locale's encoding; for UTF-8, set LC_ALL=C.UTF-8");
+        }
+    }
+
+    private static int explainMisuse(ParameterException failure, String[] arguments) {
+        CommandLine command = failure.getCommandLine();
+        if (Problems.describe(failure).startsWith("Missing required subcommand")) {
+            command.usage(command.getErr());
+        } else {
+            command.getErr()
+                    .println("tiffin: " + Terminal.plain(Problems.describe(failure)) + " (see '"
+                            + command.getCommandSpec().qualifiedName() + " --help')");
+        }
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    /** One line, and one more for each fault that it doesn't already name. */
+    private static List<String> explain(Exception failure) {
+        String message = String.valueOf(failure.getMessage());
+        if (!(failure instanceof TiffinException problem)) {
+            return List.of("tiffin: " + message);
+        }
+        boolean unknown = problem.outcome().equals(Optional.of(TiffinException.WriteOutcome.UNKNOWN));
+        return Stream.concat(
+                        Stream.of("tiffin: " + message + (unknown ? " (it may still have taken effect)" : "")),
+                        problem.errors().stream()
+                                .filter(error -> !message.contains(error.detail()))
+                                .map(error -> "  " + (error.pointer() + " " + error.detail()).strip()))
+                .toList();
     }
 
     static final class Version implements CommandLine.IVersionProvider {

@@ -23,6 +23,11 @@ public record Target(String text) {
         return value == null ? this : new Target(text + (text.contains("?") ? "&" : "?") + name + "=" + escape(value));
     }
 
+    /** Adds {@code name=true}, if the flag is set. */
+    public Target flag(String name, boolean set) {
+        return set ? with(name, true) : this;
+    }
+
     private static String segment(String value) {
         if (value.isEmpty()) {
             throw Problems.malformed("a name or id must not be empty");

@@ -1,0 +1,80 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.wire.Json;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "dead",
+        description = "List, redrive and discard a queue's dead letters.",
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin dead list orders",
+            "  tiffin dead redrive orders --name send-receipt",
+            "  tiffin dead discard orders order-1001 order-1002"
+        })
+public final class DeadCommand {
+
+    /** Which dead letters a command acts on. */
+    static final class Choice {
+
+        @Parameters(index = "1..*", paramLabel = "ID", description = "These tasks.")
+        private List<String> ids = new ArrayList<>();
+
+        @Option(names = "--name", paramLabel = "NAME", description = "All the tasks with this name.")
+        private @Nullable String name;
+
+        @Option(names = "--all", description = "All the queue's dead letters.")
+        private boolean all;
+
+        ObjectNode json(Shell shell) {
+            ObjectNode choice = Json.object();
+            Inputs.put(choice, "ids", ids.isEmpty() ? null : ids);
+            Inputs.put(choice, "name", name);
+            Inputs.put(choice, "all", all ? true : null);
+            if (choice.size() != 1) {
+                throw shell.misuse("give exactly one of task ids, --name and --all");
+            }
+            return choice;
+        }
+    }
+
+    @Command(name = "list", description = "List dead letters with their errors. --json adds their payloads.")
+    void list(
+            @Mixin OnQueue queue,
+            @Option(names = "--name", paramLabel = "NAME", description = "Only the tasks with this name.") @Nullable
+                    String name,
+            @Option(names = "--limit", paramLabel = "N", defaultValue = "100", description = "Default: 100.") int limit,
+            @Mixin Shell shell) {
+        if (limit < 1) {
+            throw shell.misuse("--limit must be at least 1");
+        }
+        Target target = queue.target("/dead").with("name", name);
+        shell.list(target, limit, "There are no dead letters.", "id", "name", "key", "attempts", "error");
+    }
+
+    @Command(name = "redrive", description = "Run dead letters again, from attempt 1.")
+    void redrive(@Mixin OnQueue queue, @Mixin Choice choice, @Mixin Shell shell) {
+        act(queue.target("/dead/redrive"), choice, "Redrove", shell);
+    }
+
+    @Command(name = "discard", description = "Delete dead letters for good.")
+    void discard(@Mixin OnQueue queue, @Mixin Choice choice, @Mixin Shell shell) {
+        act(queue.target("/dead/discard"), choice, "Discarded", shell);
+    }
+
+    private static void act(Target target, Choice choice, String verb, Shell shell) {
+        ObjectNode body = choice.json(shell);
+        JsonNode reply = shell.node().send("POST", target, body);
+        long count = reply.path("count").asLong();
+        shell.say(reply, verb + " " + count + (count == 1 ? " dead letter." : " dead letters."));
+    }
+}

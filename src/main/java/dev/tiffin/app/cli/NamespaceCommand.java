@@ -1,0 +1,99 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "namespace",
+        description = "Manage the namespaces of customers' documents.",
+        subcommands = NamespaceCommand.Put.class,
+        footer = {"", "Example:", "  tiffin namespace put prefs --owner growth --schema examples/prefs.schema.json"})
+public final class NamespaceCommand {
+    private static final String ONE = "/v1/namespaces/*";
+
+    @Command(
+            name = "put",
+            description = "Create a namespace, or replace its whole definition.",
+            footer = {
+                "",
+                "Example:",
+                "  tiffin namespace put orders --owner checkout --schema orders.schema.json \\",
+                "      --on-change loyalty:review"
+            })
+    static final class Put implements Runnable {
+
+        @Parameters(paramLabel = "NS", description = "The namespace.")
+        private String name;
+
+        @Option(names = "--owner", required = true, paramLabel = "TEAM", description = "Who answers for it.")
+        private String owner;
+
+        @Option(names = "--schema", required = true, paramLabel = "FILE", description = "A JSON Schema, or -.")
+        private Path schema;
+
+        @Option(names = "--ttl", paramLabel = "DURATION", description = "Documents expire this long after a write.")
+        private @Nullable String ttl;
+
+        @Option(
+                names = "--self-access",
+                paramLabel = "ACCESS",
+                description = "What customers may do with their own document: none (the default), read or write.")
+        private @Nullable String selfAccess;
+
+        @Option(names = "--on-change", paramLabel = "QUEUE:NAME", description = "A task to start on every change.")
+        private List<String> subscriptions = new ArrayList<>();
+
+        @Option(names = "--force", description = "Take a schema that could refuse stored documents.")
+        private boolean force;
+
+        @Mixin
+        private Shell shell;
+
+        @Override
+        public void run() {
+            ObjectNode body = Json.object().put("owner", owner);
+            Inputs.put(body, "ttl", ttl);
+            Inputs.put(body, "self_access", selfAccess);
+            for (String subscription : subscriptions) {
+                String[] parts = subscription.split(":", 2);
+                if (parts.length < 2) {
+                    throw shell.misuse("--on-change takes QUEUE:NAME, not " + Problems.quote(subscription));
+                }
+                body.withArrayProperty("on_change")
+                        .addObject()
+                        .put("queue", parts[0])
+                        .put("name", parts[1]);
+            }
+            body.set("schema", Inputs.json(schema));
+            JsonNode reply = shell.node().send("PUT", Target.of(ONE, name).flag("force", force), body);
+            shell.say(reply, "Namespace " + name + " is at version " + reply.path("version") + ".");
+        }
+    }
+
+    @Command(name = "get", description = "Show a namespace and its schema.")
+    void get(@Parameters(paramLabel = "NS", description = "The namespace.") String name, @Mixin Shell shell) {
+        shell.describe(Target.of(ONE, name));
+    }
+
+    @Command(name = "list", description = "List the namespaces.")
+    void list(@Mixin Shell shell) {
+        shell.list(Target.of("/v1/namespaces"), "There are no namespaces.", "name", "owner", "version", "ttl");
+    }
+
+    @Command(name = "delete", description = "Delete a namespace and every document in it.")
+    void delete(@Parameters(paramLabel = "NS", description = "The namespace.") String name, @Mixin Shell shell) {
+        shell.say(
+                shell.node().send("DELETE", Target.of(ONE, name), null),
+                "Namespace " + name + " is deleted. Its documents are hidden, and are being removed.");
+    }
+}

@@ -1,0 +1,155 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.wire.Json;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "queue",
+        description = "Manage queues, and see what they are doing.",
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin queue put orders --owner checkout --track",
+            "  tiffin queue set orders --rate-limit 200",
+            "  tiffin queue pause orders --name send-receipt"
+        })
+public final class QueueCommand {
+    private static final String ONE_NAME = "Only the tasks with this name.";
+
+    @Command(
+            name = "put",
+            description = "Create a queue, or replace all its settings. Those left out take their defaults.",
+            footer = {"", "Example:", "  tiffin queue put orders --owner checkout --timeout 1m --max-attempts 5"})
+    void put(
+            @Mixin OnQueue queue,
+            @Option(names = "--owner", required = true, paramLabel = "TEAM", description = "Who answers for it.")
+                    String owner,
+            @Mixin QueueOptions options,
+            @Mixin Shell shell) {
+        Target target = queue.target().flag("force", options.force);
+        shell.say(
+                shell.node().send("PUT", target, options.json().put("owner", owner)),
+                "Queue " + queue.name + " is ready.");
+    }
+
+    @Command(
+            name = "set",
+            description = "Change some of a queue's settings, and keep the rest.",
+            footer = {"", "Example:", "  tiffin queue set orders --max-attempts 10 --reset rate_limit"})
+    void set(
+            @Mixin OnQueue queue,
+            @Option(names = "--owner", paramLabel = "TEAM", description = "Who answers for it.") @Nullable String owner,
+            @Option(
+                            names = "--reset",
+                            split = ",",
+                            paramLabel = "FIELD",
+                            description = "Put a field back to its default. 'queue get' shows their names.")
+                    @Nullable
+                    List<String> reset,
+            @Mixin QueueOptions options,
+            @Mixin Shell shell) {
+        ObjectNode patch = options.json();
+        Inputs.put(patch, "owner", owner);
+        if (reset != null) {
+            reset.forEach(patch::putNull);
+        }
+        if (patch.isEmpty()) {
+            throw shell.misuse("give at least one setting to change");
+        }
+        Target target = queue.target().flag("force", options.force);
+        shell.say(shell.node().send("PATCH", target, patch), "Queue " + queue.name + " is changed.");
+    }
+
+    @Command(name = "get", description = "Show a queue's settings and its backlog.")
+    void get(@Mixin OnQueue queue, @Mixin Shell shell) {
+        shell.describe(queue.target());
+    }
+
+    @Command(name = "list", description = "List the queues.")
+    void list(@Mixin Shell shell) {
+        shell.list(
+                Target.of("/v1/queues"),
+                "There are no queues.",
+                "name",
+                "owner",
+                "paused",
+                "stats/backlog",
+                "stats/in_flight",
+                "stats/dead",
+                "stats/workers");
+    }
+
+    @Command(name = "delete", description = "Delete a queue.")
+    void delete(
+            @Mixin OnQueue queue,
+            @Option(names = "--force", description = "Even if it holds work, which is then lost.") boolean force,
+            @Mixin Shell shell) {
+        shell.say(
+                shell.node().send("DELETE", queue.target().flag("force", force), null),
+                "Queue " + queue.name + " is deleted.");
+    }
+
+    @Command(name = "pause", description = "Start no more tasks. Submits are still taken.")
+    void pause(
+            @Mixin OnQueue queue,
+            @Option(names = "--name", paramLabel = "NAME", description = ONE_NAME) @Nullable String name,
+            @Mixin Shell shell) {
+        setPaused(queue, name, true, shell);
+    }
+
+    @Command(name = "resume", description = "Undo a pause.")
+    void resume(
+            @Mixin OnQueue queue,
+            @Option(names = "--name", paramLabel = "NAME", description = ONE_NAME) @Nullable String name,
+            @Mixin Shell shell) {
+        setPaused(queue, name, false, shell);
+    }
+
+    private static void setPaused(OnQueue queue, @Nullable String name, boolean paused, Shell shell) {
+        ObjectNode patch = Json.object();
+        (name == null ? patch : patch.putObject("names").putObject(name)).put("paused", paused);
+        String subject = name == null ? "Queue " + queue.name : "Task " + name + " in queue " + queue.name;
+        shell.say(
+                shell.node().send("PATCH", queue.target(), patch), subject + (paused ? " is paused." : " is resumed."));
+    }
+
+    @Command(
+            name = "purge",
+            description = "Cancel all the tasks that were submitted before a time.",
+            footer = {"", "Example:", "  tiffin queue purge orders --name send-receipt --before 2026-01-31T09:30:00Z"})
+    void purge(
+            @Mixin OnQueue queue,
+            @Option(names = "--before", paramLabel = "TIME", description = "An RFC 3339 time. Default: now.") @Nullable
+                    String before,
+            @Option(names = "--name", paramLabel = "NAME", description = ONE_NAME) @Nullable String name,
+            @Mixin Shell shell) {
+        String time = before == null ? Instant.now().toString() : before;
+        ObjectNode body = Json.object().put("before", time);
+        Inputs.put(body, "name", name);
+        shell.say(
+                shell.node().send("POST", queue.target("/purge"), body),
+                "The " + (name == null ? "" : name + " ") + "tasks submitted to " + queue.name + " before " + time
+                        + " are cancelled.");
+    }
+
+    @Command(name = "running", description = "List the oldest running tasks, across the fleet.")
+    void running(@Mixin OnQueue queue, @Mixin Shell shell) {
+        shell.list(queue.target("/running"), "No task is running.");
+    }
+
+    @Command(name = "workers", description = "List the attached workers, across the fleet.")
+    void workers(@Mixin OnQueue queue, @Mixin Shell shell) {
+        shell.list(queue.target("/workers"), "No worker is attached.");
+    }
+
+    @Command(name = "partitions", description = "List the partitions, with their nodes and lag.")
+    void partitions(@Mixin OnQueue queue, @Mixin Shell shell) {
+        shell.list(queue.target("/partitions"), "There are no partitions.");
+    }
+}

@@ -1,0 +1,91 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.wire.Json;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The mixin through which a command calls its node and shows the reply: to a person, or as JSON to a script. */
+final class Shell {
+
+    @Mixin
+    private Remote remote;
+
+    @Option(names = "--json", description = "Print the node's reply as one line of JSON.")
+    private boolean json;
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command;
+
+    private @Nullable Caller caller;
+
+    Caller node() {
+        if (caller == null) {
+            caller = remote.caller();
+        }
+        return caller;
+    }
+
+    /** Confirms a change in one sentence. */
+    void say(JsonNode reply, String sentence) {
+        show(reply, out -> out.println(Terminal.plain(sentence)));
+    }
+
+    /** Fetches one object and shows its fields. */
+    void describe(Target target) {
+        JsonNode reply = node().get(target);
+        show(reply, Table.fields(reply)::print);
+    }
+
+    /** Fetches a whole list and shows these columns of it, or with none named, every field. */
+    void list(Target target, String whenEmpty, String... columns) {
+        list(target, Long.MAX_VALUE, whenEmpty, columns);
+    }
+
+    void list(Target target, long limit, String whenEmpty, String... columns) {
+        List<JsonNode> items = new ArrayList<>();
+        boolean more = node().list(target, limit, items::add);
+        Set<String> shown = new LinkedHashSet<>(List.of(columns));
+        if (shown.isEmpty()) {
+            items.forEach(item -> item.fieldNames().forEachRemaining(shown::add));
+        }
+        JsonNode reply = Json.object().set("items", Json.array().addAll(items));
+        if (items.isEmpty()) {
+            say(reply, whenEmpty);
+        } else {
+            show(reply, Table.of(items, List.copyOf(shown))::print);
+        }
+        if (more) {
+            note("these are the first " + limit + "; raise --limit to see more");
+        }
+    }
+
+    void show(JsonNode reply, Consumer<PrintWriter> forPeople) {
+        PrintWriter out = command.commandLine().getOut();
+        if (json) {
+            out.println(reply.isMissingNode() ? "{}" : Terminal.json(reply));
+        } else {
+            forPeople.accept(out);
+        }
+        out.flush();
+    }
+
+    /** Goes to the standard error, so that it stays out of a script's input. */
+    void note(String text) {
+        command.commandLine().getErr().println("tiffin: " + Terminal.plain(text));
+    }
+
+    ParameterException misuse(String complaint) {
+        return new ParameterException(command.commandLine(), complaint);
+    }
+}

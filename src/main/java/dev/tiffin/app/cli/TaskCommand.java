@@ -1,0 +1,41 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "task",
+        description = "Look at one task, or stop it.",
+        footer = {"", "Examples:", "  tiffin task get orders order-1001", "  tiffin task cancel orders order-1001"})
+public final class TaskCommand {
+    private static final String ID = "The id that its submit returned.";
+
+    @Command(name = "get", description = "Show a task's state and result. Its queue must track tasks.")
+    void get(
+            @Mixin OnQueue queue,
+            @Parameters(index = "1", paramLabel = "ID", description = ID) String id,
+            @Mixin Shell shell) {
+        shell.describe(queue.target("/tasks/*", id));
+    }
+
+    @Command(name = "cancel", description = "Cancel a task, and tell its worker to stop. Its queue must track tasks.")
+    void cancel(
+            @Mixin OnQueue queue,
+            @Parameters(index = "1", paramLabel = "ID", description = ID) String id,
+            @Mixin Shell shell) {
+        JsonNode reply = shell.node().send("DELETE", queue.target("/tasks/*", id), null);
+        shell.say(reply, "Task " + id + " is " + reply.path("state").asText("cancelled") + ".");
+    }
+
+    @Command(name = "fail", description = "Make a stuck task a dead letter, which frees its key.")
+    void fail(
+            @Mixin OnQueue queue,
+            @Parameters(index = "1", paramLabel = "ID", description = "An id from 'queue running'.") String id,
+            @Mixin Shell shell) {
+        shell.say(
+                shell.node().send("POST", queue.target("/running/*/fail", id), null),
+                "Task " + id + " will become a dead letter.");
+    }
+}
