@@ -1,0 +1,116 @@
+package dev.tiffin.client;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.call.Endpoint;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.UpgradeRejectedException;
+import io.vertx.core.http.WebSocket;
+import io.vertx.core.http.WebSocketClient;
+import io.vertx.core.http.WebSocketClientOptions;
+import io.vertx.core.http.WebSocketConnectOptions;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a link to the node while one is wanted, pausing between attempts. The outbox's event loop owns it. */
+final class Dialer {
+    private static final int CONNECT_MS = 3000;
+    private static final int FIRST_PAUSE_MS = 50;
+    private static final int LONGEST_PAUSE_MS = 1000;
+    private static final int MAX_REPLY_BYTES = 64 << 20;
+
+    private final Vertx vertx;
+    private final Endpoint node;
+    private final Duration deadline;
+    private final Runnable onChange;
+    private final Consumer<TiffinException> onDenied;
+    private final WebSocketClient client;
+    private @Nullable Link link;
+    private boolean dialing;
+    private long nextDialNanos = System.nanoTime();
+    private long pauseMs = FIRST_PAUSE_MS;
+    private String trouble = "it is still being made";
+
+    /** {@code onDenied} hears of a refused token, which no later attempt will mend. */
+    Dialer(Vertx vertx, Endpoint node, Duration deadline, Runnable onChange, Consumer<TiffinException> onDenied) {
+        this.vertx = vertx;
+        this.node = node;
+        this.deadline = deadline;
+        this.onChange = onChange;
+        this.onDenied = onDenied;
+        this.client = vertx.createWebSocketClient(new WebSocketClientOptions()
+                .setConnectTimeout(CONNECT_MS)
+                .setClosingTimeout(1)
+                .setMaxFrameSize(MAX_REPLY_BYTES)
+                .setMaxMessageSize(MAX_REPLY_BYTES));
+    }
+
+    /** The link, if it can take a frame. If there is none, this starts to make one. */
+    Optional<Link> writable() {
+        if (link != null && !link.ended()) {
+            return Optional.of(link).filter(Link::writable);
+        }
+        if (!dialing) {
+            dialing = true;
+            long waitMs = TimeUnit.NANOSECONDS.toMillis(nextDialNanos - System.nanoTime());
+            vertx.setTimer(Math.max(1, waitMs), id -> dial());
+        }
+        return Optional.empty();
+    }
+
+    /** Why a call is still waiting. */
+    String state() {
+        return link != null && !link.ended()
+                ? "no answer from " + node.url()
+                : "no connection to " + node.url() + " (" + trouble + ")";
+    }
+
+    /** The node has answered a call, so the next loss of the link starts with a short pause again. */
+    void proved() {
+        pauseMs = FIRST_PAUSE_MS;
+    }
+
+    private Future<WebSocket> connect() {
+        WebSocketConnectOptions options = new WebSocketConnectOptions()
+                .setAbsoluteURI(node.url().replaceFirst("^http", "ws") + "/eventbus/websocket")
+                .setAllowOriginHeader(false)
+                .setTimeout(CONNECT_MS);
+        node.authorization().ifPresent(value -> options.putHeader("Authorization", value));
+        return client.connect(options);
+    }
+
+    private void dial() {
+        Futures.attempt(this::connect).onComplete(result -> {
+            dialing = false;
+            // Jitter keeps a restarted node's clients from all returning at once.
+            long pause = ThreadLocalRandom.current().nextLong(pauseMs / 2, pauseMs);
+            nextDialNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(pause);
+            pauseMs = Math.min(LONGEST_PAUSE_MS, pauseMs * 2);
+            if (result.succeeded()) {
+                link = new Link(vertx, result.result(), deadline, onChange);
+                trouble = "it was lost";
+            } else if (result.cause() instanceof UpgradeRejectedException refusal
+                    && (refusal.getStatus() == 401 || refusal.getStatus() == 403)) {
+                onDenied.accept(new TiffinException(
+                        refusal.getStatus(),
+                        node.url() + " refused the connection: the token is missing or not valid"));
+            } else {
+                trouble = Problems.describe(result.cause());
+            }
+            onChange.run();
+        });
+    }
+
+    Future<Void> close() {
+        if (link != null) {
+            link.end("the client was closed");
+        }
+        return client.close();
+    }
+}

@@ -1,0 +1,142 @@
+package dev.tiffin.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.call.Refusals;
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.WebSocket;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** One connection to the bridge, which matches replies to frames. The outbox's event loop owns it. */
+final class Link {
+    /** A node hangs up on a client that is silent for 10 s. */
+    private static final Duration PING = Duration.ofSeconds(2);
+
+    private static final Duration SILENCE = Duration.ofSeconds(10);
+
+    /** Half of what a node takes before it stops reading, and so stops answering pings. */
+    private static final int MAX_OPEN_FRAMES = 512;
+
+    /** The close code by which a stopping node says that it has answered all that it took. */
+    private static final short DRAINED = 4503;
+
+    /** The connection ended before a frame's answer. */
+    static final class Lost extends Exception {
+        final boolean maybeTaken;
+
+        Lost(String cause, boolean maybeTaken) {
+            super(cause, null, false, false);
+            this.maybeTaken = maybeTaken;
+        }
+    }
+
+    private record Open(Promise<JsonNode> reply, long sentNanos) {}
+
+    private final Vertx vertx;
+    private final WebSocket socket;
+    private final Duration patience;
+    private final Map<String, Open> open = new LinkedHashMap<>();
+    private final long pings;
+    private long lastHeard = System.nanoTime();
+    private long frames;
+    private boolean ended;
+
+    /** {@code onChange} runs when the link can take more, or has ended. */
+    Link(Vertx vertx, WebSocket socket, Duration deadline, Runnable onChange) {
+        this.vertx = vertx;
+        this.socket = socket;
+        this.patience = deadline.plus(SILENCE);
+        socket.binaryMessageHandler(this::take);
+        socket.pongHandler(pong -> lastHeard = System.nanoTime());
+        socket.drainHandler(drained -> onChange.run());
+        socket.exceptionHandler(failure -> {
+            end(Problems.describe(failure));
+            onChange.run();
+        });
+        socket.closeHandler(closed -> {
+            end("it was closed");
+            onChange.run();
+        });
+        pings = vertx.setPeriodic(PING.toMillis(), id -> {
+            watch();
+            onChange.run();
+        });
+    }
+
+    boolean ended() {
+        return ended;
+    }
+
+    boolean writable() {
+        return !ended && open.size() < MAX_OPEN_FRAMES && !socket.isClosed() && !socket.writeQueueFull();
+    }
+
+    /** Fails with the node's refusal, or with {@link Lost}. */
+    Future<JsonNode> send(String address, Buffer body) {
+        String replyAddress = Long.toString(++frames);
+        Promise<JsonNode> reply = Promise.promise();
+        open.put(replyAddress, new Open(reply, System.nanoTime()));
+        socket.writeBinaryMessage(Buffer.buffer(body.length() + 128)
+                .appendString("{\"type\":\"send\",\"address\":\"" + address + "\",\"replyAddress\":\"" + replyAddress
+                        + "\",\"body\":")
+                .appendBuffer(body)
+                .appendString("}"));
+        return reply.future();
+    }
+
+    private void take(Buffer message) {
+        lastHeard = System.nanoTime();
+        JsonNode frame;
+        try {
+            frame = Json.parse(message.getBytes());
+        } catch (TiffinException e) {
+            end("it carried " + e.getMessage());
+            return;
+        }
+        Open call = open.remove(frame.path("address").asText());
+        if (call == null) {
+            return;
+        }
+        if (frame.path("type").asText().equals("rec")) {
+            call.reply().complete(frame.path("body"));
+        } else {
+            call.reply().fail(Refusals.read(frame.path("failureCode").asInt(500), frame.path("problem")));
+        }
+    }
+
+    private void watch() {
+        long now = System.nanoTime();
+        if (now - lastHeard > SILENCE.toNanos()) {
+            end("the node was silent for " + Durations.format(SILENCE));
+        } else if (!open.isEmpty() && now - open.values().iterator().next().sentNanos() > patience.toNanos()) {
+            end("the node left a call unanswered for " + Durations.format(patience));
+        } else if (!socket.isClosed()) {
+            // The bridge's own ping keeps the socket open, but has no answer. The WebSocket's has one.
+            socket.writeTextMessage("{\"type\":\"ping\"}");
+            socket.writePing(Buffer.buffer());
+        }
+    }
+
+    void end(String cause) {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        vertx.cancelTimer(pings);
+        Lost lost = new Lost(cause, !Objects.equals(socket.closeStatusCode(), DRAINED));
+        socket.close();
+        List<Open> unanswered = List.copyOf(open.values());
+        open.clear();
+        unanswered.forEach(call -> call.reply().fail(lost));
+    }
+}
