@@ -31,7 +31,7 @@ public final class Registrar {
     /** {@code force} skips the comparison with earlier schemas. {@code dryRun} gives the answer and changes nothing. */
     public Future<Namespace> put(String name, Definition definition, boolean force, boolean dryRun) {
         return lanes.run(name, () -> CompiledSchema.of(definition.schema(), Budgets.forSchema()))
-                .compose(schema -> new Put(name, definition, force, dryRun).attempt(1));
+                .compose(schema -> new Put(name, definition, schema, force, dryRun).attempt(1));
     }
 
     /** Hides the namespace's documents, which {@code Removals} then removes. */
@@ -51,12 +51,14 @@ public final class Registrar {
     private final class Put {
         private final String name;
         private final Definition definition;
+        private final CompiledSchema schema;
         private final boolean force;
         private final boolean dryRun;
 
-        Put(String name, Definition definition, boolean force, boolean dryRun) {
+        Put(String name, Definition definition, CompiledSchema schema, boolean force, boolean dryRun) {
             this.name = name;
             this.definition = definition;
+            this.schema = schema;
             this.force = force;
             this.dryRun = dryRun;
         }
@@ -92,10 +94,9 @@ public final class Registrar {
         }
 
         private Future<Void> succeed(Namespace current) {
-            if (!force) {
-                throw Problems.conflict("a changed schema can't be proved compatible; ?force=true overrides");
-            }
-            return dryRun ? Future.succeededFuture() : history.keep(current);
+            Future<Void> reviewed =
+                    force ? Future.succeededFuture() : new Review(lanes, schema).against(history, current);
+            return dryRun ? reviewed : reviewed.compose(passed -> history.keep(current));
         }
 
         /** The plan holds only for the entry that it was made from. */

@@ -26,16 +26,23 @@ record Draft(Dialect dialect, Schema metaSchema) {
             .regularExpressionFactory(MeteredPattern::of)
             .build();
 
-    /** networknt would assert these, though the drafts don't. */
-    private static final List<String> ANNOTATIONS =
-            List.of("notAllowed", "contentEncoding", "contentMediaType", "$recursiveRef", "propertyDependencies");
+    /** networknt would assert these, though the drafts don't. Its 'contains' reads the two counts by itself. */
+    private static final List<String> ANNOTATIONS = List.of(
+            "notAllowed",
+            "contentEncoding",
+            "contentMediaType",
+            "$recursiveRef",
+            "propertyDependencies",
+            "minContains",
+            "maxContains");
 
     static final Draft V2020 = of(Dialects.getDraft202012());
-    static final Draft V7 = of(Dialects.getDraft7());
+    static final Draft V7 = of(Dialects.getDraft7(), new LegacyContains());
 
-    private static Draft of(Dialect standard) {
+    private static Draft of(Dialect standard, Keyword... own) {
         Dialect dialect = Dialect.builder(standard)
                 .keywords(ExactKeyword.ALL)
+                .keywords(List.of(own))
                 .keywords(ANNOTATIONS.stream().map(AnnotationKeyword::new).toList())
                 .unknownKeywordFactory((name, context) -> new AnnotationKeyword(name))
                 .formats(Map::clear)

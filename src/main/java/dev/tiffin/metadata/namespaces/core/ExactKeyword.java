@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The keywords that compare numbers. networknt's own go through a double or a long in places, and tell 1 from 1.0
+ * The keywords that compare numbers. networknt's own go through a double or an int in places, and tell 1 from 1.0
  * inside an object.
  *
  * @param test given the keyword's value in a schema, what a document's value must satisfy
@@ -31,6 +31,12 @@ record ExactKeyword(String name, Function<JsonNode, Predicate<JsonNode>> test) i
             bound("maximum", order -> order <= 0),
             bound("exclusiveMinimum", order -> order > 0),
             bound("exclusiveMaximum", order -> order < 0),
+            size("minLength", JsonNode::isTextual),
+            size("maxLength", JsonNode::isTextual),
+            size("minItems", JsonNode::isArray),
+            size("maxItems", JsonNode::isArray),
+            size("minProperties", JsonNode::isObject),
+            size("maxProperties", JsonNode::isObject),
             new ExactKeyword(
                     "multipleOf",
                     divisor -> value ->
@@ -44,6 +50,23 @@ record ExactKeyword(String name, Function<JsonNode, Predicate<JsonNode>> test) i
                 name,
                 limit -> value ->
                         !value.isNumber() || holds.test(value.decimalValue().compareTo(limit.decimalValue())));
+    }
+
+    private static Keyword size(String name, Predicate<JsonNode> applies) {
+        boolean least = name.startsWith("min");
+        return new ExactKeyword(name, rule -> {
+            long limit = rule.canConvertToLong() ? rule.longValue() : Long.MAX_VALUE;
+            return value -> !applies.test(value) || (least ? size(value) >= limit : size(value) <= limit);
+        });
+    }
+
+    private static int size(JsonNode value) {
+        if (!value.isTextual()) {
+            return value.size();
+        }
+        String text = value.textValue();
+        Budget.current().spend(text.length() / 64);
+        return text.codePointCount(0, text.length());
     }
 
     private static Predicate<JsonNode> among(Stream<JsonNode> choices) {

@@ -1,34 +1,31 @@
 package dev.tiffin.metadata.namespaces.core;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.path.NodePath;
+import com.networknt.schema.path.PathType;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Where each object of a schema lies in it. */
 final class Outline {
-    private record Place(@Nullable Place parent, String name) {
-        String pointer() {
-            return parent == null ? "" : Values.child(parent.pointer(), name);
-        }
-    }
+    private static final NodePath ROOT = new NodePath(PathType.JSON_POINTER);
 
-    private final IdentityHashMap<JsonNode, Place> places = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, NodePath> places = new IdentityHashMap<>();
     private final List<JsonNode> objects = new ArrayList<>();
 
     Outline(JsonNode schema) {
-        visit(schema, new Place(null, ""));
+        visit(schema, ROOT);
     }
 
-    private void visit(JsonNode node, Place place) {
+    private void visit(JsonNode node, NodePath place) {
         if (node.isObject()) {
             places.put(node, place);
             objects.add(node);
-            node.forEachEntry((name, child) -> visit(child, new Place(place, name)));
+            node.forEachEntry((name, child) -> visit(child, place.append(name)));
         } else {
             for (int i = 0; i < node.size(); i++) {
-                visit(node.get(i), new Place(place, Integer.toString(i)));
+                visit(node.get(i), place.append(i));
             }
         }
     }
@@ -42,9 +39,12 @@ final class Outline {
         return places.containsKey(object);
     }
 
-    /** The root's pointer, for an object of the meta-schema. */
+    /** The root's path, for an object of the meta-schema. */
+    NodePath path(JsonNode object) {
+        return places.getOrDefault(object, ROOT);
+    }
+
     String pointer(JsonNode object) {
-        Place place = places.get(object);
-        return place == null ? "" : place.pointer();
+        return path(object).toString();
     }
 }

@@ -14,8 +14,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -29,6 +31,9 @@ final class References {
     private final Deque<Use> pending = new ArrayDeque<>();
     private final IdentityHashMap<JsonNode, JsonNode> targets = new IdentityHashMap<>();
     private final IdentityHashMap<JsonNode, JsonNode> dynamicTargets = new IdentityHashMap<>();
+
+    /** How many objects declare each dynamic anchor. */
+    private final Map<String, Integer> anchors = new HashMap<>();
 
     /** The reference keywords as networknt has them, but noting each use. */
     List<Keyword> keywords(Draft draft) {
@@ -48,6 +53,8 @@ final class References {
                 checkTarget.accept(node);
             }
         }
+        outline.objects()
+                .forEach(node -> anchors.merge(node.path("$dynamicAnchor").asText(), 1, Integer::sum));
         IdentityHashMap<JsonNode, Boolean> finished = new IdentityHashMap<>();
         outline.objects().forEach(node -> refuseCircles(node, outline, finished));
     }
@@ -56,6 +63,11 @@ final class References {
     @Nullable
     JsonNode target(JsonNode holder) {
         return targets.get(holder);
+    }
+
+    boolean areStatic(Outline outline) {
+        return dynamicTargets.isEmpty()
+                && targets.values().stream().allMatch(target -> !target.isObject() || outline.holds(target));
     }
 
     private static Schema target(Use use, Outline outline) {
@@ -97,9 +109,10 @@ final class References {
     private List<JsonNode> samePlace(JsonNode node) {
         List<JsonNode> next = new ArrayList<>();
         Optional.ofNullable(targets.get(node)).ifPresent(next::add);
-        // Where a dynamic anchor leads depends on the way there; the budget ends such a circle.
+        // Where a shared dynamic anchor leads depends on the way there; the budget ends such a circle.
         Optional.ofNullable(dynamicTargets.get(node))
-                .filter(target -> !target.has("$dynamicAnchor"))
+                .filter(target -> !target.has("$dynamicAnchor")
+                        || anchors.getOrDefault(target.path("$dynamicAnchor").asText(), 0) == 1)
                 .ifPresent(next::add);
         Stream.of("not", "if", "then", "else").map(node::path).forEach(next::add);
         Stream.of("allOf", "anyOf", "oneOf", "dependentSchemas", "dependencies")

@@ -1,0 +1,42 @@
+package dev.tiffin.metadata.namespaces.core;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Remembers what has been proved about recursive schemas. A goal that is met again during its own proof is taken to
+ * hold. If the proof then fails, all that was proved meanwhile is forgotten, since it may rest on that.
+ *
+ * @param <G> a goal
+ * @param <R> the result of trying to prove one
+ */
+final class Goals<G, R> {
+    private final R success;
+    private final Map<G, R> results = new HashMap<>();
+    private final Deque<G> trusted = new ArrayDeque<>();
+
+    Goals(R success) {
+        this.success = success;
+    }
+
+    R prove(G goal, Supplier<R> proof) {
+        Budget.current().spend(1);
+        R known = results.putIfAbsent(goal, success);
+        if (known != null) {
+            return known;
+        }
+        int mark = trusted.size();
+        trusted.push(goal);
+        R result = proof.get();
+        if (!result.equals(success)) {
+            while (trusted.size() > mark) {
+                results.remove(trusted.pop());
+            }
+            results.put(goal, result);
+        }
+        return result;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.tiffin.metadata.namespaces.core;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The sorts of JSON value. No value is of two, so a number is either an integer or a fraction. */
+enum Kind {
+    NULL("null"),
+    BOOLEAN("boolean"),
+    INTEGER("integer", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+    FRACTION("number", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
+    STRING("string", "minLength", "maxLength"),
+    ARRAY("array", "minItems", "maxItems"),
+    OBJECT("object", "minProperties", "maxProperties");
+
+    private final String type;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<String> limits;
+
+    Kind(String type, String... limits) {
+        this.type = type;
+        this.limits = List.of(limits);
+    }
+
+    static Kind of(JsonNode value) {
+        if (value.isNumber()) {
+            return value.decimalValue().stripTrailingZeros().scale() <= 0 ? INTEGER : FRACTION;
+        }
+        return valueOf(value.getNodeType().name());
+    }
+
+    /** Whether a schema's 'type', which may be missing, lets such values pass. */
+    boolean isAllowedBy(JsonNode types) {
+        return types.isMissingNode()
+                || (types.isArray() ? types.valueStream() : Stream.of(types))
+                        .map(JsonNode::asText)
+                        .anyMatch(name -> name.equals(type) || (this == INTEGER && name.equals(FRACTION.type)));
+    }
+
+    /** The keywords that bound such a value, or its size. */
+    List<String> limits() {
+        return limits;
+    }
+
+    boolean isNumber() {
+        return this == INTEGER || this == FRACTION;
+    }
+
+    String described() {
+        return this == FRACTION ? "a number with a fraction" : Complaints.named(type);
+    }
+}
