@@ -25,6 +25,8 @@ public final class DeadCommand {
 
     /** Which dead letters a command acts on. */
     static final class Choice {
+        @Mixin
+        private OnQueue queue;
 
         @Parameters(index = "1..*", paramLabel = "ID", description = "These tasks.")
         private List<String> ids = new ArrayList<>();
@@ -62,19 +64,26 @@ public final class DeadCommand {
     }
 
     @Command(name = "redrive", description = "Run dead letters again, from attempt 1.")
-    void redrive(@Mixin OnQueue queue, @Mixin Choice choice, @Mixin Shell shell) {
-        act(queue.target("/dead/redrive"), choice, "Redrove", shell);
+    void redrive(@Mixin Choice choice, @Mixin Shell shell) {
+        act(choice.queue.target("/dead/redrive"), choice, "Redrove", shell);
     }
 
     @Command(name = "discard", description = "Delete dead letters for good.")
-    void discard(@Mixin OnQueue queue, @Mixin Choice choice, @Mixin Shell shell) {
-        act(queue.target("/dead/discard"), choice, "Discarded", shell);
+    void discard(@Mixin Choice choice, @Mixin Shell shell) {
+        act(choice.queue.target("/dead/discard"), choice, "Discarded", shell);
     }
 
     private static void act(Target target, Choice choice, String verb, Shell shell) {
         ObjectNode body = choice.json(shell);
-        JsonNode reply = shell.node().send("POST", target, body);
-        long count = reply.path("count").asLong();
-        shell.say(reply, verb + " " + count + (count == 1 ? " dead letter." : " dead letters."));
+        long count = 0;
+        JsonNode reply;
+        // A node does as many as it has time for.
+        do {
+            reply = shell.node().send("POST", target, body);
+            count += reply.path("count").asLong();
+        } while (reply.path("more").asBoolean());
+        shell.say(
+                Json.object().put("count", count),
+                verb + " " + count + (count == 1 ? " dead letter." : " dead letters."));
     }
 }

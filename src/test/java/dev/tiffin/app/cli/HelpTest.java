@@ -1,0 +1,73 @@
+package dev.tiffin.app.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tiffin.app.Main;
+import dev.tiffin.testing.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+class HelpTest {
+    private static final Pattern WORD = Pattern.compile("'([^']*)'|(\\S+)");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"get", "submit", "namespace", "queue", "dead", "task", "schedule"})
+    void aCommandsHelpHasExamplesThatParse(String name) {
+        CommandLine command = Main.commandLine().getSubcommands().get(name);
+        StringBuilder help = new StringBuilder(Run.of(List.of(name, "--help")).ok());
+        assertThat(examples(help.toString())).isNotEmpty();
+        command.getSubcommands()
+                .keySet()
+                .forEach(verb ->
+                        help.append(Run.of(List.of(name, verb, "--help")).ok()));
+
+        examples(help.toString()).forEach(HelpTest::parse);
+    }
+
+    @Test
+    void theManualsExamplesParse() throws IOException {
+        List<String> examples = examples(Files.readString(Path.of("docs", "commands.md")));
+
+        assertThat(examples).isNotEmpty().allSatisfy(HelpTest::parse);
+    }
+
+    @Test
+    void aWrongCommandLineExitsWithTwoAndPointsToTheHelp() {
+        Run.of(List.of("queue", "put", "orders")).fails(2, "--owner=TEAM' (see 'tiffin queue put --help')");
+        Run.of(List.of("dead", "discard", "orders")).fails(2, "exactly one of");
+        Run.of(List.of("get", "caf\uFFFD")).fails(2, "LC_ALL");
+        assertThat(Run.of(List.of("queue")).err()).contains("Usage: tiffin queue", "pause");
+    }
+
+    @Test
+    void aNodeThatIsNotThereIsNamed() {
+        String url = "http://127.0.0.1:" + Ports.free();
+
+        Run.of(List.of("get", "42", "--url", url)).fails(1, "cannot connect to " + url);
+        Run.of(List.of("get", "42", "--url", "localhost:8080")).fails(1, "must be like http://127.0.0.1:8080");
+    }
+
+    private static List<String> examples(String text) {
+        return text.replace("\\\n", " ")
+                .lines()
+                .filter(line -> line.matches("(  |\\./)tiffin .*"))
+                .toList();
+    }
+
+    private static void parse(String example) {
+        Main.commandLine()
+                .parseArgs(WORD.matcher(example)
+                        .results()
+                        .skip(1)
+                        .map(word -> requireNonNullElse(word.group(1), word.group(2)))
+                        .toArray(String[]::new));
+    }
+}

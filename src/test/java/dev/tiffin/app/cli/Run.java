@@ -1,0 +1,39 @@
+package dev.tiffin.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.app.Main;
+import dev.tiffin.wire.Json;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+
+/** One run of the command line, inside the test's JVM. */
+record Run(int exitCode, String out, String err) {
+    static Run of(List<String> arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        int exitCode = Main.commandLine()
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(arguments.toArray(String[]::new));
+        return new Run(exitCode, out.toString(), err.toString());
+    }
+
+    /** The output of a run that must have succeeded. */
+    @com.google.errorprone.annotations.CanIgnoreReturnValue
+    String ok() {
+        assertThat(exitCode).as(err).isZero();
+        return out;
+    }
+
+    JsonNode json() {
+        return Json.parse(ok());
+    }
+
+    void fails(int expected, String cause) {
+        assertThat(err).startsWith("tiffin: ").contains(cause).doesNotContain("\tat ");
+        assertThat(exitCode).isEqualTo(expected);
+    }
+}
