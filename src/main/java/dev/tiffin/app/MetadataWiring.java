@@ -1,52 +1,174 @@
 package dev.tiffin.app;
 
 import dev.tiffin.api.MetadataClient;
+import dev.tiffin.backend.Dynamo;
+import dev.tiffin.backend.Sqlite;
+import dev.tiffin.backend.Store;
+import dev.tiffin.call.MetadataCalls;
 import dev.tiffin.config.Key;
+import dev.tiffin.health.Condition;
+import dev.tiffin.metadata.CachedReads;
 import dev.tiffin.metadata.ChangeFeed;
+import dev.tiffin.metadata.Commits;
+import dev.tiffin.metadata.CopyReads;
 import dev.tiffin.metadata.DocumentStore;
+import dev.tiffin.metadata.Fallback;
+import dev.tiffin.metadata.FeedPlacement;
+import dev.tiffin.metadata.Loader;
+import dev.tiffin.metadata.MetadataSettings;
+import dev.tiffin.metadata.Namespaces;
+import dev.tiffin.metadata.Readers;
+import dev.tiffin.metadata.ReplyCache;
 import dev.tiffin.metadata.RowWriter;
-import dev.tiffin.metadata.core.Change;
-import dev.tiffin.wire.Problems;
+import dev.tiffin.metadata.StandIns;
+import dev.tiffin.metadata.StoreRowWriter;
+import dev.tiffin.metadata.Writers;
+import dev.tiffin.metadata.bridge.MetadataAddresses;
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.dynamo.DynamoDocumentStore;
+import dev.tiffin.metadata.http.CacheHits;
+import dev.tiffin.metadata.http.FeedRoutes;
+import dev.tiffin.metadata.http.ReadRoutes;
+import dev.tiffin.metadata.http.WriteRoutes;
+import dev.tiffin.metadata.kafka.Invalidator;
+import dev.tiffin.metadata.kafka.KafkaChangeFeed;
+import dev.tiffin.metadata.sqlite.SqliteDocumentStore;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Limits;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Wires the reads and writes of customers' documents. */
-@SuppressWarnings("all")
 final class MetadataWiring {
-    static final List<Key<?>> KEYS = List.of();
+    static final List<Key<?>> KEYS = Stream.concat(MetadataSettings.KEYS.stream(), KafkaChangeFeed.KEYS.stream())
+            .toList();
 
-    MetadataWiring(Platform platform, NamespaceWiring namespaces, FallbackWiring fallback) {}
+    private static final int FIRST_CONFIRMATION_POLLS = 150;
+    private static final int POLL_MS = 20;
 
-    @Nullable
-    MetadataClient client() {
-        return null;
+    private final KafkaChangeFeed feed;
+    private final DocumentStore bulk;
+    private final RowWriter rowWriter;
+    private final MetadataClient client;
+
+    MetadataWiring(Platform platform, NamespaceWiring namespaceWiring, FallbackWiring fallback) {
+        Vertx vertx = platform.vertx();
+        Clock clock = platform.clock();
+        Limits limits = platform.limits();
+        MeterRegistry meters = platform.meters();
+        MetadataSettings settings = MetadataSettings.from(platform.config());
+        Namespaces namespaces = namespaceWiring.namespaces();
+        Function<Dynamo.Lane, DocumentStore> stores = open(platform.store(), clock);
+        ReplyCache cache = new ReplyCache(settings.cacheBytes(), meters);
+
+        feed = platform.lifecycle()
+                .own(new KafkaChangeFeed(
+                        vertx, platform.kafka(), platform.config(), new Invalidator(cache, clock, meters), meters));
+        FeedPlacement placement = place(platform, feed);
+
+        Loader loader = new Loader(vertx, stores.apply(Dynamo.Lane.READS), namespaces, clock, meters);
+        Readers readers = new Readers(vertx, platform.bus(), loader, settings, limits.writeTimeout(), meters);
+        CachedReads reads = new CachedReads(
+                vertx,
+                readers,
+                new StandIns(cache, fallback.copy(), namespaces, clock),
+                feed::isCurrent,
+                settings,
+                meters);
+        platform.verticles().deploy("reader", instance -> readers.verticle());
+
+        Function<DocumentStore, Commits> commits =
+                store -> new Commits(vertx, store, feed, cache, clock, limits.writeTimeout());
+        Writers writers = new Writers(
+                platform.bus(),
+                commits.apply(stores.apply(Dynamo.Lane.WRITES)),
+                namespaces,
+                limits,
+                settings.writesInFlight(),
+                meters);
+        platform.verticles().deploy("writer", instance -> writers.verticle());
+        bulk = stores.apply(Dynamo.Lane.IMPORTS);
+        rowWriter = new StoreRowWriter(commits.apply(bulk));
+
+        MetadataAddresses addresses = new MetadataAddresses(reads, writers, limits);
+        client = new MetadataCalls(addresses);
+        if (platform.has(Role.API)) {
+            new ReadRoutes(reads, limits).mount(platform.site());
+            new WriteRoutes(writers, limits).mount(platform.site());
+            new FeedRoutes(placement, platform.kafka().names()).mount(platform.site());
+            platform.site().fastPath(new CacheHits(reads, meters));
+            addresses.open(platform.bridge());
+        }
+        Waits.result("follow the change feed", confirmed(vertx, FIRST_CONFIRMATION_POLLS));
     }
 
-    /** Scans and removals use the connections for bulk work. */
+    /** Opens the store of documents, and gives it on any lane's connections. */
+    static Function<Dynamo.Lane, DocumentStore> open(Store store, Clock clock) {
+        if (store instanceof Dynamo dynamo) {
+            String table = Waits.result("open the store", dynamo.open(DynamoDocumentStore.TABLE));
+            return lane -> new DynamoDocumentStore(dynamo, table, lane);
+        }
+        DocumentStore sqlite = Waits.result("open the store", SqliteDocumentStore.open((Sqlite) store, clock));
+        return lane -> sqlite;
+    }
+
+    /** Mounts the read routes on the fallback copy alone. */
+    static void serveCopy(Site site, Limits limits, Clock clock, Fallback copy, Supplier<Map<String, Namespace>> live) {
+        new ReadRoutes(new CopyReads(copy, live, clock), limits).mount(site);
+    }
+
+    private static FeedPlacement place(Platform platform, KafkaChangeFeed feed) {
+        Catalog<FeedPlacement.Stored> catalog = Waits.result(
+                "read the change feed's placement",
+                platform.settings().catalog(FeedPlacement.KIND, FeedPlacement.Stored.class));
+        FeedPlacement placement = new FeedPlacement(catalog, feed::backlog, platform.clock());
+        Runnable follow = () -> {
+            synchronized (placement) {
+                feed.place(placement.current());
+            }
+        };
+        platform.lifecycle().own(catalog.onChange(follow)::run);
+        follow.run();
+        platform.health()
+                .watch(
+                        "changes",
+                        () -> feed.isCutOff()
+                                ? Condition.down(
+                                        "a Kafka cluster of the change feed is down or not set up here, so writes fail and the cache's TTL is short")
+                                : Condition.UP);
+        return placement;
+    }
+
+    /** Joining the feed flushes the cache, so it is best done before the first read. A node starts without it, too. */
+    private Future<Void> confirmed(Vertx vertx, int pollsLeft) {
+        return pollsLeft == 0 || feed.isCurrent() || feed.isCutOff()
+                ? Future.succeededFuture()
+                : vertx.timer(POLL_MS).compose(due -> confirmed(vertx, pollsLeft - 1));
+    }
+
+    /** What users' code gets. */
+    MetadataClient client() {
+        return client;
+    }
+
+    /** The store on the connections for bulk work. */
     DocumentStore store() {
-        return null;
+        return bulk;
     }
 
     ChangeFeed changes() {
-        return new ChangeFeed() {
-            @Override
-            public Future<Void> check(String customerId) {
-                return publish(List.of());
-            }
-
-            @Override
-            public Future<Void> publish(List<Change> changes) {
-                return Future.failedFuture(Problems.unavailable("the change feed is not wired yet", null));
-            }
-
-            @Override
-            public void subscribe(String group, Function<List<Change>, Future<?>> subscriber) {}
-        };
+        return feed;
     }
 
     RowWriter rowWriter() {
-        return rows -> Future.failedFuture(Problems.unavailable("the writer is not wired yet", null));
+        return rowWriter;
     }
 }

@@ -26,8 +26,8 @@ public interface DocumentStore {
     Future<Slot> get(String customerId, String namespace);
 
     /**
-     * Stores the item only if the stored one is what its trail {@linkplain Trail#expected expects}. False may also mean
-     * that an earlier try of this same call was applied.
+     * Stores the item only if the stored one is what its trail {@linkplain Trail#expected expects}. False means that this
+     * call stored nothing.
      */
     Future<Boolean> put(Slot slot);
 

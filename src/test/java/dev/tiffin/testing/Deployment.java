@@ -32,7 +32,15 @@ public record Deployment(Map<String, String> settings) {
 
     private static Deployment on(String bootstrap) {
         return new Deployment(Map.of(
-                "http.port", "0", "kafka.clusters.main.bootstrap", bootstrap, "kafka.prefix", Scratch.unique("t")));
+                "http.port",
+                "0",
+                "kafka.clusters.main.bootstrap",
+                bootstrap,
+                "kafka.prefix",
+                Scratch.unique("t"),
+                // For a loaded machine. A test of outages sets its own.
+                "metadata.read.timeout",
+                "10s"));
     }
 
     public Deployment with(String key, String value) {

@@ -1,6 +1,7 @@
 package dev.tiffin.metadata.core;
 
 import dev.tiffin.wire.Problems;
+import java.time.Instant;
 
 /** One item of the store. */
 public record Slot(String customerId, String namespace, Entry entry, Trail trail) {
@@ -9,6 +10,11 @@ public record Slot(String customerId, String namespace, Entry entry, Trail trail
 
     public static Slot empty(String customerId, String namespace) {
         return new Slot(customerId, namespace, Entry.NONE, Trail.NONE);
+    }
+
+    /** The item that would replace this one. {@code writeId} is random. */
+    public Slot then(Entry next, long writeId, Instant now) {
+        return new Slot(customerId, namespace, next, trail.then(writeId, now));
     }
 
     /** Refuses an item that a newer release wrote, which this one could only misread or damage. */

@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 public record Trail(long writes, List<Step> steps) {
     public static final Trail NONE = new Trail(0, List.of());
 
-    static final int MAX = 1000;
+    static final int MAX = 256;
     private static final Duration LIFE = Duration.ofMinutes(1);
 
     record Step(long id, long millis) {}

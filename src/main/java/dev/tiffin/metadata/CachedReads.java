@@ -1,0 +1,133 @@
+package dev.tiffin.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.bus.Futures;
+import dev.tiffin.metadata.core.View;
+import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The read path: the cache, then the store, then whatever can stand in for it. */
+public final class CachedReads implements Reads {
+    /** Many reads can wait on one load, so they have a bound of their own. */
+    private static final int WAITERS_PER_LOAD = 4;
+
+    private final Vertx vertx;
+    private final Readers readers;
+    private final StandIns standIns;
+    private final ReplyCache cache;
+    private final Namespaces namespaces;
+    private final Clock clock;
+    private final BooleanSupplier current;
+    private final long ttlMillis;
+    private final long unconfirmedTtlMillis;
+    private final long deadlineMillis;
+    private final int maxWaiting;
+    private final AtomicInteger waiting = new AtomicInteger();
+    private final Map<Found.Source, Counter> served = new EnumMap<>(Found.Source.class);
+    private final Counter hits;
+
+    /** {@code current} says whether this node has just confirmed that it has seen every change. */
+    public CachedReads(
+            Vertx vertx,
+            Readers readers,
+            StandIns standIns,
+            BooleanSupplier current,
+            MetadataSettings settings,
+            MeterRegistry meters) {
+        this.vertx = vertx;
+        this.readers = readers;
+        this.standIns = standIns;
+        this.cache = standIns.cache();
+        this.namespaces = standIns.namespaces();
+        this.clock = standIns.clock();
+        this.current = current;
+        this.ttlMillis = settings.ttl().toMillis();
+        this.unconfirmedTtlMillis = settings.unconfirmedTtl().toMillis();
+        this.deadlineMillis = settings.deadline().toMillis();
+        this.maxWaiting = WAITERS_PER_LOAD * settings.readsInFlight();
+        for (Found.Source source : Found.Source.values()) {
+            served.put(source, meters.counter("tiffin.metadata.reads", "source", source.word()));
+        }
+        this.hits = requireNonNull(served.get(Found.Source.CACHE));
+    }
+
+    /** The ready reply if the cache has a fresh one, which counts as a read. */
+    public @Nullable View hit(String customerId) {
+        Snapshot entry = cache.peek(customerId);
+        if (entry == null) {
+            return null;
+        }
+        long now = clock.millis();
+        long age = now - entry.readMillis();
+        // An import may have put off a document's expiry without a word, so only the store can say that it is gone.
+        if (age < 0
+                || age >= ttlMillis
+                || now >= entry.expiresMillis()
+                || (age >= unconfirmedTtlMillis && !current.getAsBoolean())) {
+            return null;
+        }
+        Snapshot ready = entry.under(namespaces.live(), now);
+        if (!ready.equals(entry)) {
+            cache.replace(customerId, entry, ready);
+        }
+        hits.increment();
+        return ready.view();
+    }
+
+    @Override
+    public Future<Found> read(String customerId, boolean consistent) {
+        View hit = consistent ? null : hit(customerId);
+        if (hit != null) {
+            return Future.succeededFuture(new Found(hit, Found.Source.CACHE, 0));
+        }
+        if (waiting.incrementAndGet() > maxWaiting) {
+            waiting.decrementAndGet();
+            return Future.failedFuture(Problems.full("this node has " + maxWaiting + " reads waiting for the store"));
+        }
+        Future<Found> store = Futures.here(
+                        vertx,
+                        cache.load(
+                                customerId,
+                                consistent,
+                                () -> consistent ? readers.insist(customerId) : readers.load(customerId)))
+                .map(loaded -> new Found(
+                        loaded.under(namespaces.live(), clock.millis()).view(), Found.Source.STORE, 0));
+        return (consistent ? store : orStandIn(customerId, store)).andThen(result -> {
+            waiting.decrementAndGet();
+            if (result.succeeded()) {
+                requireNonNull(served.get(result.result().source())).increment();
+            }
+        });
+    }
+
+    private Future<Found> orStandIn(String customerId, Future<Found> store) {
+        Promise<Found> answer = Futures.promise(vertx);
+        Runnable standIn = () -> standIns.find(customerId, store).onComplete(answer::tryComplete, answer::tryFail);
+        long timer = vertx.setTimer(deadlineMillis, id -> standIn.run());
+        store.onComplete(result -> {
+            boolean early = vertx.cancelTimer(timer);
+            if (result.succeeded()) {
+                answer.tryComplete(result.result());
+            } else if (early) {
+                standIn.run();
+            }
+        });
+        return answer.future();
+    }
+
+    @Override
+    public boolean knows(String namespace) {
+        return namespaces.live().containsKey(namespace);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tiffin.metadata;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Service;
+import dev.tiffin.metadata.core.Breaker;
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Deployable;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+/** The way to the {@code reader} verticles, behind a circuit breaker. Safe on any thread. */
+public final class Readers {
+    private final Vertx vertx;
+    private final Loader loader;
+    private final Duration timeout;
+    private final Service<String, Snapshot> service;
+
+    /** Guarded by this. */
+    private final Breaker breaker = new Breaker();
+
+    /** {@code patience} is how long a consistent read may take. */
+    public Readers(
+            Vertx vertx, Bus bus, Loader loader, MetadataSettings settings, Duration patience, MeterRegistry meters) {
+        this.vertx = vertx;
+        this.loader = loader;
+        this.timeout = settings.timeout();
+        this.service = bus.service("reader", settings.readsInFlight(), Collections.max(List.of(patience, timeout)));
+        meters.gauge("tiffin.metadata.breaker.open", this, readers -> readers.isOpen() ? 1 : 0);
+        meters.gauge("tiffin.metadata.reads.in.flight", service, Service::open);
+    }
+
+    public Deployable verticle() {
+        return context -> {
+            service.serve(customerId -> loader.load(customerId).onSuccess(snapshot -> succeeded()));
+            return Future.succeededFuture();
+        };
+    }
+
+    /** A read that has something to fall back on, or soon gives up. */
+    Future<Snapshot> load(String customerId) {
+        if (!allows()) {
+            return Future.failedFuture(
+                    Problems.unavailable("the store is failing, so this node only tries it twice a second", null));
+        }
+        Promise<Snapshot> result = Promise.promise();
+        long timer = vertx.setTimer(
+                timeout.toMillis(),
+                id -> result.tryFail(
+                        Problems.unavailable("the store gave no answer within " + Durations.format(timeout), null)));
+        insist(customerId).onComplete(result::tryComplete, result::tryFail);
+        return result.future().andThen(ended -> {
+            vertx.cancelTimer(timer);
+            // A full reader or a throttled key says nothing of the store as a whole.
+            if (ended.failed() && Problems.of(ended.cause()).status() != 429) {
+                failed();
+            }
+        });
+    }
+
+    /** A read that only the store can answer, so the breaker lets it pass. */
+    Future<Snapshot> insist(String customerId) {
+        return service.call(customerId)
+                .recover(failure -> Future.failedFuture(
+                        // The bus can't know that a read has no outcome to be unsure of.
+                        failure instanceof TiffinException problem
+                                        && problem.outcome().isPresent()
+                                ? Problems.unavailable(problem.getMessage(), problem.getCause())
+                                : failure));
+    }
+
+    private synchronized boolean allows() {
+        return breaker.allows(System.nanoTime());
+    }
+
+    private synchronized void succeeded() {
+        breaker.succeeded();
+    }
+
+    private synchronized void failed() {
+        breaker.failed(System.nanoTime());
+    }
+
+    private synchronized boolean isOpen() {
+        return breaker.isOpen();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.tiffin.metadata;
+
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Names;
+import io.vertx.core.Future;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads of all that a customer has. Safe on any thread. */
+public interface Reads {
+    /** A consistent read comes from the store or fails. Unknown is a failure, never an empty result. */
+    Future<Found> read(String customerId, boolean consistent);
+
+    /** Whether this node knows the namespace. */
+    boolean knows(String namespace);
+
+    /** Reads a request's optional list of namespaces. Null stands for all. */
+    static @Nullable Set<String> selection(Field names) {
+        if (!names.present()) {
+            return null;
+        }
+        return Set.copyOf(names.list(name -> Names.check("namespace", name.text())));
+    }
+}

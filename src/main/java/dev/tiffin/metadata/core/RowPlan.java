@@ -1,0 +1,76 @@
+package dev.tiffin.metadata.core;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.wire.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an import row comes to.
+ *
+ * @param next the entry after the row, which equals the one before if there is nothing to store
+ * @param stale a newer write stands
+ * @param announce what the feed must be told, if anything
+ */
+public record RowPlan(Entry next, boolean stale, Change.@Nullable Kind announce) {
+
+    /** {@code document} is null for a delete. */
+    public static RowPlan of(Entry stored, Namespace home, byte @Nullable [] document, Stamp stamp, Instant now) {
+        Entry entry = stored.in(home);
+        Change.Kind kind = document == null ? Change.Kind.DELETED : Change.Kind.WRITTEN;
+        if (entry.version() > 0 && stamp.equals(entry.changed())) {
+            // This very row was applied, and its writer may have died before it told the feed.
+            return new RowPlan(stored, false, kind);
+        }
+        int order = stamp.compareTo(entry.latest());
+        if (order == 0) {
+            boolean renewed = entry.expires() != null && entry.expires().equals(entry.announced());
+            return new RowPlan(stored, false, renewed ? Change.Kind.RENEWED : null);
+        }
+        boolean same = same(document, document == null ? entry.document() : entry.current(now));
+        if (order < 0) {
+            // The same export under another job's name is no older, whichever name sorts first.
+            return new RowPlan(
+                    stored, !(same && stamp.at().equals(entry.latest().at())), null);
+        }
+        if (document == null) {
+            return new RowPlan(entry.deleted(stamp, false, now), false, same ? null : kind);
+        }
+        if (!same) {
+            return new RowPlan(entry.written(home, document, stamp, now), false, kind);
+        }
+        boolean renew = mustRenew(entry.announced(), Entry.expiry(home, now), now);
+        return new RowPlan(entry.confirmed(home, stamp, renew, now), false, renew ? Change.Kind.RENEWED : null);
+    }
+
+    /** Whether the row made the document's current version. */
+    public boolean written() {
+        return announce != null && announce != Change.Kind.RENEWED;
+    }
+
+    /** Copies must never outlive the document, and should have at least half of its life left. */
+    private static boolean mustRenew(@Nullable Instant announced, @Nullable Instant end, Instant now) {
+        if (announced == null || end == null) {
+            return !Objects.equals(announced, end);
+        }
+        return end.isBefore(announced)
+                || announced.isBefore(now.plus(Duration.between(now, end).dividedBy(2)));
+    }
+
+    /** Exports differ in the order of fields, which means nothing. A number's spelling does count. */
+    private static boolean same(byte @Nullable [] one, byte @Nullable [] other) {
+        if (Arrays.equals(one, other)) {
+            return true;
+        }
+        Comparator<JsonNode> spelling =
+                (a, b) -> a.getNodeType() == b.getNodeType() && a.asText().equals(b.asText()) ? 0 : 1;
+        return one != null
+                && other != null
+                && one.length == other.length
+                && Json.parse(one).equals(spelling, Json.parse(other));
+    }
+}

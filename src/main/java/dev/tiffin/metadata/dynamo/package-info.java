@@ -1,0 +1,5 @@
+/** Customers' documents in DynamoDB. */
+@NullMarked
+package dev.tiffin.metadata.dynamo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,113 @@
+package dev.tiffin.metadata.http;
+
+import dev.tiffin.metadata.Found;
+import dev.tiffin.metadata.Reads;
+import dev.tiffin.metadata.Window;
+import dev.tiffin.metadata.core.Precondition;
+import dev.tiffin.metadata.core.View;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Limits;
+import dev.tiffin.wire.Names;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads of all, some or one of a customer's documents, and of many customers at once. */
+public record ReadRoutes(Reads reads, Limits limits) {
+    static final String ALL = "/v1/customers/{id}/metadata";
+    static final String ONE = ALL + "/{ns}";
+    static final String SOURCE = "Tiffin-Source";
+
+    private static final int LOOKUPS_AT_ONCE = 32;
+    private static final long MAX_LOOKUP_BYTES = 64 << 20;
+
+    public void mount(Site site) {
+        site.get(ALL + "?namespaces&consistent", this::all)
+                .get(ONE + "?consistent", this::one)
+                .post("/v1/metadata/lookup?consistent", this::lookup);
+    }
+
+    static String customer(Request request, Limits limits) {
+        return limits.id("the customer id", request.path("id"));
+    }
+
+    private Future<Reply> all(Request request) {
+        Set<String> names = request.query("namespaces")
+                .map(list -> Stream.of(list.split(",", -1))
+                        .map(name -> Names.check("namespace", name.strip()))
+                        .collect(Collectors.toSet()))
+                .orElse(null);
+        return reads.read(customer(request, limits), request.flag("consistent")).map(found -> {
+            View view = found.view().only(names);
+            return marked(tagged(request, view.etag(), view.json()), found);
+        });
+    }
+
+    private Future<Reply> one(Request request) {
+        String customerId = customer(request, limits);
+        String namespace = Names.check("namespace", request.path("ns"));
+        return reads.read(customerId, request.flag("consistent"))
+                .map(found -> marked(
+                        found.view()
+                                .find(namespace)
+                                .map(document -> tagged(request, document.etag(), document.data()))
+                                .orElseGet(() -> Reply.problem(Problems.unknown(
+                                        reads.knows(namespace)
+                                                ? "the customer " + Problems.quote(customerId) + " has no document in "
+                                                        + Problems.quote(namespace)
+                                                : "there is no namespace " + Problems.quote(namespace)))),
+                        found));
+    }
+
+    private Future<Reply> lookup(Request request) {
+        Field body = request.envelope("customer_ids", "namespaces");
+        List<String> ids = body.get("customer_ids").list(id -> id.id(limits));
+        if (ids.size() > limits.lookupCustomers()) {
+            throw Problems.tooLarge(
+                    "the lookup has " + ids.size() + " customers; the limit is " + limits.lookupCustomers());
+        }
+        Set<String> names = Reads.selection(body.get("namespaces"));
+        boolean consistent = request.flag("consistent");
+        AtomicLong bytes = new AtomicLong();
+        return Window.map(
+                        ids,
+                        LOOKUPS_AT_ONCE,
+                        id -> reads.read(id, consistent).map(found -> {
+                            byte[] item = found.json(names);
+                            if (bytes.addAndGet(item.length) > MAX_LOOKUP_BYTES) {
+                                throw Problems.tooLarge("the reply would pass " + (MAX_LOOKUP_BYTES >> 20)
+                                        + " MiB; ask for fewer customers or namespaces");
+                            }
+                            return item;
+                        }))
+                .map(items -> {
+                    Buffer reply =
+                            Buffer.buffer(bytes.intValue() + items.size() + 16).appendString("{\"items\":[");
+                    for (int i = 0; i < items.size(); i++) {
+                        reply.appendString(i == 0 ? "" : ",").appendBytes(items.get(i));
+                    }
+                    return Reply.of(
+                            200, "application/json", reply.appendString("]}").getBytes());
+                });
+    }
+
+    private static Reply tagged(Request request, String etag, byte[] json) {
+        boolean known = request.header("If-None-Match")
+                .filter(tags -> Precondition.listsWeakly(tags, etag))
+                .isPresent();
+        return (known ? Reply.empty(304) : Reply.of(200, "application/json", json)).with("ETag", etag);
+    }
+
+    private static Reply marked(Reply reply, Found found) {
+        Reply sourced = reply.with(SOURCE, found.source().word());
+        return found.source().degraded() ? sourced.with("Age", Long.toString(found.ageSeconds())) : sourced;
+    }
+}

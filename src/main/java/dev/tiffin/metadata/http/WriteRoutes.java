@@ -1,0 +1,58 @@
+package dev.tiffin.metadata.http;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.metadata.Writers;
+import dev.tiffin.metadata.core.Edit;
+import dev.tiffin.metadata.core.Precondition;
+import dev.tiffin.metadata.core.Write;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Limits;
+import dev.tiffin.wire.Names;
+import io.vertx.core.Future;
+
+/** Direct writes, and the erasure of a customer. */
+public record WriteRoutes(Writers writers, Limits limits) {
+
+    public void mount(Site site) {
+        site.put(ReadRoutes.ONE, request -> write(request, Edit.Op.PUT))
+                .patch(ReadRoutes.ONE, request -> write(request, Edit.Op.PATCH))
+                .post(ReadRoutes.ONE + "/increment", request -> write(request, Edit.Op.INCREMENT))
+                .delete(ReadRoutes.ONE, request -> write(request, Edit.Op.DELETE))
+                .delete("/v1/customers/{id}", request -> {
+                    String customerId = ReadRoutes.customer(request, limits);
+                    return writers.erase(customerId)
+                            .map(erased -> Reply.ok(
+                                    Json.object().put("customer_id", customerId).put("erased", true)));
+                });
+    }
+
+    private Future<Reply> write(Request request, Edit.Op op) {
+        if (op == Edit.Op.PATCH
+                && request.header("Content-Type")
+                        .filter(type -> type.startsWith("application/json-patch"))
+                        .isPresent()) {
+            // As a merge patch, its list of operations would replace the document.
+            throw new TiffinException(415, "PATCH takes a JSON Merge Patch (RFC 7396), not a JSON Patch (RFC 6902)");
+        }
+        Write write = new Write(
+                ReadRoutes.customer(request, limits),
+                Names.check("namespace", request.path("ns")),
+                op == Edit.Op.DELETE ? Edit.DELETE : Edit.of(op, request.json(), limits),
+                request.header("If-Match")
+                        .map(Precondition::ifMatch)
+                        .orElse(Precondition.NONE)
+                        .and(request.header("If-None-Match")
+                                .map(Precondition::ifNoneMatch)
+                                .orElse(Precondition.NONE)),
+                request.header("Idempotency-Key")
+                        .map(key -> limits.id("the Idempotency-Key", key))
+                        .orElse(null));
+        return writers.write(write).map(result -> {
+            Reply reply = Reply.of(200, "application/json", result.json());
+            return op == Edit.Op.DELETE ? reply : reply.with("ETag", result.etag());
+        });
+    }
+}

@@ -1,0 +1,80 @@
+package dev.tiffin.metadata.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.backend.Cluster;
+import dev.tiffin.backend.Topic;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** The feed's topic on one cluster. */
+record FeedTopic(Cluster cluster, Topic topic) {
+
+    static FeedTopic on(Cluster cluster, int partitions, Duration retention) {
+        return new FeedTopic(
+                cluster,
+                new Topic(
+                        cluster.qualify("changes"),
+                        partitions,
+                        Map.of(
+                                "cleanup.policy",
+                                "delete",
+                                "retention.ms",
+                                Long.toString(retention.toMillis()),
+                                "retention.bytes",
+                                "-1",
+                                // A record ages out only with its whole segment.
+                                "segment.ms",
+                                Long.toString(Math.min(retention.toMillis(), TimeUnit.DAYS.toMillis(1))))));
+    }
+
+    String name() {
+        return topic.name();
+    }
+
+    /** The consumer group of a subscription. */
+    String group(String subscription) {
+        return name() + "." + subscription;
+    }
+
+    Future<Void> ensure() {
+        return cluster.ensure(topic);
+    }
+
+    Future<org.apache.kafka.clients.admin.TopicDescription> describe() {
+        return cluster.admin(admin -> admin.describeTopics(List.of(name())).allTopicNames())
+                .map(topics -> requireNonNull(topics.get(name())));
+    }
+
+    /** Each partition's first or last offset. */
+    Future<Map<TopicPartition, Long>> offsets(int partitions, org.apache.kafka.clients.admin.OffsetSpec which) {
+        Map<TopicPartition, org.apache.kafka.clients.admin.OffsetSpec> wanted = new HashMap<>();
+        IntStream.range(0, partitions).forEach(partition -> wanted.put(new TopicPartition(name(), partition), which));
+        return cluster.admin(admin -> admin.listOffsets(wanted).all())
+                .map(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, entry -> entry.getValue().offset())));
+    }
+
+    KafkaConsumer<byte[], byte[]> consumer(Map<String, ?> defaults, Map<String, ?> needs) {
+        Map<String, Object> properties = cluster.clientProperties(defaults, needs);
+        properties.putAll(Map.of("enable.auto.commit", false, "allow.auto.create.topics", false));
+        if ("consumer".equalsIgnoreCase(String.valueOf(properties.get("group.protocol")))) {
+            // Under that protocol these are the broker's to set, and the client refuses them.
+            properties
+                    .keySet()
+                    .removeAll(Set.of("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"));
+        }
+        return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+}

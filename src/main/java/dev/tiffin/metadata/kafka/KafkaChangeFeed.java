@@ -1,0 +1,185 @@
+package dev.tiffin.metadata.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.backend.Clusters;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.config.Config;
+import dev.tiffin.config.Key;
+import dev.tiffin.health.Condition;
+import dev.tiffin.metadata.ChangeFeed;
+import dev.tiffin.metadata.core.Change;
+import dev.tiffin.wire.Placement;
+import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The change feed, on whichever clusters its placement names. */
+public final class KafkaChangeFeed implements ChangeFeed, AutoCloseable {
+    private static final Key<Integer> PARTITIONS = Key.integer("metadata.changes.partitions", 8, 1, 1000);
+    private static final Key<Duration> RETENTION = Key.duration("metadata.changes.retention", "7d", "1h", "3650d");
+    public static final List<Key<?>> KEYS = List.of(PARTITIONS, RETENTION);
+
+    private final Vertx vertx;
+    private final Invalidator invalidator;
+    private final MeterRegistry meters;
+    private final Map<String, FeedTopic> topics = new HashMap<>();
+
+    /** Guarded by this, as are the two below. The readers by cluster; each list starts with the follower. */
+    private final Map<String, List<FeedReader>> readers = new HashMap<>();
+
+    private final List<Subscription.Subscriber> subscribers = new ArrayList<>();
+    private boolean closed;
+
+    private volatile Placement placement = Placement.MAIN;
+
+    /** Empty unless this node follows every cluster of the placement. */
+    private volatile List<Follower> followers = List.of();
+
+    public KafkaChangeFeed(
+            Vertx vertx, Clusters clusters, Config config, Invalidator invalidator, MeterRegistry meters) {
+        this.vertx = vertx;
+        this.invalidator = invalidator;
+        this.meters = meters;
+        clusters.all()
+                .forEach(cluster -> topics.put(
+                        cluster.name(), FeedTopic.on(cluster, config.get(PARTITIONS), config.get(RETENTION))));
+        meters.gauge("tiffin.metadata.feed.current", this, feed -> feed.isCurrent() ? 1 : 0);
+    }
+
+    /** Starts and stops readers to match. It doesn't block. */
+    public synchronized void place(Placement next) {
+        if (closed) {
+            return;
+        }
+        for (String cluster : Set.copyOf(readers.keySet())) {
+            if (!next.consume().contains(cluster)) {
+                requireNonNull(readers.remove(cluster)).forEach(FeedReader::stop);
+                // Its last changes may never have been read.
+                vertx.executeBlocking(Executors.callable(invalidator::gap), false);
+            }
+        }
+        List<Follower> following = new ArrayList<>();
+        for (String cluster : next.consume()) {
+            FeedTopic topic = topics.get(cluster);
+            if (topic != null) {
+                following.add((Follower)
+                        readers.computeIfAbsent(cluster, name -> startOn(topic)).get(0));
+            }
+        }
+        followers = following.size() == next.consume().size() ? List.copyOf(following) : List.of();
+        placement = next;
+    }
+
+    private List<FeedReader> startOn(FeedTopic topic) {
+        List<FeedReader> started = new ArrayList<>(List.of(new Follower(topic, invalidator)));
+        subscribers.forEach(subscriber -> started.add(new Subscription(topic, subscriber)));
+        started.forEach(FeedReader::start);
+        return started;
+    }
+
+    /** Whether this node has seen every change that was acknowledged a second ago or more. */
+    public boolean isCurrent() {
+        List<Follower> all = followers;
+        for (int i = 0; i < all.size(); i++) {
+            if (!all.get(i).isCurrent()) {
+                return false;
+            }
+        }
+        return !all.isEmpty();
+    }
+
+    /** Whether some cluster that the feed needs is missing or down. */
+    public boolean isCutOff() {
+        return placement.consume().stream()
+                .map(topics::get)
+                .anyMatch(topic -> topic == null || !topic.cluster().condition().up());
+    }
+
+    @Override
+    public Future<Void> check(String customerId) {
+        return Futures.attempt(() -> {
+            FeedTopic topic = topic(placement.pick(customerId));
+            Condition condition = topic.cluster().condition();
+            return condition.up()
+                    ? topic.ensure()
+                    : Future.failedFuture(Problems.unavailable(
+                            "the change feed's Kafka cluster " + topic.cluster().name() + " is down: "
+                                    + condition.detail(),
+                            null));
+        });
+    }
+
+    @Override
+    public Future<Void> publish(List<Change> changes) {
+        Placement now = placement;
+        List<Future<Void>> sends = new ArrayList<>();
+        changes.stream()
+                .collect(Collectors.groupingBy(change -> now.pick(change.customerId())))
+                .forEach((cluster, share) -> sends.add(Futures.attempt(() -> send(topic(cluster), share))));
+        return Future.join(sends).mapEmpty();
+    }
+
+    private Future<Void> send(FeedTopic topic, List<Change> changes) {
+        return topic.ensure()
+                .compose(exists -> topic.cluster()
+                        .send(changes.stream()
+                                .map(change -> ChangeRecords.write(topic.name(), change, invalidator.origin))
+                                .toList()));
+    }
+
+    @Override
+    public synchronized void subscribe(String group, Function<List<Change>, Future<?>> action) {
+        Subscription.Subscriber subscriber = new Subscription.Subscriber(
+                group,
+                vertx.getOrCreateContext(),
+                action,
+                meters.counter("tiffin.metadata.subscription.failures", "subscription", group));
+        subscribers.add(subscriber);
+        readers.forEach((cluster, running) -> {
+            Subscription subscription = new Subscription(topic(cluster), subscriber);
+            running.add(subscription);
+            subscription.start();
+        });
+    }
+
+    /** How many changes each of the fleet's subscriptions has yet to finish on a cluster. */
+    public synchronized Future<Map<String, Long>> backlog(String cluster) {
+        List<String> own =
+                subscribers.stream().map(Subscription.Subscriber::name).toList();
+        return Futures.attempt(() -> Backlogs.of(topic(cluster), own));
+    }
+
+    private FeedTopic topic(String cluster) {
+        FeedTopic topic = topics.get(cluster);
+        if (topic == null) {
+            throw Problems.unavailable(
+                    "the change feed is on the Kafka cluster " + cluster + ", which this node is not set up with",
+                    null);
+        }
+        return topic;
+    }
+
+    /** Blocks. */
+    @Override
+    public void close() {
+        List<FeedReader> all;
+        synchronized (this) {
+            closed = true;
+            all = readers.values().stream().flatMap(List::stream).toList();
+            readers.clear();
+        }
+        all.forEach(FeedReader::stop);
+        all.forEach(FeedReader::join);
+    }
+}

@@ -1,0 +1,164 @@
+package dev.tiffin.metadata.sqlite;
+
+import dev.tiffin.backend.Sqlite;
+import dev.tiffin.metadata.DocumentStore;
+import dev.tiffin.metadata.ScanCursor;
+import dev.tiffin.metadata.core.Entry;
+import dev.tiffin.metadata.core.History;
+import dev.tiffin.metadata.core.Revision;
+import dev.tiffin.metadata.core.Slot;
+import dev.tiffin.wire.Page;
+import io.vertx.core.Future;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One row per customer and namespace, clustered by customer. Writes that wait together share a commit. */
+public final class SqliteDocumentStore implements DocumentStore {
+    private static final String COLUMNS =
+            "format, incarnation, version, schema_version, updated_at, expires_ms, erased, removable_ms, write_id, document, history";
+    private static final String KEY = " WHERE customer_id = ? AND namespace = ?";
+    private static final String INSERT = "INSERT INTO documents (" + COLUMNS
+            + ", customer_id, namespace) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING";
+    private static final String UPDATE =
+            "UPDATE documents SET (" + COLUMNS + ") = (?,?,?,?,?,?,?,?,?,?,?)" + KEY + " AND write_id = ?";
+
+    /** Every so many writes remove twice as many expired rows, so removal keeps ahead with no timer. */
+    static final int WRITES_PER_SWEEP = 256;
+
+    private final Sqlite sqlite;
+    private final Clock clock;
+    private final AtomicLong writes = new AtomicLong();
+
+    private SqliteDocumentStore(Sqlite sqlite, Clock clock) {
+        this.sqlite = sqlite;
+        this.clock = clock;
+    }
+
+    public static Future<DocumentStore> open(Sqlite sqlite, Clock clock) {
+        return sqlite.migrate(
+                        "documents",
+                        """
+                CREATE TABLE documents (
+                  customer_id TEXT NOT NULL, namespace TEXT NOT NULL, format INTEGER NOT NULL,
+                  incarnation INTEGER NOT NULL, version INTEGER NOT NULL, schema_version INTEGER NOT NULL,
+                  updated_at TEXT NOT NULL, expires_ms INTEGER, erased INTEGER NOT NULL, removable_ms INTEGER,
+                  write_id INTEGER NOT NULL, document BLOB, history BLOB NOT NULL,
+                  PRIMARY KEY (customer_id, namespace)) WITHOUT ROWID""",
+                        "CREATE INDEX documents_removable ON documents (removable_ms) WHERE removable_ms IS NOT NULL")
+                .map(ready -> new SqliteDocumentStore(sqlite, clock));
+    }
+
+    @Override
+    public Future<List<Revision>> read(String customerId) {
+        return sqlite.read(sql -> sql.query(
+                "SELECT format, namespace, incarnation, version, updated_at, expires_ms, document FROM documents"
+                        + " WHERE customer_id = ? AND (document IS NOT NULL OR format > ?) ORDER BY namespace",
+                row -> {
+                    Slot.checkFormat(row.getLong(1));
+                    return new Revision(
+                            row.getString(2),
+                            row.getLong(3),
+                            row.getLong(4),
+                            Instant.parse(row.getString(5)),
+                            time(row, 6),
+                            row.getBytes(7));
+                },
+                customerId,
+                Slot.FORMAT));
+    }
+
+    @Override
+    public Future<Slot> get(String customerId, String namespace) {
+        return sqlite.read(sql -> sql.query(
+                        "SELECT " + COLUMNS + " FROM documents" + KEY,
+                        row -> {
+                            Slot.checkFormat(row.getLong(1));
+                            History history = History.unpack(row.getBytes(11));
+                            Entry entry = history.entry(
+                                    row.getLong(2),
+                                    row.getLong(3),
+                                    row.getInt(4),
+                                    row.getBytes(10),
+                                    time(row, 6),
+                                    row.getBoolean(7));
+                            return new Slot(customerId, namespace, entry, history.trail());
+                        },
+                        customerId,
+                        namespace))
+                .map(found -> found.isEmpty() ? Slot.empty(customerId, namespace) : found.get(0));
+    }
+
+    @Override
+    public Future<Boolean> put(Slot slot) {
+        Entry entry = slot.entry();
+        List<@Nullable Object> values = new ArrayList<>(Arrays.asList(
+                Slot.FORMAT,
+                entry.incarnation(),
+                entry.version(),
+                entry.schemaVersion(),
+                entry.changed().at().toString(),
+                entry.expires() == null ? null : entry.expires().toEpochMilli(),
+                entry.erased(),
+                entry.removable().map(Instant::toEpochMilli).orElse(null),
+                slot.trail().id(),
+                entry.document(),
+                History.pack(slot),
+                slot.customerId(),
+                slot.namespace()));
+        OptionalLong expected = slot.trail().expected();
+        expected.ifPresent(values::add);
+        boolean sweep = writes.incrementAndGet() % WRITES_PER_SWEEP == 0;
+        return sqlite.write(sql -> {
+            boolean stored = sql.update(expected.isPresent() ? UPDATE : INSERT, values.toArray()) == 1;
+            if (sweep) {
+                sql.update(
+                        "DELETE FROM documents WHERE (customer_id, namespace) IN"
+                                + " (SELECT customer_id, namespace FROM documents WHERE removable_ms < ? LIMIT ?)",
+                        clock.millis(),
+                        2 * WRITES_PER_SWEEP);
+            }
+            return stored;
+        });
+    }
+
+    @Override
+    public Future<Page<Listed>> scan(@Nullable String cursor, int limit) {
+        ScanCursor after = ScanCursor.read(cursor).orElse(new ScanCursor("", ""));
+        return sqlite.read(sql -> sql.query(
+                        "SELECT customer_id, namespace, incarnation, erased FROM documents"
+                                + " WHERE (customer_id, namespace) > (?, ?) ORDER BY customer_id, namespace LIMIT ?",
+                        row -> new Listed(row.getString(1), row.getString(2), row.getLong(3), row.getBoolean(4)),
+                        after.customerId(),
+                        after.namespace(),
+                        limit))
+                .map(items -> items.size() < limit
+                        ? new Page<>(items, null)
+                        : new ScanCursor(
+                                        items.get(limit - 1).customerId(),
+                                        items.get(limit - 1).namespace())
+                                .after(items));
+    }
+
+    @Override
+    public Future<Void> remove(String customerId, String namespace, long incarnation) {
+        return sqlite.write(sql -> sql.update(
+                        "DELETE FROM documents" + KEY + " AND incarnation <= ? AND NOT erased",
+                        customerId,
+                        namespace,
+                        incarnation))
+                .mapEmpty();
+    }
+
+    private static @Nullable Instant time(ResultSet row, int column) throws SQLException {
+        long millis = row.getLong(column);
+        return row.wasNull() ? null : Instant.ofEpochMilli(millis);
+    }
+}

@@ -1,0 +1,297 @@
+paths:
+  /v1/customers/{id}/metadata:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+    get:
+      tags: [metadata]
+      operationId: readCustomer
+      summary: Read all or some of a customer's documents
+      parameters:
+        - name: namespaces
+          in: query
+          description: Names separated by commas. One that doesn't exist is left out of the reply.
+          schema: {type: string}
+        - $ref: "#/components/parameters/Consistent"
+        - $ref: "#/components/parameters/IfNoneMatch"
+      responses:
+        "200":
+          description: The documents. An unknown customer has none.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Tiffin-Source: {$ref: "#/components/headers/Source"}
+            Age: {$ref: "#/components/headers/Age"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CustomerMetadata"}
+        "304": {description: The caller has this reply.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/customers/{id}/metadata/{ns}:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+      - $ref: "#/components/parameters/DocumentNamespace"
+    get:
+      tags: [metadata]
+      operationId: readDocument
+      summary: Read one document
+      parameters:
+        - $ref: "#/components/parameters/Consistent"
+        - $ref: "#/components/parameters/IfNoneMatch"
+      responses:
+        "200":
+          description: The document itself. If there is none, the answer is 404.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Tiffin-Source: {$ref: "#/components/headers/Source"}
+            Age: {$ref: "#/components/headers/Age"}
+          content:
+            application/json:
+              schema: {}
+        "304": {description: The caller has this version.}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [metadata]
+      operationId: putDocument
+      summary: Create or replace a document
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {description: Any JSON value that the namespace's schema allows.}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      tags: [metadata]
+      operationId: patchDocument
+      summary: Apply a JSON Merge Patch, creating the document if it is absent
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/merge-patch+json:
+            schema: {description: RFC 7396. A null removes its field.}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [metadata]
+      operationId: deleteDocument
+      summary: Delete a document
+      description: It succeeds for an absent document too, and leaves a tombstone that older import rows lose to.
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/customers/{id}/metadata/{ns}/increment:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+      - $ref: "#/components/parameters/DocumentNamespace"
+    post:
+      tags: [metadata]
+      operationId: incrementDocument
+      summary: Add to numbers in a document, atomically and exactly
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: JSON Pointers and amounts. What is absent starts at 0.
+              minProperties: 1
+              additionalProperties: {type: number}
+            example: {/orders: 1, /spent: 19.9}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/customers/{id}:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+    delete:
+      tags: [metadata]
+      operationId: eraseCustomer
+      summary: Erase a customer from every namespace
+      description: Other nodes' caches and the fallback copy follow through the change feed.
+      responses:
+        "200":
+          description: The store holds none of the customer's documents.
+          content:
+            application/json:
+              example: {customer_id: "42", erased: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/metadata/lookup:
+    post:
+      tags: [metadata]
+      operationId: lookUpCustomers
+      summary: Read many customers
+      parameters:
+        - $ref: "#/components/parameters/Consistent"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [customer_ids]
+              additionalProperties: false
+              properties:
+                customer_ids:
+                  type: array
+                  description: Up to 500 by default.
+                  items: {type: [string, integer]}
+                namespaces:
+                  type: array
+                  items: {$ref: "#/components/schemas/Name"}
+      responses:
+        "200":
+          description: One item for each id, in order. If any customer can't be read, the lookup fails.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/CustomerMetadata"
+                      required: [source]
+                      properties:
+                        source: {$ref: "#/components/schemas/Source"}
+                        age: {type: integer, description: "Seconds, for `stale` and `fallback`."}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/settings/changes:
+    get:
+      tags: [metadata]
+      operationId: getChangeFeed
+      summary: Show the Kafka clusters of the change feed
+      responses:
+        "200":
+          description: The placement, with what is left to read.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FeedPlacement"
+                properties:
+                  backlog:
+                    type: object
+                    description: By cluster and subscription. It is null for a cluster that doesn't answer.
+              example: {submit: {main: 1}, consume: [main], backlog: {main: {fallback: 0}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [metadata]
+      operationId: moveChangeFeed
+      summary: Move the change feed between Kafka clusters
+      description: Dropping a cluster from `consume` is a 409 while it has a weight or a backlog.
+      parameters:
+        - $ref: "#/components/parameters/Force"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/FeedPlacement"}
+      responses:
+        "200":
+          description: The new placement, which every node has within 2 s.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/FeedPlacement"}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  parameters:
+    CustomerId:
+      name: id
+      in: path
+      required: true
+      description: Any text of up to 256 bytes, percent-encoded.
+      schema: {type: string}
+    DocumentNamespace:
+      name: ns
+      in: path
+      required: true
+      schema: {$ref: "#/components/schemas/Name"}
+    Consistent:
+      name: consistent
+      in: query
+      description: Read from the store, or fail.
+      schema: {type: boolean, default: false}
+    IfMatch:
+      name: If-Match
+      in: header
+      description: The ETag that the document must have, or `*` for any document.
+      schema: {type: string}
+    IfNoneMatch:
+      name: If-None-Match
+      in: header
+      description: On a read, the ETag that the caller has. On a write, `*` means that there must be no document.
+      schema: {type: string}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: |
+        A repeat gets the first answer and changes nothing; another write under the same key is a 409. A key holds for
+        24 hours or the document's last 1,000 keyed writes.
+      schema: {type: string, maxLength: 256}
+  headers:
+    ETag:
+      description: Opaque.
+      schema: {type: string}
+    Source:
+      schema: {$ref: "#/components/schemas/Source"}
+    Age:
+      description: For `stale` and `fallback`, the seconds since the answer was read from the store.
+      schema: {type: integer}
+  responses:
+    Written:
+      description: The write is in the store and on the change feed.
+      headers:
+        ETag: {$ref: "#/components/headers/ETag"}
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [version, updated_at]
+            properties:
+              version: {type: integer}
+              updated_at: {$ref: "#/components/schemas/Time"}
+  schemas:
+    Source:
+      enum: [cache, store, stale, fallback]
+    CustomerMetadata:
+      type: object
+      required: [customer_id, namespaces]
+      properties:
+        customer_id: {type: string}
+        namespaces:
+          type: object
+          additionalProperties:
+            type: object
+            required: [data, version, updated_at]
+            properties:
+              data: {}
+              version: {type: integer}
+              updated_at: {$ref: "#/components/schemas/Time"}
+    FeedPlacement:
+      type: object
+      required: [submit, consume]
+      properties:
+        submit:
+          type: object
+          description: The weights by which customers are shared among clusters.
+          additionalProperties: {type: integer, minimum: 0}
+        consume:
+          type: array
+          description: The clusters that are read, which include all that have a weight.
+          items: {type: string}
