@@ -99,6 +99,14 @@ public final class Catalog<T> {
         return () -> listeners.remove(hop);
     }
 
+    /** The snapshot, once it has every change that was acknowledged before this call. It usually costs one small read. */
+    public Future<Map<String, T>> current() {
+        return store.get(Settings.STAMPS, kind)
+                .compose(item -> follow(
+                        item.map(latest -> new String(latest.value(), UTF_8)).orElse(""), false))
+                .map(followed -> snapshot);
+    }
+
     Future<Void> follow(String latest, boolean force) {
         return force || !latest.equals(stamp) ? reload().onSuccess(done -> stamp = latest) : Future.succeededFuture();
     }
