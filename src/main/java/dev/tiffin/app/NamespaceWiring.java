@@ -1,27 +1,45 @@
 package dev.tiffin.app;
 
+import dev.tiffin.api.TaskClient;
+import dev.tiffin.bus.Poller;
 import dev.tiffin.config.Key;
+import dev.tiffin.health.Probe;
 import dev.tiffin.metadata.Namespaces;
 import dev.tiffin.metadata.namespaces.Lanes;
+import dev.tiffin.metadata.namespaces.Notifier;
 import dev.tiffin.metadata.namespaces.Registrar;
 import dev.tiffin.metadata.namespaces.Registration;
 import dev.tiffin.metadata.namespaces.Registry;
+import dev.tiffin.metadata.namespaces.Removals;
+import dev.tiffin.metadata.namespaces.Subscriptions;
+import dev.tiffin.metadata.namespaces.Sweep;
 import dev.tiffin.metadata.namespaces.http.NamespaceRoutes;
 import dev.tiffin.settings.Catalog;
+import java.time.Duration;
 import java.util.List;
 
 /** Wires namespaces and their schemas. */
 final class NamespaceWiring {
     static final List<Key<?>> KEYS = List.of();
 
+    /** Within this time every healthy node knows of a deletion. */
+    private static final Duration SPREAD = Duration.ofSeconds(1);
+
+    private static final Duration REMOVAL_POLL = Duration.ofMillis(500);
+    private static final int RESENDS_AT_ONCE = 8;
+    private static final Duration RESEND_TIMEOUT = Duration.ofMinutes(10);
+
+    private final Platform platform;
+    private final Catalog<Registration> catalog;
     private final Registry registry;
 
     NamespaceWiring(Platform platform) {
-        Catalog<Registration> catalog =
+        this.platform = platform;
+        catalog =
                 Waits.result("read the namespaces", platform.settings().catalog(Registration.KIND, Registration.class));
         Lanes lanes = platform.lifecycle()
                 .own(new Lanes(platform.vertx(), platform.limits().writeTimeout()));
-        registry = new Registry(catalog, lanes);
+        registry = new Registry(catalog, lanes, platform.meters());
         if (platform.has(Role.API)) {
             new NamespaceRoutes(registry, new Registrar(catalog, platform.state(), lanes, platform.clock()))
                     .mount(platform.site());
@@ -33,6 +51,28 @@ final class NamespaceWiring {
     }
 
     /** Starts what follows from a change: its subscribers' tasks, and the removal of a deleted namespace's documents. */
-    @SuppressWarnings("all")
-    void follow(MetadataWiring metadata, FallbackWiring fallback, TaskWiring tasks) {}
+    void follow(MetadataWiring metadata, FallbackWiring fallback, TaskWiring tasks) {
+        TaskClient waiting = tasks.systemQueue(Notifier.QUEUE, RESENDS_AT_ONCE, RESEND_TIMEOUT);
+        Notifier notifier = new Notifier(tasks.client(), waiting, catalog, platform.meters());
+        tasks.register(notifier, metadata.client());
+        metadata.changes()
+                .subscribe(
+                        Subscriptions.GROUP,
+                        new Subscriptions(platform.vertx(), catalog, notifier, platform.limits())::take);
+
+        Removals removals = platform.lifecycle()
+                .own(new Removals(
+                        catalog,
+                        platform.state(),
+                        new Sweep(metadata.store(), fallback::refresh, platform.meters()),
+                        platform.clock(),
+                        SPREAD.plus(platform.limits().writeTimeout())));
+        platform.lifecycle()
+                .own(new Poller(
+                        platform.vertx(),
+                        REMOVAL_POLL,
+                        new Probe("The removal of deleted namespaces"),
+                        removals::round))
+                .start();
+    }
 }

@@ -51,6 +51,12 @@ public record Registration(
                 .orElse(this);
     }
 
+    /** The namespace, if its documents await removal since before then. */
+    Optional<Namespace> deletedBefore(Instant time) {
+        return Optional.ofNullable(namespace)
+                .filter(hidden -> format <= FORMAT && deletedAt != null && deletedAt.isBefore(time));
+    }
+
     Registration removed() {
         return new Registration(FORMAT, incarnation, null, null);
     }

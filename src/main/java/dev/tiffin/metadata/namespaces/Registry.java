@@ -8,6 +8,7 @@ import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.settings.Catalog;
 import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +24,9 @@ public final class Registry implements Namespaces {
     private final Validator validator;
     private volatile View view = new View(Map.of(), Map.of());
 
-    public Registry(Catalog<Registration> catalog, Lanes lanes) {
+    public Registry(Catalog<Registration> catalog, Lanes lanes, MeterRegistry meters) {
         this.catalog = catalog;
-        this.validator = new Validator(lanes);
+        this.validator = new Validator(lanes, meters);
     }
 
     @Override

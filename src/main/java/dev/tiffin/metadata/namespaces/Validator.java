@@ -11,6 +11,7 @@ import dev.tiffin.metadata.namespaces.core.CompiledSchema;
 import dev.tiffin.metadata.namespaces.core.Refusals;
 import dev.tiffin.metadata.namespaces.core.Values;
 import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,12 +31,14 @@ final class Validator {
     }
 
     private final Lanes lanes;
+    private final MeterRegistry meters;
     private final Cache<Version, CompiledSchema> compiled = Caffeine.newBuilder()
             .maximumSize(2000)
             .expireAfterAccess(Duration.ofHours(1))
             .build();
 
-    Validator(Lanes lanes) {
+    Validator(Lanes lanes, MeterRegistry meters) {
+        this.meters = meters;
         this.lanes = lanes;
     }
 
@@ -85,10 +88,12 @@ final class Validator {
                 .compose(sofar -> finish(namespace, documents, sofar));
     }
 
-    private static Optional<TiffinException> checkFully(Namespace namespace, CompiledSchema schema, JsonNode document) {
+    private Optional<TiffinException> checkFully(Namespace namespace, CompiledSchema schema, JsonNode document) {
         try {
             return verdict(namespace, schema.check(document, Budgets.forDocument(document)));
         } catch (Budget.Spent e) {
+            meters.counter("tiffin.schema.cutoffs", "namespace", namespace.name())
+                    .increment();
             return Optional.of(Refusals.of(
                     422,
                     "the document could not be checked against " + title(namespace),

@@ -1,0 +1,54 @@
+package dev.tiffin.metadata.namespaces;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.Task;
+import dev.tiffin.api.TaskType;
+import dev.tiffin.metadata.core.Change;
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.wire.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Changes to one namespace, on their way to one subscriber.
+ *
+ * @param format the version of this record's layout, as it waits in {@link #WAITING}
+ * @param payloads those of the subscriber's tasks
+ */
+record Notices(int format, String namespace, String queue, String name, List<JsonNode> payloads) {
+    static final int FORMAT = 1;
+    static final TaskType<Notices> WAITING = TaskType.of(Notifier.QUEUE, "notify", Notices.class);
+
+    static Notices of(String namespace, Namespace.Subscription to, List<Change> changes) {
+        return new Notices(
+                FORMAT,
+                namespace,
+                to.queue(),
+                to.name(),
+                changes.stream().map(Notices::payload).toList());
+    }
+
+    private static JsonNode payload(Change change) {
+        return Json.object()
+                .put("customer_id", change.customerId())
+                .put("namespace", change.namespace())
+                .put("version", change.version())
+                .put("deleted", change.deleted());
+    }
+
+    List<Task<JsonNode>> tasks() {
+        TaskType<JsonNode> type = TaskType.of(queue, name, JsonNode.class);
+        return payloads.stream()
+                .map(payload ->
+                        type.task(payload).withKey(payload.path("customer_id").asText()))
+                .toList();
+    }
+
+    boolean isWantedBy(Map<String, Registration> registrations) {
+        return Optional.ofNullable(registrations.get(namespace))
+                .map(Registration::namespace)
+                .filter(home -> home.onChange().contains(new Namespace.Subscription(queue, name)))
+                .isPresent();
+    }
+}

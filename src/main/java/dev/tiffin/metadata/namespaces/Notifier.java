@@ -1,0 +1,116 @@
+package dev.tiffin.metadata.namespaces;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tiffin.api.HandlerModule;
+import dev.tiffin.api.Handlers;
+import dev.tiffin.api.Outcome;
+import dev.tiffin.api.TaskClient;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Submits subscribers' tasks. What a queue refuses waits in a queue of Tiffin's own, where it never ages out and holds up
+ * no other subscriber. Safe on any thread.
+ */
+public final class Notifier implements HandlerModule {
+    public static final String QUEUE = "tiffin.on-change";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
+    private static final Duration RETRY = Duration.ofSeconds(2);
+
+    private final TaskClient tasks;
+    private final TaskClient waiting;
+    private final Catalog<Registration> catalog;
+    private final MeterRegistry meters;
+
+    /** Queues that aren't tried for the moment, so that one that times out doesn't slow every batch. */
+    private final Cache<String, Boolean> resting = lasting(RETRY);
+
+    private final Cache<String, Boolean> reported = lasting(Duration.ofMinutes(1));
+
+    /** {@code waiting} submits to {@link #QUEUE}. */
+    public Notifier(TaskClient tasks, TaskClient waiting, Catalog<Registration> catalog, MeterRegistry meters) {
+        this.tasks = tasks;
+        this.waiting = waiting;
+        this.catalog = catalog;
+        this.meters = meters;
+    }
+
+    private static Cache<String, Boolean> lasting(Duration time) {
+        return Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(time).build();
+    }
+
+    /** Succeeds once the notices are durable, in the one queue or the other. */
+    Future<Void> send(Notices notices) {
+        return resting.getIfPresent(notices.queue()) != null
+                ? defer(notices)
+                : submit(notices).recover(failure -> {
+                    resting.put(notices.queue(), true);
+                    return defer(notices);
+                });
+    }
+
+    @Override
+    public void register(Handlers handlers) {
+        handlers.handle(Notices.WAITING, delivery -> resend(delivery.payload()));
+    }
+
+    /** It never fails the task, which would make a dead letter of it in the end. */
+    private Future<Outcome> resend(Notices notices) {
+        Future<Void> sent = notices.format() > Notices.FORMAT
+                ? Future.failedFuture("a newer release must send these")
+                : submit(notices).recover(failure -> dropIfUnwanted(notices, failure));
+        return sent.map(Outcome.done()).otherwise(Outcome.release(RETRY));
+    }
+
+    /** Only notices with neither a queue nor a subscription are given up. */
+    private Future<Void> dropIfUnwanted(Notices notices, Throwable failure) {
+        boolean missing = failure instanceof TiffinException problem && problem.status() == 404;
+        if (!missing || notices.isWantedBy(catalog.all())) {
+            return Future.failedFuture(failure);
+        }
+        return catalog.current()
+                .compose(now -> notices.isWantedBy(now) ? Future.failedFuture(failure) : count(notices, "dropped"));
+    }
+
+    private Future<Void> submit(Notices notices) {
+        return Futures.attempt(() -> tasks.submitAll(notices.tasks()))
+                .onFailure(failure -> report(notices, failure))
+                .compose(ids -> count(notices, "submitted"));
+    }
+
+    private Future<Void> defer(Notices notices) {
+        return waiting.submit(Notices.WAITING.task(notices)).compose(id -> count(notices, "deferred"));
+    }
+
+    private Future<Void> count(Notices notices, String outcome) {
+        meters.counter(
+                        "tiffin.on.change.tasks",
+                        "namespace",
+                        notices.namespace(),
+                        "queue",
+                        notices.queue(),
+                        "outcome",
+                        outcome)
+                .increment(notices.payloads().size());
+        return Future.succeededFuture();
+    }
+
+    private void report(Notices notices, Throwable failure) {
+        if (reported.asMap().putIfAbsent(notices.queue(), true) == null) {
+            LOG.warn(
+                    "Changes to {} are waiting for queue {}: {}",
+                    notices.namespace(),
+                    notices.queue(),
+                    Problems.describe(failure));
+        }
+    }
+}

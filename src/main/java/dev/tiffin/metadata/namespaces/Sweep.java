@@ -1,0 +1,58 @@
+package dev.tiffin.metadata.namespaces;
+
+import dev.tiffin.metadata.DocumentStore;
+import dev.tiffin.metadata.core.Namespace;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Removes a deleted namespace's documents from one page of the store, and from the fallback copy. */
+public final class Sweep {
+    private static final int PAGE = 500;
+    private static final int AT_ONCE = 8;
+
+    private final DocumentStore store;
+    private final Function<Collection<String>, Future<Void>> refreshCopy;
+    private final Counter removed;
+
+    /** {@code refreshCopy} rewrites customers' copies without the documents of deleted namespaces. */
+    public Sweep(DocumentStore store, Function<Collection<String>, Future<Void>> refreshCopy, MeterRegistry meters) {
+        this.store = store;
+        this.refreshCopy = refreshCopy;
+        this.removed = meters.counter("tiffin.namespace.removed.documents");
+    }
+
+    /** Returns the next page's cursor, if there is one. */
+    Future<Optional<String>> page(Namespace namespace, @Nullable String cursor) {
+        return store.scan(cursor, PAGE).compose(page -> {
+            List<String> customers = page.items().stream()
+                    .filter(item -> item.namespace().equals(namespace.name())
+                            && item.incarnation() <= namespace.incarnation()
+                            && !item.erased())
+                    .map(DocumentStore.Listed::customerId)
+                    .toList();
+            // The copy goes first: after a crash, only the store's items say whose copies are left.
+            return refreshCopy
+                    .apply(customers)
+                    .compose(copied -> remove(namespace, customers))
+                    .map(Optional.ofNullable(page.next()));
+        });
+    }
+
+    private Future<Void> remove(Namespace namespace, List<String> customers) {
+        if (customers.isEmpty()) {
+            return Future.succeededFuture();
+        }
+        int count = Math.min(AT_ONCE, customers.size());
+        return Future.join(customers.subList(0, count).stream()
+                        .map(customer -> store.remove(customer, namespace.name(), namespace.incarnation())
+                                .onSuccess(done -> removed.increment()))
+                        .toList())
+                .compose(done -> remove(namespace, customers.subList(count, customers.size())));
+    }
+}
