@@ -46,8 +46,7 @@ final class DevCommand implements Callable<Integer> {
         Foreground process = new Foreground();
         process.run(() -> {
             DataFolder folder = process.own(DataFolder.lock(data));
-            Config config = given.withDefault(Store.TYPE, "sqlite")
-                    .withDefault(Sqlite.PATH, folder.resolve("tiffin.db").toString());
+            Config config = inFolder(given, data);
             Key<String> bootstrap = Clusters.BOOTSTRAP.at(Clusters.MAIN);
             if (!config.isSet(bootstrap)) {
                 EmbeddedBroker broker = process.own(new EmbeddedBroker(folder.resolve("kafka"), kafkaPort, Map.of()));
@@ -58,6 +57,16 @@ final class DevCommand implements Callable<Integer> {
             System.out.print(greeting(node.url(), config.get(bootstrap)));
         });
         return 0;
+    }
+
+    /** Keeps in the data folder what the settings give no other place. */
+    static Config inFolder(Config given, Path data) {
+        Config config = given.withDefault(Store.TYPE, "sqlite")
+                .withDefault(Sqlite.PATH, data.resolve("tiffin.db").toString());
+        return config.isSet(Buckets.BUCKET)
+                ? config
+                : config.withDefault(Buckets.TYPE, "directory")
+                        .withDefault(Buckets.DIRECTORY, data.resolve("fallback").toString());
     }
 
     private String greeting(String url, String kafka) {

@@ -1,18 +1,23 @@
 package dev.tiffin.app;
 
+import dev.tiffin.backend.bucket.Bucket;
 import dev.tiffin.bus.Poller;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.Key;
+import dev.tiffin.config.LimitKeys;
 import dev.tiffin.health.Health;
 import dev.tiffin.health.Probe;
 import dev.tiffin.metadata.Fallback;
+import dev.tiffin.metadata.fallback.CopiedNamespaces;
 import dev.tiffin.metadata.fallback.Copier;
 import dev.tiffin.metadata.fallback.CopyReader;
 import dev.tiffin.metadata.fallback.Follower;
 import dev.tiffin.metadata.fallback.Upkeep;
+import dev.tiffin.web.Site;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -67,6 +72,15 @@ final class FallbackWiring {
             Upkeep upkeep = new Upkeep(vertx, reader.orElseThrow(), writer, follower, metadata.changes());
             watch(vertx, platform.health(), platform.lifecycle(), upkeep::round);
         });
+    }
+
+    /** Mounts the read routes on the copy alone. */
+    static void serve(Vertx vertx, Config config, Site site, Health health, Lifecycle lifecycle) {
+        Bucket bucket = Buckets.require("the fallback role", vertx, config, lifecycle);
+        CopyReader reader = new CopyReader(bucket);
+        CopiedNamespaces namespaces = new CopiedNamespaces(bucket);
+        MetadataWiring.serveCopy(site, LimitKeys.from(config), Clock.systemUTC(), reader, namespaces::live);
+        watch(vertx, health, lifecycle, () -> Future.join(namespaces.load(), reader.check()));
     }
 
     private static void watch(Vertx vertx, Health health, Lifecycle lifecycle, Supplier<Future<?>> round) {

@@ -3,38 +3,48 @@ package dev.tiffin.app;
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.backend.Cluster;
 import dev.tiffin.config.Config;
+import dev.tiffin.config.LimitKeys;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.health.Health;
 import dev.tiffin.web.HttpSettings;
 import dev.tiffin.web.Operations;
 import dev.tiffin.web.Server;
 import dev.tiffin.web.Site;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
-import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import dev.tiffin.web.bridge.Bridge;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** One running node. Starting and closing block, and must happen off Vert.x's threads. */
 public final class Node implements AutoCloseable {
-    private final Platform platform;
+    private final Site site;
+    private final Health health;
+    private final Lifecycle lifecycle;
     private final Server server;
 
-    private Node(Platform platform, Server server) {
-        this.platform = platform;
+    private Node(Site site, Health health, Lifecycle lifecycle, Server server) {
+        this.site = site;
+        this.health = health;
+        this.lifecycle = lifecycle;
         this.server = server;
     }
 
     /** Fails with a {@link StartupException}, having stopped whatever it had started. */
     public static Node start(Vertx vertx, Config config, Set<Role> roles, List<HandlerModule> modules) {
+        if (roles.contains(Role.FALLBACK) && roles.size() > 1) {
+            throw new StartupException("the fallback role goes with no other role");
+        }
+        if (!modules.isEmpty() && !roles.contains(Role.WORKER)) {
+            throw new StartupException("handlers need the worker role");
+        }
         Lifecycle lifecycle = new Lifecycle();
         try {
             HttpSettings http = HttpSettings.from(config);
-            return assemble(Platform.open(vertx, config, roles, lifecycle), http, modules);
+            return roles.contains(Role.FALLBACK)
+                    ? onCopy(vertx, config, http, lifecycle)
+                    : assemble(Platform.open(vertx, config, roles, lifecycle), http, modules);
         } catch (RuntimeException | LinkageError e) {
             lifecycle.stop();
             throw e;
@@ -43,13 +53,10 @@ public final class Node implements AutoCloseable {
 
     @SuppressWarnings("NullAway")
     private static Node assemble(Platform platform, HttpSettings http, List<HandlerModule> modules) {
-        if (!modules.isEmpty() && !platform.has(Role.WORKER)) {
-            throw new StartupException("handlers need the worker role");
-        }
+
         List<Future<Void>> probes =
                 platform.kafka().all().stream().map(Cluster::watch).toList();
-        Stream.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics())
-                .forEach(binder -> binder.bindTo(platform.meters()));
+
         Operations.mount(platform.site(), platform.vertx(), platform.health(), platform.meters());
 
         TaskWiring tasks = new TaskWiring(platform);
@@ -67,7 +74,21 @@ public final class Node implements AutoCloseable {
         platform.verticles().deploy("http", instance -> server.verticle());
         Waits.result("reach Kafka", Future.all(probes));
         platform.health().enter(Health.Phase.READY);
-        return new Node(platform, server);
+        return new Node(platform.site(), platform.health(), platform.lifecycle(), server);
+    }
+
+    /** A node that has no Kafka and no store. */
+    private static Node onCopy(Vertx vertx, Config config, HttpSettings http, Lifecycle lifecycle) {
+        Site site = new Site();
+        Health health = new Health();
+        PrometheusMeterRegistry meters = Platform.meters(lifecycle);
+        Operations.mount(site, vertx, health, meters);
+        FallbackWiring.serve(vertx, config, site, health, lifecycle);
+
+        Server server = new Server(vertx, http, LimitKeys.from(config), site, new Bridge(), meters);
+        new Verticles(vertx, config, lifecycle).deploy("http", instance -> server.verticle());
+        health.enter(Health.Phase.READY);
+        return new Node(site, health, lifecycle, server);
     }
 
     public String url() {
@@ -75,13 +96,13 @@ public final class Node implements AutoCloseable {
     }
 
     public List<Site.Route> routes() {
-        return platform.site().routes();
+        return site.routes();
     }
 
     /** Lets running tasks and requests finish, up to their deadlines, and then stops. */
     @Override
     public void close() {
-        platform.health().enter(Health.Phase.DRAINING);
-        platform.lifecycle().stop();
+        health.enter(Health.Phase.DRAINING);
+        lifecycle.stop();
     }
 }

@@ -12,12 +12,17 @@ import dev.tiffin.state.StateStore;
 import dev.tiffin.web.Site;
 import dev.tiffin.web.bridge.Bridge;
 import dev.tiffin.wire.Limits;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The feature-free parts of a node, on which each feature's wiring builds. */
 record Platform(
@@ -44,8 +49,7 @@ record Platform(
         Limits limits = LimitKeys.from(config);
         Clock clock = Clock.systemUTC();
         Health health = new Health();
-        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        lifecycle.own(meters::close);
+        PrometheusMeterRegistry meters = meters(lifecycle);
         Clusters kafka = lifecycle.own(new Clusters(vertx, config, limits.writeTimeout()));
         Store store = lifecycle.own(StoreWiring.open(vertx, config));
         StateStore state = StoreWiring.state(store, clock);
@@ -75,6 +79,14 @@ record Platform(
                 new Bridge(),
                 verticles,
                 lifecycle);
+    }
+
+    static PrometheusMeterRegistry meters(Lifecycle lifecycle) {
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        lifecycle.own(meters::close);
+        Stream.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics())
+                .forEach(binder -> binder.bindTo(meters));
+        return meters;
     }
 
     boolean has(Role role) {

@@ -5,5 +5,7 @@ public enum Role {
     /** Serves metadata, takes submits and imports, and manages settings. */
     API,
     /** Runs tasks: on Java handlers, on bridge workers and on webhooks. */
-    WORKER
+    WORKER,
+    /** Serves reads from the fallback copy alone, with no Kafka and no store. It goes with no other role. */
+    FALLBACK
 }

@@ -17,7 +17,11 @@ import picocli.CommandLine.Option;
         footer = {"", "Example:", "  tiffin serve --config conf/tiffin.yaml --handlers orders.jar"})
 final class ServeCommand implements Callable<Integer> {
 
-    @Option(names = "--roles", split = ",", paramLabel = "ROLE", description = "Any of api and worker. Default: both.")
+    @Option(
+            names = "--roles",
+            split = ",",
+            paramLabel = "ROLE",
+            description = "Any of api and worker (the default is both), or fallback alone.")
     private List<Role> roles = new ArrayList<>();
 
     @Mixin

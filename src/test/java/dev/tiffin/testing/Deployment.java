@@ -58,6 +58,17 @@ public record Deployment(Map<String, String> settings) {
         return new TestNode(this, EnumSet.of(Role.API, Role.WORKER), List.of(modules));
     }
 
+    /** A node in this JVM with the fallback role. It is told of no Kafka and no store. */
+    public TestNode startFallback() {
+        return new TestNode(fallbackOnly(), EnumSet.of(Role.FALLBACK), List.of());
+    }
+
+    public Deployment fallbackOnly() {
+        Map<String, String> kept = new TreeMap<>(settings);
+        kept.keySet().removeIf(key -> key.startsWith("kafka.") || key.startsWith("store."));
+        return new Deployment(kept);
+    }
+
     /** A node as a process of the packaged program, for {@code *IT} tests. */
     public NodeProcess serve(String... options) {
         return serve(Map.of(), options);

@@ -1,0 +1,338 @@
+package dev.tiffin.app;
+
+import static dev.tiffin.app.Customers.all;
+import static dev.tiffin.app.Customers.awaitBody;
+import static dev.tiffin.app.Customers.eventually;
+import static dev.tiffin.app.Customers.one;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.backend.Dynamo;
+import dev.tiffin.backend.bucket.Bucket;
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.fallback.Copier;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Dynalite;
+import dev.tiffin.testing.Http;
+import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.StoreProxy;
+import dev.tiffin.testing.TestNode;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Page;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** The fallback copy, as seen through a node that has nothing else. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class FallbackContract {
+    private final Lifecycle parts = new Lifecycle();
+    private Deployment deployment;
+    private Vertx vertx;
+    private Http service;
+    private Http fallback;
+    private Bucket bucket;
+
+    private String customer;
+    private String namespace;
+    private String secret;
+
+    /** The settings of a new, empty copy. */
+    abstract Map<String, String> newCopy();
+
+    @BeforeAll
+    void start() {
+        deployment = Deployment.dynamo().with(newCopy()).with("fallback.coalesce", "300ms");
+        vertx = Foreground.vertx(parts);
+        service = parts.own(deployment.start()).http();
+        fallback = parts.own(deployment.startFallback()).http();
+        bucket = open(deployment);
+    }
+
+    @BeforeEach
+    void writeACustomer() {
+        customer = Scratch.unique("customer");
+        namespace = Customers.namespace(service);
+        secret = '"' + Scratch.unique("secret") + '"';
+        service.put(one(customer, namespace), secret).expect(200);
+        awaitBody(fallback, one(customer, namespace), secret);
+    }
+
+    @AfterAll
+    void stop() {
+        parts.stop();
+    }
+
+    private Bucket open(Deployment of) {
+        return Buckets.require("the test", vertx, Configs.load(null, Map.of(), of.settings(), "the test"), parts);
+    }
+
+    /** Every customer's object, by key. */
+    private static Map<String, String> objects(Bucket copy) {
+        List<String> keys = new ArrayList<>();
+        String cursor = null;
+        do {
+            Page<String> page = copy.list("customers", cursor).await();
+            keys.addAll(page.items());
+            cursor = page.next();
+        } while (cursor != null);
+        return keys.stream()
+                .collect(Collectors.toMap(
+                        key -> key, key -> new String(blob(copy, key).bytes(), UTF_8)));
+    }
+
+    private static Bucket.Blob blob(Bucket copy, String key) {
+        return copy.get(Bucket.Lane.READS, key).await().orElseThrow();
+    }
+
+    private static String contents(Bucket copy) {
+        return objects(copy).toString();
+    }
+
+    private String keyIn(Bucket copy) {
+        return objects(copy).entrySet().stream()
+                .filter(object -> object.getValue().contains(customer))
+                .findAny()
+                .orElseThrow()
+                .getKey();
+    }
+
+    private static void overwrite(Bucket copy, String key, String text) {
+        assertThat(copy.put(key, text.getBytes(UTF_8), blob(copy, key).tag()).await())
+                .isTrue();
+    }
+
+    private static String rebuild(Deployment of) {
+        List<String> arguments = new ArrayList<>(of.arguments());
+        arguments.set(0, "rebuild");
+        arguments.add(0, "fallback");
+        StringWriter output = new StringWriter();
+        PrintWriter both = new PrintWriter(output, true);
+        int code = Main.commandLine().setOut(both).setErr(both).execute(arguments.toArray(String[]::new));
+        assertThat(code).as(output.toString()).isZero();
+        return output.toString();
+    }
+
+    @Test
+    void everyReadRouteAnswersAsTheServiceDoesAndSaysThatItIsACopy() {
+        String id = "..%2F%C3%A9%20%22%F0%9F%8D%9B";
+        String other = Customers.namespace(service);
+        String exact = "{\"n\":[1.10,1e3,-0,9007199254740993],\"s\":\"é\\n\uD83C\uDF5B\"}";
+        service.put(one(id, namespace), "null").expect(200);
+        service.put(one(id, other), exact).expect(200);
+        awaitBody(fallback, one(id, other), exact);
+
+        for (String path : List.of(all(id), all(id) + "?namespaces=" + other, one(id, namespace), all("nobody"))) {
+            Http.Answer expected = service.get(path).expect(200);
+            Http.Answer copied = fallback.get(path).expect(200);
+            assertThat(copied.body()).isEqualTo(expected.body());
+            assertThat(copied.header("ETag")).isEqualTo(expected.header("ETag"));
+            assertThat(copied.header("Tiffin-Source")).isEqualTo("fallback");
+            assertThat(copied.header("Age")).matches("[0-9]+");
+            fallback.get(path, "If-None-Match", expected.header("ETag")).expect(304);
+        }
+        JsonNode items = fallback.post("/v1/metadata/lookup", "{\"customer_ids\": [\"nobody\", \"" + customer + "\"]}")
+                .expect(200)
+                .json()
+                .get("items");
+        assertThat(items.at("/0/namespaces")).isEqualTo(Json.object());
+        assertThat(items.at("/1/namespaces/" + namespace + "/data")).hasToString(secret);
+        assertThat(items.at("/1/source").asText()).isEqualTo("fallback");
+        fallback.get(one("nobody", namespace)).expect(404);
+    }
+
+    @Test
+    void whatNeedsTheStoreIsRefused() {
+        fallback.get(all(customer) + "?consistent=true").expect(503);
+        fallback.put(one(customer, namespace), "1").expect(405);
+        assertThat(Customers.health(fallback).get("checks").fieldNames())
+                .toIterable()
+                .containsExactly("fallback");
+    }
+
+    @Test
+    void aBusyCustomersChangesShareTheirWrites() {
+        double before = service.metric("tiffin_fallback_writes_total");
+        long start = System.nanoTime();
+        for (int i = 1; i <= 60; i++) {
+            service.put(one(customer, namespace), "" + i).expect(200);
+        }
+        awaitBody(fallback, one(customer, namespace), "60");
+
+        // A window is never shorter than 250 ms here, however slow the machine is.
+        long windows = Duration.ofNanos(System.nanoTime() - start).toMillis() / 250;
+        assertThat(service.metric("tiffin_fallback_writes_total") - before).isBetween(1.0, windows + 3.0);
+    }
+
+    @Test
+    void anErasedCustomerLeavesNeitherDocumentsNorId() {
+        assertThat(contents(bucket)).contains(secret, customer);
+        assertThat(service.delete("/v1/customers/" + customer).status()).isIn(200, 204);
+
+        eventually(() -> assertThat(contents(bucket)).doesNotContain(secret, customer));
+        fallback.get(one(customer, namespace)).expect(404);
+    }
+
+    @Test
+    void aSlowWriterCannotBringBackAnErasedCustomer() {
+        Bucket empty = open(deployment.with(newCopy()));
+        try (StoreProxy proxy = new StoreProxy();
+                Dynamo dynamo = Dynalite.open(vertx, proxy.before(deployment).settings())) {
+            Copier copier = new Copier(
+                    empty,
+                    MetadataWiring.open(dynamo, Clock.systemUTC()).apply(Dynamo.Lane.IMPORTS),
+                    name -> Future.succeededFuture(
+                            new Namespace(name, "growth", 1, 1, Json.object(), null, "none", List.of(), false)),
+                    Clock.systemUTC(),
+                    1);
+            CompletableFuture<Void> release = new CompletableFuture<>();
+            proxy.inject(call -> new StoreProxy.HoldReply(release));
+            Future<Integer> slow = copier.refresh(List.of(customer));
+            eventually(() ->
+                    assertThat(proxy.answered(call -> call.mentions(customer))).isOne());
+
+            proxy.heal();
+            service.delete("/v1/customers/" + customer);
+            copier.refresh(List.of(customer)).await();
+            release.complete(null);
+            slow.await();
+        }
+        assertThat(contents(empty)).contains("as_of").doesNotContain(secret);
+    }
+
+    @Test
+    void aDeletedNamespaceLeavesTheCopyAndItsSuccessorStartsEmpty() {
+        String kept = Customers.namespace(service);
+        service.put(one(customer, kept), "1").expect(200);
+        assertThat(service.delete("/v1/namespaces/" + namespace).status()).isIn(200, 202, 204);
+
+        eventually(() -> fallback.get(one(customer, namespace)).expect(404));
+        eventually(() -> Customers.register(service, namespace).expect(200));
+        assertThat(contents(bucket)).doesNotContain(secret);
+        awaitBody(fallback, all(customer), service.get(all(customer)).body());
+        assertThat(fallback.get(all(customer)).json().get("namespaces").fieldNames())
+                .toIterable()
+                .containsExactly(kept);
+    }
+
+    @Test
+    void aDocumentExpiresThoughItsObjectStays() {
+        service.put("/v1/namespaces/" + namespace, "{\"owner\": \"growth\", \"schema\": {}, \"ttl\": \"1h\"}")
+                .expect(200);
+        service.put(one(customer, namespace), "2").expect(200);
+        awaitBody(fallback, one(customer, namespace), "2");
+        String key = keyIn(bucket);
+        JsonNode object = Json.parse(blob(bucket, key).bytes());
+        ObjectNode entry = (ObjectNode) object.get("namespaces").get(namespace);
+        assertThat(Instant.parse(entry.get("expires_at").asText()))
+                .isCloseTo(
+                        Instant.parse(entry.get("updated_at").asText()).plus(Duration.ofHours(1)),
+                        org.assertj.core.api.Assertions.within(Duration.ofMinutes(1)));
+
+        // As if the hour had passed.
+        entry.put("expires_at", Instant.now().minusSeconds(1).toString());
+        overwrite(bucket, key, object.toString());
+
+        fallback.get(one(customer, namespace)).expect(404);
+        assertThat(fallback.get(all(customer)).json().get("namespaces")).isEmpty();
+        assertThat(fallback.post("/v1/metadata/lookup", "{\"customer_ids\": [\"" + customer + "\"]}")
+                        .json()
+                        .at("/items/0/namespaces"))
+                .isEqualTo(Json.object());
+    }
+
+    @Test
+    void aDamagedObjectIsUnknownUntilTheNextChangeAndANewerOneIsKept() {
+        String key = keyIn(bucket);
+        overwrite(bucket, key, "{\"format\":1,\"namesp");
+        assertThat(fallback.get(all(customer)).expect(503).detail()).contains("is damaged");
+        service.put(one(customer, namespace), "2").expect(200);
+        awaitBody(fallback, one(customer, namespace), "2");
+
+        String sound = objects(bucket).get(key);
+        overwrite(bucket, key, "{\"format\":2}");
+        assertThat(fallback.get(all(customer)).expect(503).detail()).contains("newer release");
+        try (Dynamo dynamo = Dynalite.open(vertx, deployment.settings())) {
+            Copier copier = new Copier(
+                    bucket,
+                    MetadataWiring.open(dynamo, Clock.systemUTC()).apply(Dynamo.Lane.IMPORTS),
+                    name -> Future.failedFuture(Problems.unknown(name)),
+                    Clock.systemUTC(),
+                    1);
+            assertThatThrownBy(() -> copier.refresh(List.of(customer)).await()).hasMessageContaining("newer release");
+        }
+        assertThat(objects(bucket)).containsEntry(key, "{\"format\":2}");
+        overwrite(bucket, key, sound);
+    }
+
+    @Test
+    void aRebuildFillsAnEmptyCopyAndMendsAWrongOne() {
+        Deployment second = deployment.with(newCopy());
+        Bucket copy = open(second);
+        try (TestNode node = second.startFallback()) {
+            node.http().get(all(customer)).expect(503);
+            assertThat(Customers.health(node.http()).get("status").asText()).isEqualTo("degraded");
+
+            assertThat(rebuild(second)).contains("is complete");
+            awaitBody(node.http(), one(customer, namespace), secret);
+            node.http().get(one("nobody", namespace)).expect(404);
+            assertThat(rebuild(second)).contains(" 0 customers rewritten");
+
+            // No node follows this copy. One object is damaged, and one is of a customer whom the store doesn't have.
+            String key = keyIn(copy);
+            String stranger = "customers/ba/ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad.json";
+            copy.put(stranger, objects(copy).get(key).replace(customer, "abc").getBytes(UTF_8), null)
+                    .await();
+            awaitBody(node.http(), one("abc", namespace), secret);
+            overwrite(copy, key, "damaged");
+
+            assertThat(rebuild(second)).contains(" 2 customers rewritten");
+            node.http().get(one("abc", namespace)).expect(404);
+            awaitBody(node.http(), one(customer, namespace), secret);
+
+            overwrite(copy, "manifest.json", "{\"format\":1,\"id\":\"a\",\"complete\":false}");
+            eventually(
+                    () -> assertThat(node.http().get(all("nobody")).expect(503).detail())
+                            .contains("tiffin fallback rebuild"));
+            awaitBody(node.http(), one(customer, namespace), secret);
+        }
+    }
+
+    @Test
+    void aNodeWithACopyOfItsOwnBuildsItAndBothCopiesGetEveryChange() {
+        Deployment second = deployment.with(newCopy());
+        try (TestNode node = second.start();
+                TestNode reader = second.startFallback()) {
+            eventually(() -> assertThat(
+                            Customers.health(reader.http()).get("status").asText())
+                    .isEqualTo("ready"));
+            awaitBody(reader.http(), one(customer, namespace), secret);
+
+            List<String> paths = IntStream.range(0, 12)
+                    .mapToObj(i -> one(customer + i, namespace))
+                    .toList();
+            paths.forEach(path -> node.http().put(path, "1").expect(200));
+            paths.forEach(path -> awaitBody(reader.http(), path, "1"));
+            paths.forEach(path -> awaitBody(fallback, path, "1"));
+        }
+    }
+}
