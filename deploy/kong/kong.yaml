@@ -1,0 +1,13 @@
+# Kong's plugins run first, and the included nginx server then chooses between the service and the fallback nodes.
+_format_version: "3.0"
+
+services:
+  - name: tiffin
+    # A plain address, not a Kong upstream: with no healthy target Kong would answer 503 itself, past any fallback.
+    url: http://127.0.0.1:8088
+    # The included server does the retrying, and never repeats a write.
+    retries: 0
+    routes:
+      - name: tiffin
+        paths: [/v1, /eventbus]
+        strip_path: false
