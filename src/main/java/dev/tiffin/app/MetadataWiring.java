@@ -6,7 +6,6 @@ import dev.tiffin.backend.Sqlite;
 import dev.tiffin.backend.Store;
 import dev.tiffin.call.MetadataCalls;
 import dev.tiffin.config.Key;
-import dev.tiffin.health.Condition;
 import dev.tiffin.metadata.CachedReads;
 import dev.tiffin.metadata.ChangeFeed;
 import dev.tiffin.metadata.Commits;
@@ -79,7 +78,7 @@ final class MetadataWiring {
         CachedReads reads = new CachedReads(
                 vertx,
                 readers,
-                new StandIns(cache, fallback.copy(), namespaces, clock),
+                new StandIns(cache, fallback.copy(), namespaces::live, clock),
                 feed::isCurrent,
                 settings,
                 meters);
@@ -137,19 +136,13 @@ final class MetadataWiring {
         };
         platform.lifecycle().own(catalog.onChange(follow)::run);
         follow.run();
-        platform.health()
-                .watch(
-                        "changes",
-                        () -> feed.isCutOff()
-                                ? Condition.down(
-                                        "a Kafka cluster of the change feed is down or not set up here, so writes fail and the cache's TTL is short")
-                                : Condition.UP);
+        platform.health().watch("changes", feed::condition);
         return placement;
     }
 
     /** Joining the feed flushes the cache, so it is best done before the first read. A node starts without it, too. */
     private Future<Void> confirmed(Vertx vertx, int pollsLeft) {
-        return pollsLeft == 0 || feed.isCurrent() || feed.isCutOff()
+        return pollsLeft == 0 || feed.isCurrent() || !feed.condition().up()
                 ? Future.succeededFuture()
                 : vertx.timer(POLL_MS).compose(due -> confirmed(vertx, pollsLeft - 1));
     }

@@ -3,6 +3,7 @@ package dev.tiffin.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.bus.Futures;
+import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.metadata.core.View;
 import dev.tiffin.wire.Problems;
 import io.micrometer.core.instrument.Counter;
@@ -15,6 +16,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The read path: the cache, then the store, then whatever can stand in for it. */
@@ -26,7 +28,7 @@ public final class CachedReads implements Reads {
     private final Readers readers;
     private final StandIns standIns;
     private final ReplyCache cache;
-    private final Namespaces namespaces;
+    private final Supplier<Map<String, Namespace>> live;
     private final Clock clock;
     private final BooleanSupplier current;
     private final long ttlMillis;
@@ -49,7 +51,7 @@ public final class CachedReads implements Reads {
         this.readers = readers;
         this.standIns = standIns;
         this.cache = standIns.cache();
-        this.namespaces = standIns.namespaces();
+        this.live = standIns.live();
         this.clock = standIns.clock();
         this.current = current;
         this.ttlMillis = settings.ttl().toMillis();
@@ -59,11 +61,20 @@ public final class CachedReads implements Reads {
         for (Found.Source source : Found.Source.values()) {
             served.put(source, meters.counter("tiffin.metadata.reads", "source", source.word()));
         }
+        meters.gauge("tiffin.metadata.reads.waiting", waiting);
         this.hits = requireNonNull(served.get(Found.Source.CACHE));
     }
 
     /** The ready reply if the cache has a fresh one, which counts as a read. */
     public @Nullable View hit(String customerId) {
+        View view = fresh(customerId);
+        if (view != null) {
+            hits.increment();
+        }
+        return view;
+    }
+
+    private @Nullable View fresh(String customerId) {
         Snapshot entry = cache.peek(customerId);
         if (entry == null) {
             return null;
@@ -77,11 +88,10 @@ public final class CachedReads implements Reads {
                 || (age >= unconfirmedTtlMillis && !current.getAsBoolean())) {
             return null;
         }
-        Snapshot ready = entry.under(namespaces.live(), now);
+        Snapshot ready = entry.under(live.get(), now);
         if (!ready.equals(entry)) {
             cache.replace(customerId, entry, ready);
         }
-        hits.increment();
         return ready.view();
     }
 
@@ -101,8 +111,8 @@ public final class CachedReads implements Reads {
                                 customerId,
                                 consistent,
                                 () -> consistent ? readers.insist(customerId) : readers.load(customerId)))
-                .map(loaded -> new Found(
-                        loaded.under(namespaces.live(), clock.millis()).view(), Found.Source.STORE, 0));
+                .map(loaded ->
+                        new Found(loaded.under(live.get(), clock.millis()).view(), Found.Source.STORE, 0));
         return (consistent ? store : orStandIn(customerId, store)).andThen(result -> {
             waiting.decrementAndGet();
             if (result.succeeded()) {
@@ -113,7 +123,15 @@ public final class CachedReads implements Reads {
 
     private Future<Found> orStandIn(String customerId, Future<Found> store) {
         Promise<Found> answer = Futures.promise(vertx);
-        Runnable standIn = () -> standIns.find(customerId, store).onComplete(answer::tryComplete, answer::tryFail);
+        Runnable standIn = () -> {
+            // The load may have filled the cache while its news waits its turn on this event loop.
+            View filled = fresh(customerId);
+            if (filled != null) {
+                answer.tryComplete(new Found(filled, Found.Source.CACHE, 0));
+            } else {
+                standIns.find(customerId, store).onComplete(answer::tryComplete, answer::tryFail);
+            }
+        };
         long timer = vertx.setTimer(deadlineMillis, id -> standIn.run());
         store.onComplete(result -> {
             boolean early = vertx.cancelTimer(timer);
@@ -128,6 +146,6 @@ public final class CachedReads implements Reads {
 
     @Override
     public boolean knows(String namespace) {
-        return namespaces.live().containsKey(namespace);
+        return live.get().containsKey(namespace);
     }
 }

@@ -5,6 +5,7 @@ import dev.tiffin.metadata.core.Hedging;
 import dev.tiffin.metadata.core.Revision;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -21,7 +22,7 @@ final class HedgedStore {
     private final Vertx vertx;
     private final DocumentStore store;
     private final Counter hedges;
-    private final io.micrometer.core.instrument.Timer latency;
+    private final Timer latency;
 
     /** Guarded by itself. */
     private final Hedging hedging = new Hedging();

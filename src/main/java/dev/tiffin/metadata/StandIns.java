@@ -2,14 +2,17 @@ package dev.tiffin.metadata;
 
 import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.core.Change;
+import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.time.Clock;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** What a read takes when the store is late or has failed: an expired cache entry, or else the fallback copy. */
-public record StandIns(ReplyCache cache, Optional<Fallback> fallback, Namespaces namespaces, Clock clock) {
+public record StandIns(
+        ReplyCache cache, Optional<Fallback> fallback, Supplier<Map<String, Namespace>> live, Clock clock) {
 
     /** With nothing to stand in, the result is that of {@code store}, which may still be under way. */
     Future<Found> find(String customerId, Future<Found> store) {
@@ -17,7 +20,7 @@ public record StandIns(ReplyCache cache, Optional<Fallback> fallback, Namespaces
         if (expired != null) {
             long now = clock.millis();
             return Future.succeededFuture(new Found(
-                    expired.under(namespaces.live(), now).view(),
+                    expired.under(live.get(), now).view(),
                     Found.Source.STALE,
                     Math.max(0, now - expired.readMillis()) / 1000));
         }
@@ -34,7 +37,7 @@ public record StandIns(ReplyCache cache, Optional<Fallback> fallback, Namespaces
                         ? !change.deleted()
                         : copy.get().asOf().toEpochMilli() < change.at().toEpochMilli());
         Supplier<Future<Found>> fromCopy =
-                () -> Future.succeededFuture(Found.inCopy(customerId, copy, namespaces.live(), clock.instant()));
+                () -> Future.succeededFuture(Found.inCopy(customerId, copy, live.get(), clock.instant()));
         if (copy.isPresent() && missed.isEmpty()) {
             return fromCopy.get();
         }

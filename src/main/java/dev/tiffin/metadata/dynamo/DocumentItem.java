@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** The attributes of one item. Their names are short, since DynamoDB charges for them with every read and write. */
+/** The attributes of one item.  */
 record DocumentItem(Map<String, AttributeValue> attributes) {
     static final String CUSTOMER = "customer_id";
     static final String NAMESPACE = "namespace";

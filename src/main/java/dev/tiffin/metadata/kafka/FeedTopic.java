@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -51,14 +53,14 @@ record FeedTopic(Cluster cluster, Topic topic) {
         return cluster.ensure(topic);
     }
 
-    Future<org.apache.kafka.clients.admin.TopicDescription> describe() {
+    Future<TopicDescription> describe() {
         return cluster.admin(admin -> admin.describeTopics(List.of(name())).allTopicNames())
                 .map(topics -> requireNonNull(topics.get(name())));
     }
 
     /** Each partition's first or last offset. */
-    Future<Map<TopicPartition, Long>> offsets(int partitions, org.apache.kafka.clients.admin.OffsetSpec which) {
-        Map<TopicPartition, org.apache.kafka.clients.admin.OffsetSpec> wanted = new HashMap<>();
+    Future<Map<TopicPartition, Long>> offsets(int partitions, OffsetSpec which) {
+        Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
         IntStream.range(0, partitions).forEach(partition -> wanted.put(new TopicPartition(name(), partition), which));
         return cluster.admin(admin -> admin.listOffsets(wanted).all())
                 .map(found -> found.entrySet().stream()

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -23,6 +22,8 @@ final class Follower extends FeedReader {
     private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long CONFIRMED_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private record Ends(Uuid topicId, Map<TopicPartition, Long> offsets) {}
 
     private final Invalidator invalidator;
@@ -35,6 +36,11 @@ final class Follower extends FeedReader {
 
     boolean isCurrent() {
         return confirmedUntil - System.nanoTime() > 0;
+    }
+
+    /** Whether the cluster is down, or the follower has been behind for too long to be a hiccup. */
+    boolean isLost() {
+        return !feed.cluster().condition().up() || System.nanoTime() - confirmedUntil > LOST_AFTER_NANOS;
     }
 
     @Override
@@ -86,8 +92,7 @@ final class Follower extends FeedReader {
     private Future<Ends> ends() {
         return feed.ensure()
                 .compose(exists -> feed.describe())
-                .compose((TopicDescription topic) -> feed.offsets(
-                                topic.partitions().size(), OffsetSpec.latest())
+                .compose(topic -> feed.offsets(topic.partitions().size(), OffsetSpec.latest())
                         .map(offsets -> new Ends(topic.topicId(), offsets)))
                 .onFailure(failure -> {
                     if (failure instanceof UnknownTopicOrPartitionException) {

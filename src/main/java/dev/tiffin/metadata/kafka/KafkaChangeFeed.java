@@ -11,6 +11,7 @@ import dev.tiffin.metadata.ChangeFeed;
 import dev.tiffin.metadata.core.Change;
 import dev.tiffin.wire.Placement;
 import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -33,6 +34,7 @@ public final class KafkaChangeFeed implements ChangeFeed, AutoCloseable {
     private final Vertx vertx;
     private final Invalidator invalidator;
     private final MeterRegistry meters;
+    private final Counter published;
     private final Map<String, FeedTopic> topics = new HashMap<>();
 
     /** Guarded by this, as are the two below. The readers by cluster; each list starts with the follower. */
@@ -51,6 +53,7 @@ public final class KafkaChangeFeed implements ChangeFeed, AutoCloseable {
         this.vertx = vertx;
         this.invalidator = invalidator;
         this.meters = meters;
+        this.published = meters.counter("tiffin.metadata.changes.published");
         clusters.all()
                 .forEach(cluster -> topics.put(
                         cluster.name(), FeedTopic.on(cluster, config.get(PARTITIONS), config.get(RETENTION))));
@@ -99,11 +102,18 @@ public final class KafkaChangeFeed implements ChangeFeed, AutoCloseable {
         return !all.isEmpty();
     }
 
-    /** Whether some cluster that the feed needs is missing or down. */
-    public boolean isCutOff() {
-        return placement.consume().stream()
-                .map(topics::get)
-                .anyMatch(topic -> topic == null || !topic.cluster().condition().up());
+    public Condition condition() {
+        List<Follower> all = followers;
+        if (all.isEmpty()) {
+            return Condition.down(
+                    "this node is not set up with all of the change feed's Kafka clusters, " + placement.consume());
+        }
+        return all.stream()
+                .filter(Follower::isLost)
+                .findFirst()
+                .map(lost -> Condition.down("this node can't keep up with the change feed on Kafka cluster "
+                        + lost.feed.cluster().name() + ", so its cache's TTL is short"))
+                .orElse(Condition.UP);
     }
 
     @Override
@@ -135,7 +145,8 @@ public final class KafkaChangeFeed implements ChangeFeed, AutoCloseable {
                 .compose(exists -> topic.cluster()
                         .send(changes.stream()
                                 .map(change -> ChangeRecords.write(topic.name(), change, invalidator.origin))
-                                .toList()));
+                                .toList()))
+                .onSuccess(sent -> published.increment(changes.size()));
     }
 
     @Override

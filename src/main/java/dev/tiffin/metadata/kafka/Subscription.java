@@ -15,6 +15,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -118,7 +119,7 @@ final class Subscription extends FeedReader {
     private static void commit(KafkaConsumer<byte[], byte[]> consumer, ConsumerRecords<byte[], byte[]> records) {
         try {
             consumer.commitSync(records.nextOffsets(), COMMIT_DEADLINE);
-        } catch (org.apache.kafka.common.errors.RebalanceInProgressException e) {
+        } catch (RebalanceInProgressException e) {
             // Going back is the one way to be sure that a later commit covers these.
             records.partitions()
                     .forEach(partition -> consumer.seek(

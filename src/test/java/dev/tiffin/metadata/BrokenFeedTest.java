@@ -1,0 +1,116 @@
+package dev.tiffin.metadata;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tiffin.embedded.EmbeddedBroker;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Http;
+import dev.tiffin.testing.Kafka;
+import dev.tiffin.testing.TestNode;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Nodes whose {@code main} is a broker of this test's own, which is stopped at the end of each test. */
+class BrokenFeedTest {
+    private static final String FEED = "/v1/settings/changes";
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final EmbeddedBroker main = Kafka.start(Map.of());
+    private final Deployment fleet =
+            Deployment.sqlite(main.bootstrap()).with("kafka.clusters.spare.bootstrap", Kafka.bootstrap());
+    private final String path = Documents.fresh();
+
+    @AfterEach
+    void stop() {
+        main.close();
+    }
+
+    @Test
+    void anOldValueNeverStaysInTheCacheOfANodeThatIsCutOff() {
+        // The writer shares the store, but its changes go where the reader never looks.
+        try (TestNode readerNode = fleet.start();
+                TestNode writerNode = fleet.with("kafka.clusters.main.bootstrap", Kafka.bootstrap())
+                        .start()) {
+            Http reader = readerNode.http();
+            Http writer = writerNode.http();
+            Documents.namespace(reader, "any");
+            awaitCurrent(reader);
+            writer.put(path, "1").expect(200);
+            assertThat(Documents.cached(reader, path)).isEqualTo("1");
+
+            main.close();
+            writer.put(path, "2").expect(200);
+
+            await().until(() -> reader.get(path).body().equals("2"));
+            assertThat(reader.metric("tiffin_metadata_feed_current")).isZero();
+            await().atMost(PATIENCE)
+                    .until(() -> reader.get("/health/ready")
+                            .json()
+                            .at("/checks/changes/status")
+                            .asText()
+                            .equals("down"));
+            assertThat(reader.put(path, "3").expect(503).json().get("outcome").asText())
+                    .isEqualTo("not_stored");
+            assertThat(writer.get(path + "?consistent=true").body()).isEqualTo("2");
+
+            main.start();
+            awaitCurrent(reader);
+            await().atMost(PATIENCE).until(() -> reader.put(path, "4").status() == 200);
+        }
+    }
+
+    @Test
+    void theFeedMovesUnderLoadAndMainCanThenBeStopped() {
+        try (TestNode oneNode = fleet.start();
+                TestNode otherNode = fleet.start()) {
+            Http one = oneNode.http();
+            Http other = otherNode.http();
+            Documents.namespace(one, "any");
+            AtomicBoolean writing = new AtomicBoolean(true);
+            CompletableFuture<Integer> writes = CompletableFuture.supplyAsync(
+                    () -> {
+                        int count = 0;
+                        for (; writing.get(); count++) {
+                            other.post(path + "/increment", "{\"/n\":1}").expect(200);
+                            one.get(path);
+                            java.util.concurrent.locks.LockSupport.parkNanos(20_000_000);
+                        }
+                        return count;
+                    },
+                    command -> new Thread(command).start());
+
+            String spareAlone = "{\"submit\":{\"spare\":1},\"consume\":[\"spare\"]}";
+            assertThat(one.put(FEED, spareAlone).expect(409).detail()).contains("still gets changes");
+            one.put(FEED, "{\"submit\":{\"nowhere\":1},\"consume\":[\"nowhere\"]}")
+                    .expect(400);
+            one.put(FEED, "{\"submit\":{\"spare\":1},\"consume\":[\"main\",\"spare\"]}")
+                    .expect(200);
+            one.put(FEED, one.get(FEED).expect(200).body()).expect(200);
+            await().atMost(PATIENCE).until(() -> one.put(FEED, spareAlone).status() == 200);
+            await().until(() -> other.get(FEED).json().get("consume").size() == 1);
+            main.close();
+            writing.set(false);
+
+            String total = "{\"n\":" + writes.join() + "}";
+            await().until(() -> one.get(path).body().equals(total));
+            awaitCurrent(one);
+            Documents.cached(one, path);
+            other.put(path, "0").expect(200);
+            await().until(() -> one.get(path).body().equals("0"));
+            assertThat(one.get("/health/ready")
+                            .json()
+                            .at("/checks/changes/status")
+                            .asText())
+                    .isEqualTo("up");
+        }
+    }
+
+    private static void awaitCurrent(Http node) {
+        await().atMost(PATIENCE).until(() -> node.metric("tiffin_metadata_feed_current") == 1);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.tiffin.metadata;
+
+import static dev.tiffin.metadata.core.Samples.NOW;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.metadata.core.Change;
+import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.core.Revision;
+import dev.tiffin.metadata.core.Samples;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which answer a read takes, for each state of the copy and the store. */
+class StandInsTest {
+    private static final Instant COPIED = NOW.minusSeconds(30);
+    private static final Fallback.Copy COPY = new Fallback.Copy(
+            List.of(
+                    new Revision("ns", 2, 1, COPIED, null, "1".getBytes(UTF_8)),
+                    new Revision("expired", 2, 1, COPIED, NOW, "2".getBytes(UTF_8)),
+                    new Revision("recreated", 1, 1, COPIED, null, "3".getBytes(UTF_8)),
+                    new Revision("deleted", 2, 1, COPIED, null, "4".getBytes(UTF_8))),
+            COPIED);
+
+    private final ReplyCache cache = new ReplyCache(1 << 20, new SimpleMeterRegistry());
+    private final Promise<Found> store = Promise.promise();
+
+    @Test
+    void theCopyIsServedAtOnceWithItsAgeAndWithoutWhatAReadWouldHide() {
+        Found found = find(Future.succeededFuture(Optional.of(COPY))).result();
+
+        assertThat(found.view().documents()).extracting(Revision::namespace).containsExactly("ns");
+        assertThat(new String(found.json(null), UTF_8)).endsWith("},\"source\":\"fallback\",\"age\":30}");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "missing,    ,        503, fallback",
+        "missing,    ,        429, failure",
+        "missing,    WRITTEN, 503, failure",
+        "missing,    ERASED,  503, fallback",
+        "present,    WRITTEN, 503, fallback",
+        "present,    ERASED,  503, failure",
+        "unreadable, ,        503, failure"
+    })
+    void aCopyThatIsMissingOrBehindWaitsForTheStore(
+            String copy, Change.Kind sinceCopied, int storeStatus, String expected) {
+        if (sinceCopied != null) {
+            cache.changed(new Change("c", "ns", 2, 2, sinceCopied, NOW));
+        }
+        Future<Found> found = find(
+                copy.equals("unreadable")
+                        ? Future.failedFuture("down")
+                        : Future.succeededFuture(Optional.of(COPY).filter(it -> copy.equals("present"))));
+        assertThat(found.isComplete()).isFalse();
+
+        store.fail(new TiffinException(storeStatus, "failure"));
+
+        assertThat(
+                        found.succeeded()
+                                ? found.result().source().word()
+                                : found.cause().getMessage())
+                .isEqualTo(expected);
+    }
+
+    private Future<Found> find(Future<Optional<Fallback.Copy>> copy) {
+        Namespace home = Samples.namespace(2, null);
+        Map<String, Namespace> live = Map.of("ns", home, "expired", home, "recreated", home);
+        return new StandIns(cache, Optional.of(id -> copy), () -> live, Clock.fixed(NOW, ZoneOffset.UTC))
+                .find("c", store.future());
+    }
+}

@@ -1,0 +1,175 @@
+package dev.tiffin.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.backend.Dynamo;
+import dev.tiffin.metadata.RowWriter.Result;
+import dev.tiffin.metadata.RowWriter.Row;
+import dev.tiffin.metadata.core.Change;
+import dev.tiffin.metadata.core.Samples;
+import dev.tiffin.metadata.dynamo.DynamoDocumentStore;
+import dev.tiffin.testing.Dynalite;
+import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.StoreProxy;
+import dev.tiffin.testing.StoreProxy.Fault;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Import rows on dynalite, with a feed that records what it is told. */
+class StoreRowWriterTest {
+    private static final Vertx VERTX = Vertx.vertx();
+    private static final StoreProxy PROXY = new StoreProxy();
+    private static final Dynamo DYNAMO = Dynalite.open(VERTX, Map.of("store.dynamodb.endpoint", PROXY.endpoint()));
+    private static final DocumentStore STORE = new DynamoDocumentStore(
+            DYNAMO, DYNAMO.open(DynamoDocumentStore.TABLE).await(), Dynamo.Lane.IMPORTS);
+
+    private final String id = Scratch.unique("c") + "-";
+    private final Feed feed = new Feed();
+    private final RowWriter writer = new StoreRowWriter(new Commits(
+            VERTX,
+            STORE,
+            feed,
+            new ReplyCache(1 << 20, new SimpleMeterRegistry()),
+            Clock.systemUTC(),
+            Duration.ofSeconds(10)));
+
+    @AfterEach
+    void heal() {
+        PROXY.heal();
+    }
+
+    @AfterAll
+    static void close() {
+        DYNAMO.close();
+        PROXY.close();
+        VERTX.close().await();
+    }
+
+    @Test
+    void eachRowGetsItsResultAndOnlyChangesReachTheFeed() {
+        List<Row> rows = List.of(
+                row(1, "1", "a", 2),
+                row(2, "1", "a", 3),
+                row(1, "2", "a", 4),
+                row(1, "2", "a", 5),
+                row(1, "9", "a", 1),
+                row(2, null, "a", 6),
+                row(3, null, "a", 7));
+
+        assertThat(writer.write(rows).await())
+                .containsExactly(
+                        Result.WRITTEN,
+                        Result.WRITTEN,
+                        Result.WRITTEN,
+                        Result.UNCHANGED,
+                        Result.STALE,
+                        Result.WRITTEN,
+                        Result.UNCHANGED);
+
+        assertThat(feed.changes)
+                .extracting(change ->
+                        change.customerId().substring(id.length()) + " v" + change.version() + " " + change.kind())
+                .containsExactlyInAnyOrder("1 v1 WRITTEN", "1 v2 WRITTEN", "2 v1 WRITTEN", "2 v2 DELETED");
+        assertThat(STORE.read(id + 1).await().get(0).data()).asString(UTF_8).isEqualTo("2");
+    }
+
+    @Test
+    void rowsWhoseChangesMissedTheFeedAnnounceThemWhenSentAgainButAnotherExportDoesNot() {
+        feed.down = true;
+        assertThatThrownBy(() -> writer.write(export("monday")).await())
+                .hasMessageContaining("may not be on the change feed");
+        feed.down = false;
+
+        assertThat(writer.write(export("monday")).await()).containsOnly(Result.WRITTEN);
+        assertThat(writer.write(export("tuesday")).await()).containsOnly(Result.UNCHANGED);
+
+        assertThat(feed.changes).hasSize(100).allMatch(change -> change.version() == 1);
+    }
+
+    @Test
+    void aLittleThrottlingIsRiddenOut() {
+        Map<String, Integer> tries = new HashMap<>();
+        PROXY.inject(call -> call.operation().equals("GetItem") && tries.merge(call.body(), 1, Integer::sum) <= 3
+                ? Fault.THROTTLE
+                : Fault.NONE);
+
+        assertThat(writer.write(export("job")).await()).containsOnly(Result.WRITTEN);
+    }
+
+    @Test
+    void lastingThrottlingIsA429AndWhatWasStoredIsStillAnnounced() {
+        PROXY.inject(call -> call.mentions(id + "99") ? Fault.THROTTLE : Fault.NONE);
+
+        assertThatThrownBy(() -> writer.write(export("job")).await())
+                .isInstanceOfSatisfying(
+                        TiffinException.class,
+                        problem -> assertThat(problem.status()).isEqualTo(429));
+
+        assertThat(feed.changes).hasSize(99);
+    }
+
+    @Test
+    void batchesThatRaceForOneDocumentLeaveTheNewestRow() {
+        Future.all(IntStream.range(0, 8)
+                        .mapToObj(number -> writer.write(List.of(row(1, "" + number, "job", number))))
+                        .toList())
+                .await();
+
+        assertThat(STORE.read(id + 1).await().get(0).data()).asString(UTF_8).isEqualTo("7");
+    }
+
+    private List<Row> export(String job) {
+        return IntStream.range(0, 100)
+                .mapToObj(number -> row(number, "{}", job, number))
+                .toList();
+    }
+
+    private Row row(int customer, String document, String job, long number) {
+        return new Row(
+                id + customer,
+                Samples.HOME,
+                document == null ? null : document.getBytes(UTF_8),
+                Samples.NOW,
+                job,
+                number);
+    }
+
+    private static final class Feed implements ChangeFeed {
+        final List<Change> changes = new CopyOnWriteArrayList<>();
+        volatile boolean down;
+
+        @Override
+        public Future<Void> check(String customerId) {
+            return Future.succeededFuture();
+        }
+
+        @Override
+        public Future<Void> publish(List<Change> more) {
+            if (down) {
+                return Future.failedFuture("no broker");
+            }
+            changes.addAll(more);
+            return Future.succeededFuture();
+        }
+
+        @Override
+        public void subscribe(String group, Function<List<Change>, Future<?>> subscriber) {
+            throw new UnsupportedOperationException();
+        }
+    }
+}

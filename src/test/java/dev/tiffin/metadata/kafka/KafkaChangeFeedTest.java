@@ -1,0 +1,172 @@
+package dev.tiffin.metadata.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tiffin.app.Configs;
+import dev.tiffin.backend.Clusters;
+import dev.tiffin.config.Config;
+import dev.tiffin.metadata.ReplyCache;
+import dev.tiffin.metadata.core.Change;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.wire.Placement;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class KafkaChangeFeedTest {
+    private static final Vertx VERTX = Vertx.vertx();
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Config config = Configs.load(
+            null,
+            Map.of(),
+            Deployment.sqlite().with("metadata.changes.partitions", "1").settings(),
+            "the test");
+    private final Clusters clusters = new Clusters(VERTX, config, PATIENCE);
+    private final String topic = clusters.main().qualify("changes");
+    private final MeterRegistry meters = new SimpleMeterRegistry();
+    private final ReplyCache cache = new ReplyCache(1 << 20, meters);
+    private final List<Long> received = new CopyOnWriteArrayList<>();
+
+    /** The follower reads the clock for each change, so holding this stalls it. */
+    private final Semaphore stall = new Semaphore(1);
+
+    private KafkaChangeFeed feed = open();
+
+    @AfterEach
+    void close() {
+        feed.close();
+        clusters.close();
+    }
+
+    @AfterAll
+    static void closeVertx() {
+        VERTX.close().await();
+    }
+
+    @Test
+    void aSubscriptionGetsAFailedBatchAgainAndResumesWhereItStopped() {
+        publish(1);
+        AtomicBoolean failing = new AtomicBoolean(true);
+        feed.subscribe("test", changes -> failing.get() ? Future.failedFuture("not now") : receive(changes));
+        await().atMost(PATIENCE).until(() -> count("subscription.failures") >= 2);
+        assertThat(feed.backlog("main").await()).isEqualTo(Map.of("test", 1L));
+        failing.set(false);
+        await().until(() -> feed.backlog("main").await().get("test") == 0);
+
+        feed.close();
+        feed = open();
+        publish(2);
+        assertThat(feed.backlog("main").await()).isEqualTo(Map.of("test", 1L));
+        feed.subscribe("test", this::receive);
+
+        await().atMost(PATIENCE).until(() -> received.contains(2L));
+        assertThat(received).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aForeignRecordIsSkippedAndOneInANewerFormatIsKept() {
+        publish(1);
+        produce("not JSON");
+        publish(2);
+        feed.subscribe("test", this::receive);
+        await().atMost(PATIENCE).until(() -> received.size() == 2);
+        double invalidations = count("cache.invalidations");
+
+        produce("{\"format\":2}");
+
+        await().until(() -> count("subscription.failures") >= 2 && count("cache.invalidations") > invalidations);
+        assertThat(feed.backlog("main").await()).isEqualTo(Map.of("test", 1L));
+        await().until(feed::isCurrent);
+    }
+
+    @Test
+    void aFollowerThatFallsBehindIsNotCurrentAndAGapFlushesTheCache() {
+        stall.acquireUninterruptibly();
+        publish(1);
+        await().until(stall::hasQueuedThreads);
+        await().until(() -> !feed.isCurrent());
+        // Apart, since the consumer may already have asked for the first.
+        LongStream.rangeClosed(2, 4).forEach(this::publish);
+        clusters.main()
+                .admin(admin -> admin.deleteRecords(
+                                Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(4)))
+                        .all())
+                .await();
+        double flushes = count("cache.flushes");
+
+        stall.release();
+
+        await().atMost(PATIENCE).until(feed::isCurrent);
+        assertThat(count("cache.flushes")).isEqualTo(flushes + 1);
+    }
+
+    @Test
+    void aTopicThatGrowsOrIsDeletedFlushesTheCacheAndIsFollowedAgain() {
+        double flushes = count("cache.flushes");
+        clusters.main()
+                .admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
+                        .all())
+                .await();
+        await().atMost(PATIENCE).until(() -> count("cache.flushes") > flushes);
+
+        double more = count("cache.flushes");
+        clusters.main().admin(admin -> admin.deleteTopics(List.of(topic)).all()).await();
+        await().atMost(PATIENCE).until(() -> count("cache.flushes") > more && feed.isCurrent());
+
+        produce("a record from elsewhere");
+        await().until(() -> count("cache.invalidations") == 1);
+    }
+
+    private KafkaChangeFeed open() {
+        java.time.InstantSource time = () -> {
+            stall.acquireUninterruptibly();
+            stall.release();
+            return Instant.now();
+        };
+        KafkaChangeFeed opened = new KafkaChangeFeed(
+                VERTX, clusters, config, new Invalidator(cache, time.withZone(ZoneOffset.UTC), meters), meters);
+        opened.place(Placement.MAIN);
+        await().atMost(PATIENCE).until(opened::isCurrent);
+        return opened;
+    }
+
+    private void publish(long version) {
+        feed.publish(List.of(new Change("c", "ns", 1, version, Change.Kind.WRITTEN, Instant.now())))
+                .await();
+    }
+
+    private void produce(String value) {
+        clusters.main()
+                .send(List.of(new ProducerRecord<>(topic, 0, "c".getBytes(UTF_8), value.getBytes(UTF_8))))
+                .await();
+    }
+
+    private Future<Void> receive(List<Change> changes) {
+        changes.forEach(change -> received.add(change.version()));
+        return Future.succeededFuture();
+    }
+
+    private double count(String name) {
+        return meters.get("tiffin.metadata." + name).counter().count();
+    }
+}
