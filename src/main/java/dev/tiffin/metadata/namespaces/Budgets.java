@@ -20,7 +20,8 @@ final class Budgets {
     }
 
     static Budget forDocument(JsonNode document) {
-        return processor(500_000 + 16 * Values.weight(document, Long.MAX_VALUE), Duration.ofSeconds(2));
+        long weight = Values.weight(document, Long.MAX_VALUE);
+        return processor(500_000 + 16 * weight, Duration.ofMillis(750 + weight / 200));
     }
 
     /** For compiling a schema, or comparing it with another. */

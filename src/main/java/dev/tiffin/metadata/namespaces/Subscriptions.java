@@ -39,7 +39,8 @@ public final class Subscriptions {
     /** Succeeds once all the changes' tasks are durable. */
     public Future<?> take(List<Change> changes) {
         Map<String, List<Change>> byNamespace = changes.stream()
-                .filter(change -> change.kind() != Change.Kind.RENEWED)
+                // An erasure reaches every namespace, with version 0 where there never was a document.
+                .filter(change -> change.kind() != Change.Kind.RENEWED && change.version() > 0)
                 .collect(Collectors.groupingBy(Change::namespace));
         if (byNamespace.isEmpty()) {
             return Future.succeededFuture();

@@ -16,6 +16,10 @@ final class Evaluation extends ExecutionContext {
     static final int MAX_FAULTS = 21;
 
     private static final int MAX_KEPT = 5000;
+
+    /** Of keywords within keywords. Only a circle of dynamic references goes so deep, and a deep stack slows the JVM. */
+    private static final int MAX_DEPTH = 10_000;
+
     private static final ExecutionConfig CONFIG = ExecutionConfig.builder()
             .formatAssertionsEnabled(true)
             .locale(Locale.ROOT)
@@ -30,6 +34,7 @@ final class Evaluation extends ExecutionContext {
     private final Budget budget = Budget.current();
     private final List<com.networknt.schema.Error> outermost = getErrors();
     private int kept;
+    private int depth;
 
     private Evaluation() {
         super(CONFIG);
@@ -51,14 +56,27 @@ final class Evaluation extends ExecutionContext {
 
     @Override
     public void evaluationPathAddLast(String keyword) {
-        budget.spend(1);
+        enter();
         super.evaluationPathAddLast(keyword);
     }
 
     @Override
     public void evaluationPathAddLast(int branch) {
-        budget.spend(1);
+        enter();
         super.evaluationPathAddLast(branch);
+    }
+
+    private void enter() {
+        budget.spend(1);
+        if (++depth > MAX_DEPTH) {
+            throw new Budget.Spent();
+        }
+    }
+
+    @Override
+    public void evaluationPathRemoveLast() {
+        depth--;
+        super.evaluationPathRemoveLast();
     }
 
     @Override

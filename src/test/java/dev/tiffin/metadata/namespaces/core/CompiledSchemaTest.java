@@ -115,6 +115,21 @@ class CompiledSchemaTest {
     }
 
     @Test
+    void aCircleOfDynamicReferencesIsCutOff() {
+        String inner = "{'$id':'urn:b','$dynamicAnchor':'a','$dynamicRef':'#a'}";
+        String schema = "{'$id':'urn:a','$dynamicAnchor':'a','$ref':'urn:b','$defs':{'b':" + inner + "}}";
+        assertThatThrownBy(() -> faults(schema, "1")).isInstanceOf(Budget.Spent.class);
+    }
+
+    @Test
+    void aWideDocumentIsNotTakenForADeepOne() {
+        String schema = "{'items':{'anyOf':[{'type':'null'},{'properties':{'a':{'allOf':[true]}}}],'if':true,'then':{},"
+                + "'oneOf':[false,{'patternProperties':{'b':true}}],'not':false,'unevaluatedProperties':false}}";
+        assertThat(faults(schema, "[" + "{'a':1,'b':2},".repeat(12_000) + "{'c':3}]"))
+                .containsExactly("/12000/c is not a property that the schema allows");
+    }
+
+    @Test
     void referencesThatDoubleAtEachStepAreCutOff() {
         String steps = IntStream.range(0, 60)
                 .mapToObj(
