@@ -1,6 +1,7 @@
 package dev.tiffin.app;
 
 import dev.tiffin.api.TaskClient;
+import dev.tiffin.backend.Dynamo;
 import dev.tiffin.bus.Poller;
 import dev.tiffin.config.Key;
 import dev.tiffin.health.Probe;
@@ -20,7 +21,8 @@ import java.util.List;
 
 /** Wires namespaces and their schemas. */
 final class NamespaceWiring {
-    static final List<Key<?>> KEYS = List.of();
+    private static final Key<Integer> REMOVAL_RATE = Key.integer("store.dynamodb.removal_rate", 500, 50, 100_000);
+    static final List<Key<?>> KEYS = List.of(REMOVAL_RATE);
 
     /** Within this time every healthy node knows of a deletion. */
     private static final Duration SPREAD = Duration.ofSeconds(1);
@@ -60,11 +62,12 @@ final class NamespaceWiring {
                         Subscriptions.GROUP,
                         new Subscriptions(platform.vertx(), catalog, notifier, platform.limits())::take);
 
+        int rate = platform.store() instanceof Dynamo ? platform.config().get(REMOVAL_RATE) : Integer.MAX_VALUE;
         Removals removals = platform.lifecycle()
                 .own(new Removals(
                         catalog,
                         platform.state(),
-                        new Sweep(metadata.store(), fallback::refresh, platform.meters()),
+                        new Sweep(platform.vertx(), rate, metadata.store(), fallback::refresh, platform.meters()),
                         platform.clock(),
                         SPREAD.plus(platform.limits().writeTimeout())));
         platform.lifecycle()

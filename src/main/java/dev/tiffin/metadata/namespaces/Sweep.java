@@ -5,6 +5,7 @@ import dev.tiffin.metadata.core.Namespace;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -16,12 +17,24 @@ public final class Sweep {
     private static final int PAGE = 500;
     private static final int AT_ONCE = 8;
 
+    /** To read an item costs DynamoDB about a tenth of what it costs to remove it. */
+    private static final int SCANS_PER_REMOVAL = 10;
+
+    private final Vertx vertx;
+    private final int perSecond;
     private final DocumentStore store;
     private final Function<Collection<String>, Future<Void>> refreshCopy;
     private final Counter removed;
 
     /** {@code refreshCopy} rewrites customers' copies without the documents of deleted namespaces. */
-    public Sweep(DocumentStore store, Function<Collection<String>, Future<Void>> refreshCopy, MeterRegistry meters) {
+    public Sweep(
+            Vertx vertx,
+            int perSecond,
+            DocumentStore store,
+            Function<Collection<String>, Future<Void>> refreshCopy,
+            MeterRegistry meters) {
+        this.vertx = vertx;
+        this.perSecond = perSecond;
         this.store = store;
         this.refreshCopy = refreshCopy;
         this.removed = meters.counter("tiffin.namespace.removed.documents");
@@ -36,10 +49,14 @@ public final class Sweep {
                             && !item.erased())
                     .map(DocumentStore.Listed::customerId)
                     .toList();
+            // A scan meets one partition at a time, and at full speed would have customers' calls to it throttled.
+            long pause = 1000L * (customers.size() + page.items().size() / SCANS_PER_REMOVAL) / perSecond;
+            Future<Void> paced = page.next() == null || pause == 0 ? Future.succeededFuture() : vertx.timer(pause);
             // The copy goes first: after a crash, only the store's items say whose copies are left.
             return refreshCopy
                     .apply(customers)
                     .compose(copied -> remove(namespace, customers))
+                    .compose(gone -> paced)
                     .map(Optional.ofNullable(page.next()));
         });
     }

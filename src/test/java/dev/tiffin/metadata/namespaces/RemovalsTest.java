@@ -56,6 +56,8 @@ class RemovalsTest {
     /** A node whose clock stands this long after the deletion, and whose copy fails after so many customers. */
     private Future<?> round(int seconds, int failAfter) {
         Sweep sweep = new Sweep(
+                vertx,
+                5000,
                 store,
                 customers -> {
                     if (copied.size() >= failAfter) {
