@@ -49,12 +49,19 @@ public final class Config {
     public Config withEnvironment(Map<String, String> environment) {
         Map<String, String> settings = new TreeMap<>();
         environment.forEach((variable, value) -> {
-            // The client commands read these two, which are not settings.
-            if (variable.startsWith("TIFFIN_") && !variable.equals("TIFFIN_URL") && !variable.equals("TIFFIN_TOKEN")) {
+            if (isSetting(variable, value)) {
                 settings.put(settingOf(variable), value);
             }
         });
         return with(settings, "the environment");
+    }
+
+    /** The client commands read two variables, and Kubernetes sets several for each Service whose name starts with "tiffin". */
+    private static boolean isSetting(String variable, String value) {
+        boolean client = variable.equals("TIFFIN_URL") || variable.equals("TIFFIN_TOKEN");
+        boolean kubernetes = variable.matches(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT_[0-9]+_TCP(_.+)?)")
+                || (variable.endsWith("_PORT") && value.startsWith("tcp://"));
+        return variable.startsWith("TIFFIN_") && !client && !kubernetes;
     }
 
     /** Sets a key only if nothing has set it. */

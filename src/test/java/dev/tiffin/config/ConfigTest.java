@@ -72,6 +72,27 @@ class ConfigTest {
                 .isEqualTo(Map.of("sasl.jaas.config", "x"));
     }
 
+    @Test
+    void theVariablesThatKubernetesSetsForAServiceAreNotSettings() throws IOException {
+        Map<String, String> links = Map.of(
+                "TIFFIN_SERVICE_HOST",
+                "127.0.0.1",
+                "TIFFIN_FALLBACK_SERVICE_PORT",
+                "80",
+                "TIFFIN_SERVICE_PORT_HTTP",
+                "80",
+                "TIFFIN_PORT",
+                "tcp://127.0.0.1:80",
+                "TIFFIN_HTTP_PORT",
+                "tcp://127.0.0.1:80",
+                "TIFFIN_PORT_80_TCP_PROTO",
+                "tcp");
+
+        assertThat(load("", links, Map.of()).get(HttpSettings.PORT)).isEqualTo(8080);
+        assertThatThrownBy(() -> load("", Map.of("TIFFIN_PORT", "80"), Map.of()))
+                .hasMessageContaining("TIFFIN_HTTP_PORT");
+    }
+
     static Stream<String> sameAsClean() {
         return Stream.of(
                 "\uFEFF" + CLEAN,
