@@ -51,9 +51,12 @@ abstract class FallbackContract {
     private Http service;
     private Http fallback;
     private Bucket bucket;
+    private String namespace;
+    private String other;
+    private String doomed;
 
     private String customer;
-    private String namespace;
+
     private String secret;
 
     /** The settings of a new, empty copy. */
@@ -66,12 +69,14 @@ abstract class FallbackContract {
         service = parts.own(deployment.start()).http();
         fallback = parts.own(deployment.startFallback()).http();
         bucket = open(deployment);
+        namespace = Customers.namespace(service);
+        other = Customers.namespace(service);
+        doomed = Customers.namespace(service);
     }
 
     @BeforeEach
     void writeACustomer() {
         customer = Scratch.unique("customer");
-        namespace = Customers.namespace(service);
         secret = '"' + Scratch.unique("secret") + '"';
         service.put(one(customer, namespace), secret).expect(200);
         awaitBody(fallback, one(customer, namespace), secret);
@@ -135,7 +140,7 @@ abstract class FallbackContract {
     @Test
     void everyReadRouteAnswersAsTheServiceDoesAndSaysThatItIsACopy() {
         String id = "..%2F%C3%A9%20%22%F0%9F%8D%9B";
-        String other = Customers.namespace(service);
+
         String exact = "{\"n\":[1.10,1e3,-0,9007199254740993],\"s\":\"é\\n\uD83C\uDF5B\"}";
         service.put(one(id, namespace), "null").expect(200);
         service.put(one(id, other), exact).expect(200);
@@ -221,17 +226,17 @@ abstract class FallbackContract {
 
     @Test
     void aDeletedNamespaceLeavesTheCopyAndItsSuccessorStartsEmpty() {
-        String kept = Customers.namespace(service);
-        service.put(one(customer, kept), "1").expect(200);
-        assertThat(service.delete("/v1/namespaces/" + namespace).status()).isIn(200, 202, 204);
+        service.put(one(customer, doomed), "\"doomed\"").expect(200);
+        awaitBody(fallback, one(customer, doomed), "\"doomed\"");
+        service.delete("/v1/namespaces/" + doomed).expect(202);
 
-        eventually(() -> fallback.get(one(customer, namespace)).expect(404));
-        eventually(() -> Customers.register(service, namespace).expect(200));
-        assertThat(contents(bucket)).doesNotContain(secret);
-        awaitBody(fallback, all(customer), service.get(all(customer)).body());
-        assertThat(fallback.get(all(customer)).json().get("namespaces").fieldNames())
-                .toIterable()
-                .containsExactly(kept);
+        eventually(() -> fallback.get(one(customer, doomed)).expect(404));
+        eventually(() -> Customers.register(service, doomed).expect(200));
+        assertThat(contents(bucket)).contains(secret).doesNotContain("doomed");
+
+        service.put(one("newcomer", doomed), "1").expect(200);
+        awaitBody(fallback, one("newcomer", doomed), "1");
+        fallback.get(one(customer, doomed)).expect(404);
     }
 
     @Test
