@@ -53,6 +53,9 @@ class CompatibilityTest {
             {'type':'object'} | {'properties':{'a':{'type':'string'}}} | /a has rules now, but version 1 took any value there, as its object is open to other properties
             {} | {'additionalProperties':false} | /* is not allowed, but version 1 took any type of value
             {'properties':{'a':{'type':'string'}},'additionalProperties':false} | {'additionalProperties':false} | /a is not allowed, but version 1 took a string
+            {'patternProperties':{'^x':{'type':'string'}},'additionalProperties':false} | {'additionalProperties':false} | /* is not allowed, but version 1 took a string
+            {'allOf':[{'patternProperties':{'^x':{'type':'string'}}}],'unevaluatedProperties':false} | {'unevaluatedProperties':false} | /* is not allowed, but version 1 took a string
+            {'patternProperties':{'^x':{'type':'string'}},'additionalProperties':false} | {'patternProperties':{'y$':{'type':'null'}}} | /* must be null, but version 1 took a string
             {'type':'number'} | {'type':'integer'} | must be an integer, but version 1 took a number with a fraction
             {'items':{'enum':['x','y']}} | {'items':{'enum':['x']}} | /* must be one of ["x"], but version 1 took "y"
             {'type':'string'} | {'enum':['x']} | must be one of ["x"], which version 1 did not require

@@ -120,6 +120,8 @@ final class RandomSchemas {
         schema.set(
                 keyword,
                 switch (keyword) {
+                    case "additionalProperties", "unevaluatedProperties", "unevaluatedItems" ->
+                        random.nextBoolean() ? Schemas.json("false") : child.get();
                     case "type" -> random.nextBoolean() ? text(TYPES) : distinct(() -> text(TYPES));
                     case "const" -> document(1);
                     case "enum" -> distinct(() -> document(1));
