@@ -37,6 +37,8 @@ public final class ReplyCache {
 
     public ReplyCache(long bytes, MeterRegistry meters) {
         entries = Caffeine.newBuilder()
+                // Waking another thread every few reads costs more than the upkeep itself.
+                .executor(Runnable::run)
                 .maximumWeight(bytes)
                 .weigher((String customerId, Snapshot snapshot) -> snapshot.weight())
                 .build();

@@ -10,9 +10,11 @@ import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.StoreProxy.Call;
 import dev.tiffin.testing.StoreProxy.Fault;
 import dev.tiffin.testing.TestNode;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,8 +40,8 @@ class FailingStoreTest {
                         "2s",
                         "limits.write_timeout",
                         "3s",
-                        "store.dynamodb.connections",
-                        "64"))
+                        "metadata.write.max_in_flight",
+                        "4"))
                 .start();
         http = node.http();
         Documents.namespace(http, "any");
@@ -99,6 +101,23 @@ class FailingStoreTest {
         proxy.heal();
         await().until(() -> "store".equals(http.get(path).header("Tiffin-Source")));
         assertThat(http.metric("tiffin_metadata_breaker_open")).isZero();
+    }
+
+    @Test
+    void writesPastTheBoundAreRefusedAtOnce() {
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        proxy.inject(call -> mine.test(call) ? new StoreProxy.HoldReply(release) : Fault.NONE);
+        List<CompletableFuture<Http.Answer>> writes = IntStream.range(0, 5)
+                .mapToObj(i -> http.sendAsync("POST", path + "/increment", "{\"\":1}".getBytes(UTF_8)))
+                .toList();
+
+        Http.Answer first = (Http.Answer) CompletableFuture.anyOf(writes.toArray(CompletableFuture<?>[]::new))
+                .join();
+        release.complete(null);
+
+        assertThat(first.expect(429).json().get("outcome").asText()).isEqualTo("not_stored");
+        assertThat(writes).filteredOn(write -> write.join().status() == 200).hasSize(4);
+        assertThat(http.get(path + "?consistent=true").body()).isEqualTo("5");
     }
 
     @Test

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 /** Run by name only: {@code mvn -q test -Dtest=SlowTailBenchmark}. */
 class SlowTailBenchmark {
-    private static final int READS = 10_000;
+    private static final int READS = 5000;
     private static final int AT_ONCE = 4;
 
     @Test

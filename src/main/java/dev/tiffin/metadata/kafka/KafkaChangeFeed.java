@@ -155,7 +155,8 @@ public final class KafkaChangeFeed implements ChangeFeed, AutoCloseable {
                 group,
                 vertx.getOrCreateContext(),
                 action,
-                meters.counter("tiffin.metadata.subscription.failures", "subscription", group));
+                meters.counter("tiffin.metadata.subscription.failures", "subscription", group),
+                meters.counter("tiffin.metadata.subscription.gaps", "subscription", group));
         subscribers.add(subscriber);
         readers.forEach((cluster, running) -> {
             Subscription subscription = new Subscription(topic(cluster), subscriber);

@@ -15,6 +15,8 @@ import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +31,8 @@ final class Subscription extends FeedReader {
     private static final long MAX_BACKOFF_MS = 5000;
 
     /** {@code action} runs on {@code context}. */
-    record Subscriber(String name, Context context, Function<List<Change>, Future<?>> action, Counter failures) {}
+    record Subscriber(
+            String name, Context context, Function<List<Change>, Future<?>> action, Counter failures, Counter gaps) {}
 
     private final Subscriber subscriber;
 
@@ -54,7 +57,7 @@ final class Subscription extends FeedReader {
                         "group.id",
                         feed.group(subscriber.name()),
                         "auto.offset.reset",
-                        "earliest",
+                        "none",
                         "max.poll.records",
                         BATCH,
                         "max.poll.interval.ms",
@@ -66,7 +69,7 @@ final class Subscription extends FeedReader {
         consumer.subscribe(List.of(feed.name()));
         long backoff = MIN_BACKOFF_MS;
         while (running()) {
-            ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+            ConsumerRecords<byte[], byte[]> records = poll(consumer);
             if (records.isEmpty()) {
                 continue;
             }
@@ -74,13 +77,28 @@ final class Subscription extends FeedReader {
                 backoff = MIN_BACKOFF_MS;
                 commit(consumer, records);
             } else {
-                records.partitions()
-                        .forEach(partition -> consumer.seek(
-                                partition, records.records(partition).get(0).offset()));
+                rewind(consumer, records);
                 sleep(Duration.ofMillis(backoff));
                 backoff = Math.min(MAX_BACKOFF_MS, 2 * backoff);
             }
         }
+    }
+
+    /** The consumer's own reset would skip in silence what retention has taken. */
+    private ConsumerRecords<byte[], byte[]> poll(KafkaConsumer<byte[], byte[]> consumer) {
+        try {
+            return consumer.poll(POLL);
+        } catch (NoOffsetForPartitionException newGroup) {
+            consumer.seekToBeginning(newGroup.partitions());
+        } catch (OffsetOutOfRangeException gap) {
+            LOG.error(
+                    "The subscription {} may have missed changes: the feed no longer has {}",
+                    subscriber.name(),
+                    gap.offsetOutOfRangePartitions());
+            subscriber.gaps().increment();
+            consumer.seekToBeginning(gap.partitions());
+        }
+        return ConsumerRecords.empty();
     }
 
     private boolean deliver(ConsumerRecords<byte[], byte[]> records) throws InterruptedException {
@@ -116,14 +134,18 @@ final class Subscription extends FeedReader {
         }
     }
 
+    private static void rewind(KafkaConsumer<byte[], byte[]> consumer, ConsumerRecords<byte[], byte[]> records) {
+        records.partitions()
+                .forEach(partition -> consumer.seek(
+                        partition, records.records(partition).get(0).offset()));
+    }
+
     private static void commit(KafkaConsumer<byte[], byte[]> consumer, ConsumerRecords<byte[], byte[]> records) {
         try {
             consumer.commitSync(records.nextOffsets(), COMMIT_DEADLINE);
         } catch (RebalanceInProgressException e) {
             // Going back is the one way to be sure that a later commit covers these.
-            records.partitions()
-                    .forEach(partition -> consumer.seek(
-                            partition, records.records(partition).get(0).offset()));
+            rewind(consumer, records);
         }
     }
 }

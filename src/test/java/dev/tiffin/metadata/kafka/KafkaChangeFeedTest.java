@@ -2,19 +2,27 @@ package dev.tiffin.metadata.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tiffin.app.Configs;
 import dev.tiffin.backend.Clusters;
+import dev.tiffin.backend.Sqlite;
 import dev.tiffin.config.Config;
+import dev.tiffin.metadata.FeedPlacement;
 import dev.tiffin.metadata.ReplyCache;
 import dev.tiffin.metadata.core.Change;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.settings.Settings;
+import dev.tiffin.state.sqlite.SqliteStateStore;
 import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Scratch;
 import dev.tiffin.wire.Placement;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -84,6 +92,47 @@ class KafkaChangeFeedTest {
     }
 
     @Test
+    void aSubscriptionThatRetentionOvertookSaysSoAndGoesOn() {
+        publish(1);
+        feed.subscribe("test", this::receive);
+        await().atMost(PATIENCE).until(() -> feed.backlog("main").await().get("test") == 0);
+        assertThat(count("subscription.gaps")).isZero();
+        feed.close();
+        feed = open();
+        publish(2);
+        publish(3);
+        deleteBefore(2);
+
+        feed.subscribe("test", this::receive);
+
+        await().atMost(PATIENCE).until(() -> received.contains(3L));
+        assertThat(count("subscription.gaps")).isEqualTo(1);
+    }
+
+    @Test
+    void aClusterIsNotDroppedWhileASubscriptionHasChangesThere() {
+        try (Sqlite sqlite = Sqlite.open(VERTX, Scratch.folder("feed").resolve("tiffin.db"));
+                Settings settings = new Settings(
+                        VERTX, SqliteStateStore.open(sqlite, Clock.systemUTC()).await())) {
+            Catalog<FeedPlacement.Stored> catalog = settings.catalog(FeedPlacement.KIND, FeedPlacement.Stored.class)
+                    .await();
+            FeedPlacement now = new FeedPlacement(catalog, feed::backlog, Clock.fixed(Instant.now(), ZoneOffset.UTC));
+            FeedPlacement later =
+                    new FeedPlacement(catalog, feed::backlog, Clock.offset(Clock.systemUTC(), Duration.ofMinutes(1)));
+            Placement moved = new Placement(Map.of("next", 1), List.of("next"));
+            publish(1);
+            feed.subscribe("stuck", changes -> Future.failedFuture("not now"));
+            now.move(new Placement(Map.of("next", 1), List.of("main", "next")), false)
+                    .await();
+
+            assertThatThrownBy(() -> now.move(moved, false).await()).hasMessageContaining("may not have seen");
+            assertThatThrownBy(() -> later.move(moved, false).await()).hasMessageContaining("{stuck=1}");
+            later.move(moved, true).await();
+            assertThat(later.current()).isEqualTo(moved);
+        }
+    }
+
+    @Test
     void aForeignRecordIsSkippedAndOneInANewerFormatIsKept() {
         publish(1);
         produce("not JSON");
@@ -107,11 +156,7 @@ class KafkaChangeFeedTest {
         await().until(() -> !feed.isCurrent());
         // Apart, since the consumer may already have asked for the first.
         LongStream.rangeClosed(2, 4).forEach(this::publish);
-        clusters.main()
-                .admin(admin -> admin.deleteRecords(
-                                Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(4)))
-                        .all())
-                .await();
+        deleteBefore(4);
         double flushes = count("cache.flushes");
 
         stall.release();
@@ -148,6 +193,14 @@ class KafkaChangeFeedTest {
         opened.place(Placement.MAIN);
         await().atMost(PATIENCE).until(opened::isCurrent);
         return opened;
+    }
+
+    private void deleteBefore(long offset) {
+        clusters.main()
+                .admin(admin -> admin.deleteRecords(
+                                Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset)))
+                        .all())
+                .await();
     }
 
     private void publish(long version) {
