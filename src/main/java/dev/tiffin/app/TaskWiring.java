@@ -1,34 +1,172 @@
 package dev.tiffin.app;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.api.TaskClient;
+import dev.tiffin.call.Calls;
 import dev.tiffin.config.Key;
+import dev.tiffin.config.StartupException;
+import dev.tiffin.fleet.Fleet;
+import dev.tiffin.task.Upkeep;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.task.Ages;
+import dev.tiffin.task.Engine;
+import dev.tiffin.task.Graveyard;
+import dev.tiffin.task.LocalTaskClient;
+import dev.tiffin.task.Meters;
+import dev.tiffin.task.QueueChanges;
+import dev.tiffin.task.QueueJson;
+import dev.tiffin.task.Queues;
+import dev.tiffin.task.Submits;
+import dev.tiffin.task.TaskReader;
+import dev.tiffin.task.TaskSettings;
+import dev.tiffin.task.bridge.SubmitAddress;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.http.DeadRoutes;
+import dev.tiffin.task.http.QueueRoutes;
+import dev.tiffin.task.http.QueueViews;
+import dev.tiffin.task.http.ScheduleRoutes;
+import dev.tiffin.task.http.TaskRoutes;
+import dev.tiffin.task.kafka.KafkaLog;
+import dev.tiffin.task.log.Logs;
+import dev.tiffin.task.log.Positions;
+import dev.tiffin.task.schedule.Schedule;
+import dev.tiffin.task.schedule.Schedules;
+import dev.tiffin.task.schedule.Ticker;
+import dev.tiffin.task.state.DeadLetters;
+import dev.tiffin.task.state.Rates;
+import dev.tiffin.task.state.Reports;
+import dev.tiffin.task.state.Signals;
+import dev.tiffin.task.state.Statuses;
+import dev.tiffin.web.Reply;
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
-import io.vertx.core.Future;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 
-/** Wires the task engine. */
-@SuppressWarnings("all")
+/** Wires the task engine: what every node has, and the routes of one with the API role. */
 final class TaskWiring {
-    static final List<Key<?>> KEYS = List.of();
+    static final List<Key<?>> KEYS = TaskSettings.KEYS;
 
-    TaskWiring(Platform platform) {}
+    /** With its envelope and an error, this fits in a Kafka record. */
+    private static final int SYSTEM_PAYLOAD_BYTES = 900 << 10;
+
+    private final Platform platform;
+    private final Engine engine;
+    private final Submits submits;
+    private final TaskReader reader;
+    private final WorkerWiring workers;
+
+    TaskWiring(Platform platform) {
+        this.platform = platform;
+        TaskSettings settings = TaskSettings.from(platform.config());
+        List<KafkaLog> logs = platform.kafka().all().stream()
+                .map(cluster -> platform.lifecycle()
+                        .own(new KafkaLog(platform.vertx(), cluster, platform.clock(), settings.drainTimeout())))
+                .toList();
+        this.engine = engine(platform, settings, new Logs(logs, platform.clock()));
+        this.submits = new Submits(engine, platform.limits().writeTimeout());
+        this.reader = new TaskReader(platform.limits());
+        DeadLetters deadLetters = new DeadLetters(platform.state(), platform.clock());
+        Schedules schedules = new Schedules(
+                Waits.result("read the schedules", platform.settings().catalog("schedules", Schedule.class)),
+                platform.state(),
+                engine.queues(),
+                reader,
+                platform.clock());
+        Ages ages = new Ages(platform.clock());
+        this.workers = new WorkerWiring(
+                platform, engine, logs, deadLetters, new Upkeep(engine, ages), new Ticker(engine, schedules, submits));
+        if (platform.has(Role.API)) {
+            Graveyard graveyard = new Graveyard(deadLetters, submits, platform.clock());
+            QueueChanges changes =
+                    new QueueChanges(engine.queues(), engine.logs(), engine.positions(), graveyard, platform.clock());
+            new QueueRoutes(
+                            engine.queues(),
+                            changes,
+                            new QueueViews(engine, workers.dispatch, deadLetters, ages),
+                            reader)
+                    .mount(platform.site());
+            new TaskRoutes(engine, submits, reader).mount(platform.site());
+            new DeadRoutes(engine.queues(), graveyard, platform.limits()).mount(platform.site());
+            new ScheduleRoutes(schedules).mount(platform.site());
+            platform.site()
+                    .get(
+                            "/v1/nodes?cursor&limit",
+                            request -> engine.fleet()
+                                    .list()
+                                    .map(nodes -> Reply.ok(request.page().from(nodes))));
+        }
+        // A remote worker's tasks submit others over the socket that it already has.
+        platform.bridge().open(Calls.SUBMIT, new SubmitAddress(submits, reader, platform.clock()));
+    }
+
+    private static Engine engine(Platform platform, TaskSettings settings, Logs logs) {
+        Clock clock = platform.clock();
+        StateStore state = platform.state();
+        List<String> roles = platform.roles().stream()
+                .map(role -> role.name().toLowerCase(Locale.ROOT))
+                .toList();
+        String version = requireNonNullElse(Node.class.getPackage().getImplementationVersion(), "unpackaged");
+        Fleet fleet =
+                platform.lifecycle().own(new Fleet(platform.vertx(), state, clock, platform.health(), roles, version));
+        Catalog<QueueSpec> catalog =
+                Waits.result("read the queues", platform.settings().catalog("queues", QueueSpec.class));
+        return new Engine(
+                platform.vertx(),
+                clock,
+                settings,
+                fleet,
+                new Queues(catalog, new QueueJson(settings, platform.limits(), logs.names()), logs),
+                logs,
+                new Positions(state),
+                new Statuses(state, clock, settings.retention()),
+                new Signals(platform.vertx(), state, clock),
+                new Rates(state, fleet, clock),
+                new Reports(state, fleet, clock),
+                new Meters(platform.meters()));
+    }
 
     /** What users' code gets. */
     TaskClient client() {
-        return tasks -> Future.failedFuture(Problems.unavailable("the task engine is not wired yet", null));
+        return new LocalTaskClient(submits, reader, platform.clock(), false);
     }
 
     /** Declares one of Tiffin's own queues, named {@code tiffin.*}. Its client takes payloads of up to 900 KiB. */
     TaskClient systemQueue(String name, int maxInFlight, Duration timeout) {
-        return client();
+        engine.queues()
+                .declare(
+                        name,
+                        Json.object()
+                                .put("owner", "tiffin")
+                                .put("max_in_flight", maxInFlight)
+                                .put("timeout", Durations.format(timeout)));
+        return new LocalTaskClient(
+                submits,
+                new TaskReader(platform.limits().withDocumentBytes(SYSTEM_PAYLOAD_BYTES)),
+                platform.clock(),
+                true);
     }
 
     /** Adds handlers, which run if the node has the worker role. */
-    void register(HandlerModule module, MetadataClient metadata) {}
+    void register(HandlerModule module, MetadataClient metadata) {
+        try {
+            module.register(workers.java.registry(client(), metadata));
+        } catch (Exception | LinkageError e) {
+            throw new StartupException(
+                    "the handlers of " + module.getClass().getName() + " failed to register: " + Problems.describe(e),
+                    e);
+        }
+    }
 
     /** Starts running tasks, once every handler is registered. */
-    void start() {}
+    void start() {
+        workers.start(reader);
+    }
 }

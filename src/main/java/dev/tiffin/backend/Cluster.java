@@ -1,5 +1,7 @@
 package dev.tiffin.backend;
 
+import java.util.Collection;
+
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.health.Condition;
@@ -76,6 +78,13 @@ public final class Cluster {
     /** Asks through the admin client. The result completes on the caller's context; a failure is Kafka's own. */
     public <T> Future<T> admin(Function<Admin, KafkaFuture<T>> call) {
         return Futures.attempt(() -> Futures.here(vertx, call.apply(admin).toCompletionStage()));
+    }
+
+    /** As {@link #admin}, for a call whose parts succeed or fail one by one. */
+    public <T> List<Future<T>> adminEach(Function<Admin, Collection<KafkaFuture<T>>> call) {
+        return call.apply(admin).stream()
+                .map(part -> Futures.here(vertx, part.toCompletionStage()))
+                .toList();
     }
 
     /** Creates the topic unless it exists. A success is remembered; a failure is a 503, and the next call tries again. */

@@ -50,7 +50,15 @@ final class Sender {
         int millis = (int) timeout.toMillis();
         this.producer = new KafkaProducer<>(
                 cluster.clientProperties(
-                        Map.of("linger.ms", 0, "batch.size", 64 << 10, "request.timeout.ms", millis / 2),
+                        Map.of(
+                                "linger.ms",
+                                0,
+                                "metadata.max.age.ms",
+                                10_000,
+                                "batch.size",
+                                64 << 10,
+                                "request.timeout.ms",
+                                millis / 2),
                         Map.of(
                                 "acks",
                                 "all",

@@ -5,8 +5,10 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Futures that come back to the context that asked for them. */
@@ -44,5 +46,12 @@ public final class Futures {
     /** The results in order, or the first failure. */
     public static <T> Future<List<T>> all(List<Future<T>> futures) {
         return Future.all(futures).map(all -> all.<T>list());
+    }
+
+    /** As {@link #all}, with at most {@code atOnce} calls open. A failure starts no more. */
+    public static <T, R> Future<List<R>> inTurns(List<T> items, int atOnce, Function<T, Future<R>> action) {
+        Promise<List<R>> done = Promise.promise();
+        new Turns<>(items, atOnce, action, new ArrayList<>(items.size()), done).next();
+        return done.future();
     }
 }

@@ -68,4 +68,16 @@ public record Limits(
         }
         return false;
     }
+
+    public Limits withDocumentBytes(int bytes) {
+        return new Limits(
+                bytes,
+                nesting,
+                idBytes,
+                requestBytes,
+                requestEntries,
+                lookupCustomers,
+                bridgeMessageBytes,
+                writeTimeout);
+    }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -29,6 +31,13 @@ public record Page<T>(
             } catch (IllegalArgumentException e) {
                 throw Problems.malformed("the cursor is not one that a list gave as 'next'");
             }
+        }
+
+        /** Cuts the page from a list in its own order, by position. */
+        public <T> Page<T> from(List<T> all) {
+            Map<String, T> numbered = new HashMap<>();
+            all.forEach(item -> numbered.put(HexFormat.of().toHexDigits(numbered.size()), item));
+            return from(numbered);
         }
 
         /** Cuts the page from a whole list in memory. */

@@ -204,4 +204,9 @@ final class BridgeSocket implements Peer {
     public void whenGone(String address, Runnable action) {
         registered.whenGone(address, action);
     }
+
+    @Override
+    public void close(String reason) {
+        end(503, reason);
+    }
 }

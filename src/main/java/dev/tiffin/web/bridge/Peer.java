@@ -16,4 +16,7 @@ public interface Peer {
 
     /** Runs the action once, when the address is unregistered or the socket ends. */
     void whenGone(String address, Runnable action);
+
+    /** Ends the socket with a 503, after which a client connects again. */
+    void close(String reason);
 }

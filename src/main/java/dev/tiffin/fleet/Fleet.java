@@ -1,0 +1,97 @@
+package dev.tiffin.fleet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tiffin.health.Condition;
+import dev.tiffin.health.Health;
+import dev.tiffin.state.Item;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.wire.Json;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+
+/** Announces this node in the store, and keeps a recent list of those that are alive. Safe on any thread. */
+public final class Fleet implements AutoCloseable {
+    private static final String NODES = "nodes";
+    private static final long BEAT_MS = 2000;
+    private static final Duration LIFE = Duration.ofSeconds(10);
+    private static final int MAX_NODES = 1000;
+
+    /** {@code status} is as in the node's own readiness. */
+    public record Member(String id, List<String> roles, String version, String status, Instant startedAt) {}
+
+    private final Vertx vertx;
+    private final StateStore store;
+    private final Clock clock;
+    private final Health health;
+    private final Member self;
+    private volatile List<Member> members;
+    private volatile boolean closed;
+
+    public Fleet(Vertx vertx, StateStore store, Clock clock, Health health, List<String> roles, String version) {
+        this.vertx = vertx;
+        this.store = store;
+        this.clock = clock;
+        this.health = health;
+        String host = requireNonNullElse(System.getenv("HOSTNAME"), "node");
+        String id = host + "-" + UUID.randomUUID().toString().substring(0, 6);
+        this.self = new Member(id, roles, version, "starting", Instant.ofEpochMilli(clock.millis()));
+        this.members = List.of(self);
+        beat();
+    }
+
+    public String id() {
+        return self.id();
+    }
+
+    /** The nodes that are alive now, in the order of their ids. */
+    public Future<List<Member>> list() {
+        return store.list(NODES, null, MAX_NODES).map(items -> {
+            Map<String, Member> alive = new TreeMap<>();
+            items.forEach(item -> alive.put(item.sort(), Json.read(item.value(), Member.class)));
+            alive.put(id(), now());
+            members = List.copyOf(alive.values());
+            return members;
+        });
+    }
+
+    /** The ids of the nodes that lately had this role, in order. */
+    public List<String> withRole(String role) {
+        return members.stream()
+                .filter(member -> member.roles().contains(role))
+                .map(Member::id)
+                .toList();
+    }
+
+    private Member now() {
+        boolean degraded = health.phase() == Health.Phase.READY
+                && !health.parts().values().stream().allMatch(Condition::up);
+        String status = degraded ? "degraded" : health.phase().name().toLowerCase(Locale.ROOT);
+        return new Member(id(), self.roles(), self.version(), status, self.startedAt());
+    }
+
+    private void beat() {
+        if (!closed) {
+            store.overwrite(new Item(
+                            NODES, id(), 1, Json.bytes(now()), clock.instant().plus(LIFE)))
+                    .compose(announced -> list())
+                    .onComplete(result -> vertx.setTimer(BEAT_MS, timer -> beat()));
+        }
+    }
+
+    /** Blocks briefly. If the store doesn't answer, the others notice when the announcement expires. */
+    @Override
+    public void close() {
+        closed = true;
+        store.delete(NODES, id()).timeout(1, TimeUnit.SECONDS).otherwiseEmpty().await();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.tiffin.task;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.task.state.DeadLetter;
+import dev.tiffin.task.state.DeadLetters;
+import dev.tiffin.wire.Page;
+import io.vertx.core.Future;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Lists, redrives and discards dead letters. Safe on any thread. */
+public record Graveyard(DeadLetters letters, Submits submits, Clock clock) {
+    /** After this long a call answers with what it has done. */
+    private static final long BUDGET_MS = 15_000;
+
+    private static final int PAGE_BYTES = 8 << 20;
+    /** Few enough that their payloads fit in memory and in one submit. */
+    private static final int OPEN_AT_ONCE = 25;
+
+    /** {@code more} says that the time ran out, and that the same call would find more. */
+    public record Swept(int count, boolean more) {}
+
+    /** A page may be short, or even empty, and still have a next. */
+    public Future<Page<ObjectNode>> list(QueueSpec queue, Predicate<TaskRecord> which, Page.Query query) {
+        return list(queue, which, query.after(), query.limit(), clock.millis() + BUDGET_MS / 5);
+    }
+
+    private Future<Page<ObjectNode>> list(
+            QueueSpec queue, Predicate<TaskRecord> which, @Nullable String after, int limit, long deadline) {
+        return letters.after(queue, after).compose(slice -> {
+            List<DeadLetter> found = slice.letters().stream()
+                    .filter(letter -> which.test(letter.outline()))
+                    .toList();
+            if (found.isEmpty() && slice.next() != null && clock.millis() < deadline) {
+                return list(queue, which, slice.next(), limit, deadline);
+            }
+            int count = 0;
+            for (long bytes = 0; count < Math.min(limit, found.size()) && bytes < PAGE_BYTES; count++) {
+                bytes += found.get(count).mostBytes();
+            }
+            String next = count < found.size() ? found.get(count - 1).key() : slice.next();
+            return Futures.inTurns(
+                            found.subList(0, count),
+                            OPEN_AT_ONCE,
+                            letter -> letters.open(queue, letter)
+                                    .map(task ->
+                                            task.map(whole -> TaskWriter.dead(queue.name(), whole, letter.diedAt()))))
+                    .map(opened ->
+                            Page.of(opened.stream().flatMap(Optional::stream).toList(), next));
+        });
+    }
+
+    /** Each is submitted before it is removed, so a failure between the two repeats a task and never loses one. */
+    public Function<List<DeadLetter>, Future<Void>> redrive(QueueSpec queue) {
+        return found -> Futures.inTurns(
+                        batches(found),
+                        1,
+                        some -> Futures.inTurns(some, OPEN_AT_ONCE, letter -> letters.open(queue, letter))
+                                .compose(opened -> submits.submit(
+                                        queue.name(),
+                                        () -> opened.stream()
+                                                .flatMap(Optional::stream)
+                                                .map(task -> task.redriven(clock.millis()))
+                                                .toList()))
+                                .compose(submitted -> letters.remove(queue, some)))
+                .mapEmpty();
+    }
+
+    private static List<List<DeadLetter>> batches(List<DeadLetter> all) {
+        return IntStream.iterate(0, from -> from < all.size(), from -> from + OPEN_AT_ONCE)
+                .mapToObj(from -> all.subList(from, Math.min(all.size(), from + OPEN_AT_ONCE)))
+                .toList();
+    }
+
+    public Function<List<DeadLetter>, Future<Void>> discard(QueueSpec queue) {
+        return found -> letters.remove(queue, found);
+    }
+
+    public Future<Swept> sweep(QueueSpec queue, List<String> ids, Function<List<DeadLetter>, Future<Void>> action) {
+        return Futures.inTurns(ids.stream().distinct().toList(), OPEN_AT_ONCE, id -> letters.withId(queue, id))
+                .compose(each -> {
+                    List<DeadLetter> found = each.stream().flatMap(List::stream).toList();
+                    return action.apply(found).map(new Swept(found.size(), false));
+                });
+    }
+
+    public Future<Swept> sweep(
+            QueueSpec queue, Predicate<TaskRecord> which, Function<List<DeadLetter>, Future<Void>> action) {
+        long start = clock.millis();
+        // A task that this call redrives may die again before the call ends.
+        return sweep(
+                queue,
+                null,
+                0,
+                start + BUDGET_MS,
+                letter -> letter.outline().history().submittedAt() < start && which.test(letter.outline()),
+                action);
+    }
+
+    Future<Swept> clear(QueueSpec queue) {
+        return sweep(queue, null, 0, clock.millis() + BUDGET_MS, letter -> true, discard(queue))
+                // The rest goes in the background.
+                .onSuccess(swept -> Optional.of(swept).filter(Swept::more).ifPresent(more -> clear(queue)));
+    }
+
+    private Future<Swept> sweep(
+            QueueSpec queue,
+            @Nullable String after,
+            int before,
+            long deadline,
+            Predicate<DeadLetter> which,
+            Function<List<DeadLetter>, Future<Void>> action) {
+        return letters.after(queue, after).compose(slice -> {
+            List<DeadLetter> found = slice.letters().stream().filter(which).toList();
+            int count = before + found.size();
+            return action.apply(found)
+                    .compose(done -> slice.next() == null || (count > 0 && clock.millis() >= deadline)
+                            ? Future.succeededFuture(new Swept(count, slice.next() != null))
+                            : sweep(queue, slice.next(), count, deadline, which, action));
+        });
+    }
+}

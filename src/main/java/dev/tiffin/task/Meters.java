@@ -1,0 +1,40 @@
+package dev.tiffin.task;
+
+import dev.tiffin.task.core.QueueSpec;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/** The meters of every queue. Safe on any thread. */
+public final class Meters {
+    /** Task names are users' text, so only this many get labels of their own on a node. */
+    private static final int MAX_NAMES = 2000;
+
+    private record Labels(String queue, String owner) {}
+
+    private final MeterRegistry registry;
+    private final Semaphore names = new Semaphore(MAX_NAMES);
+    private final Map<Labels, QueueMeters> queues = new ConcurrentHashMap<>();
+
+    public Meters(MeterRegistry registry) {
+        this.registry = registry;
+    }
+
+    public QueueMeters of(QueueSpec queue) {
+        return queues.computeIfAbsent(
+                new Labels(queue.name(), queue.owner()),
+                labels -> new QueueMeters(registry, Tags.of("queue", labels.queue(), "owner", labels.owner()), names));
+    }
+
+    /** Drops the meters of queues that are gone or have a new owner. */
+    void retain(Map<String, QueueSpec> current) {
+        queues.forEach((labels, meters) -> {
+            QueueSpec queue = current.get(labels.queue());
+            if ((queue == null || !queue.owner().equals(labels.owner())) && queues.remove(labels, meters)) {
+                meters.remove();
+            }
+        });
+    }
+}

@@ -1,0 +1,139 @@
+package dev.tiffin.task;
+
+import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.TaskRecord;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+
+/** One queue's meters on this node. Safe on any thread. */
+public final class QueueMeters {
+    private static final int MAX_NAMES = 1000;
+    private static final String OTHER_NAMES = "(other)";
+    private static final Duration[] BUCKETS = LongStream.of(5, 25, 100, 500, 2500, 10_000, 60_000, 600_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    public final AtomicLong inFlight;
+    public final AtomicLong workers;
+    public final AtomicLong credits;
+    public final AtomicLong stalled;
+    public final AtomicLong uncovered;
+    public final Counter rebalances;
+    final AtomicLong backlog;
+    final AtomicLong oldestMillis = new AtomicLong();
+
+    private final MeterRegistry registry;
+    private final Tags tags;
+    private final Semaphore nodeNames;
+    private final Collection<Meter> all = new ConcurrentLinkedQueue<>();
+    private final Map<String, OfName> names = new ConcurrentHashMap<>();
+    private final Timer wait;
+
+    QueueMeters(MeterRegistry registry, Tags tags, Semaphore nodeNames) {
+        this.registry = registry;
+        this.tags = tags;
+        this.nodeNames = nodeNames;
+        this.inFlight = gauge("in.flight");
+        this.workers = gauge("workers");
+        this.credits = gauge("credits");
+        this.stalled = gauge("stalled");
+        this.uncovered = gauge("uncovered.names");
+        this.backlog = gauge("backlog");
+        this.rebalances = kept(registry.counter("tiffin.queue.rebalances", tags));
+        this.wait = timer("tiffin.task.wait", tags);
+        kept(Gauge.builder("tiffin.queue.oldest.age", oldestMillis, millis -> millis.get() / 1000.0)
+                .baseUnit("seconds")
+                .tags(tags)
+                .register(registry));
+    }
+
+    void submitted(List<TaskRecord> tasks) {
+        tasks.forEach(task -> of(task).submitted.increment());
+    }
+
+    public void attempted(Attempt attempt, String outcome, long startedAt, long millis) {
+        OfName name = of(attempt.task());
+        name.count(name.attempts, "tiffin.task.attempts", "outcome", outcome);
+        name.duration.record(millis, TimeUnit.MILLISECONDS);
+        if (attempt.number() == 1) {
+            wait.record(Math.max(0, startedAt - attempt.task().dueAt()), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** {@code state} is done, dead, cancelled or expired. */
+    public void ended(TaskRecord task, String state) {
+        OfName name = of(task);
+        name.count(name.ends, "tiffin.task.ended", "state", state);
+    }
+
+    private OfName of(TaskRecord task) {
+        OfName known = names.get(task.name());
+        return known != null ? known : add(task.name());
+    }
+
+    private synchronized OfName add(String name) {
+        boolean own = names.containsKey(name)
+                || (names.size() < MAX_NAMES && !name.equals(OTHER_NAMES) && nodeNames.tryAcquire());
+        return names.computeIfAbsent(own ? name : OTHER_NAMES, OfName::new);
+    }
+
+    synchronized void remove() {
+        all.forEach(registry::remove);
+        nodeNames.release(names.size() - (names.containsKey(OTHER_NAMES) ? 1 : 0));
+    }
+
+    private AtomicLong gauge(String name) {
+        AtomicLong value = new AtomicLong();
+        kept(Gauge.builder("tiffin.queue." + name, value, AtomicLong::get)
+                .tags(tags)
+                .register(registry));
+        return value;
+    }
+
+    private Timer timer(String name, Tags labels) {
+        return kept(
+                Timer.builder(name).tags(labels).serviceLevelObjectives(BUCKETS).register(registry));
+    }
+
+    private <M extends Meter> M kept(M meter) {
+        all.add(meter);
+        return meter;
+    }
+
+    private final class OfName {
+        final Tags labels;
+        final Counter submitted;
+        final Timer duration;
+        final Map<String, Counter> attempts = new ConcurrentHashMap<>();
+        final Map<String, Counter> ends = new ConcurrentHashMap<>();
+
+        OfName(String name) {
+            this.labels = tags.and("name", name);
+            this.submitted = kept(registry.counter("tiffin.task.submitted", labels));
+            this.duration = timer("tiffin.task.duration", labels);
+        }
+
+        void count(Map<String, Counter> counters, String meter, String label, String value) {
+            Counter counter = counters.get(value);
+            (counter != null
+                            ? counter
+                            : counters.computeIfAbsent(
+                                    value, key -> kept(registry.counter(meter, labels.and(label, value)))))
+                    .increment();
+        }
+    }
+}

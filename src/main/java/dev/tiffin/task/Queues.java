@@ -1,0 +1,100 @@
+package dev.tiffin.task;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.log.Logs;
+import dev.tiffin.wire.Names;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Finds queues. Tiffin's own are created when they are first needed. Safe on any thread. */
+public final class Queues {
+    final Catalog<QueueSpec> catalog;
+    final QueueJson json;
+    private final Logs logs;
+    private final Map<String, JsonNode> declared = new ConcurrentHashMap<>();
+
+    public Queues(Catalog<QueueSpec> catalog, QueueJson json, Logs logs) {
+        this.catalog = catalog;
+        this.json = json;
+        this.logs = logs;
+    }
+
+    public static boolean isSystem(String name) {
+        return name.startsWith(QueueSpec.RESERVED);
+    }
+
+    /** Returns the name, unless it is malformed or one of Tiffin's own. */
+    public static String usersOwn(String name) {
+        if (isSystem(Names.check("queue", name))) {
+            throw Problems.conflict("queue names that start with '" + QueueSpec.RESERVED
+                    + "' are Tiffin's own; only PATCH can change those queues");
+        }
+        return name;
+    }
+
+    /** Declares one of Tiffin's own queues, with the settings that it starts with. */
+    public void declare(String name, JsonNode settings) {
+        declared.put(name, settings);
+    }
+
+    /** As this node last saw them. */
+    public Map<String, QueueSpec> known() {
+        return catalog.all();
+    }
+
+    /** Every queue, after creating those of Tiffin's own that don't exist yet. */
+    public Future<Map<String, QueueSpec>> withSystem() {
+        return Future.all(declared.keySet().stream().map(this::require).toList())
+                .map(all -> known());
+    }
+
+    public Runnable onChange(Runnable listener) {
+        return catalog.onChange(listener);
+    }
+
+    public Future<QueueSpec> require(String name) {
+        QueueSpec known = known().get(name);
+        return known != null ? Future.succeededFuture(known) : fresh(name);
+    }
+
+    /** From the store. */
+    Future<QueueSpec> fresh(String name) {
+        return Futures.attempt(() -> catalog.fetch(Names.check("queue", name))).compose(stored -> {
+            JsonNode settings = declared.get(name);
+            if (stored.isPresent() || settings == null) {
+                return Future.succeededFuture(stored.orElseThrow(() -> Problems.unknown(
+                        "there is no queue " + Problems.quote(name) + "; create it with PUT /v1/queues/" + name
+                                + " and a body like {\"owner\": \"TEAM\"}")));
+            }
+            // Never deleted, so nodes that race to create it can agree on its topic.
+            QueueSpec first = json.read(name, settings, null).incarnated("0");
+            return prepare(first)
+                    .compose(made -> catalog.update(name, present -> present.or(() -> Optional.of(first))))
+                    .map(Optional::orElseThrow);
+        });
+    }
+
+    /** Empty only if the queue with this id is surely deleted, or never was. */
+    public Future<Optional<QueueSpec>> withId(String id) {
+        String name = QueueSpec.nameOf(id);
+        QueueSpec known = known().get(name);
+        if (name.isEmpty() || (known != null && known.id().equals(id))) {
+            return Future.succeededFuture(Optional.ofNullable(known));
+        }
+        return catalog.fetch(name)
+                .map(stored -> stored.filter(queue -> queue.id().equals(id)));
+    }
+
+    Future<Void> prepare(QueueSpec queue) {
+        return Future.all(logs.consumed(queue).stream()
+                        .map(log -> log.prepare(queue))
+                        .toList())
+                .mapEmpty();
+    }
+}

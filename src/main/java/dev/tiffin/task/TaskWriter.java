@@ -1,0 +1,50 @@
+package dev.tiffin.task;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.wire.Durations;
+import dev.tiffin.wire.Json;
+import java.time.Instant;
+
+/** Tasks as workers and operators see them. A payload's bytes are spliced in, never parsed. */
+public final class TaskWriter {
+    private TaskWriter() {}
+
+    public static byte[] delivery(String queue, Attempt attempt) {
+        return Json.bytes(task(queue, attempt.task())
+                .put("delivery", attempt.id())
+                .put("attempt", attempt.number())
+                .put("deadline", attempt.firstDeadline().toString())
+                .put("timeout", Durations.format(attempt.timeout())));
+    }
+
+    public static ObjectNode dead(String queue, TaskRecord task, Instant diedAt) {
+        return task(queue, task)
+                .put("attempts", task.history().failures())
+                .put("error", task.history().lastError())
+                .put(
+                        "submitted_at",
+                        Instant.ofEpochMilli(task.history().submittedAt()).toString())
+                .put("died_at", diedAt.toString());
+    }
+
+    private static ObjectNode task(String queue, TaskRecord task) {
+        ObjectNode json = Json.object()
+                .put("id", task.id())
+                .put("queue", queue)
+                .put("name", task.name())
+                .put("key", task.key());
+        byte[] payload = task.payload().bytes();
+        if (task.payload().binary()) {
+            json.put("payload_base64", payload);
+        } else {
+            json.putRawValue("payload", new RawValue(payload.length == 0 ? "null" : new String(payload, UTF_8)));
+        }
+        task.headers().forEach(json.putObject("headers")::put);
+        return json;
+    }
+}

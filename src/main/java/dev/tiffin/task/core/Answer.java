@@ -1,0 +1,36 @@
+package dev.tiffin.task.core;
+
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What a worker says of an attempt. {@code result} is JSON. */
+public record Answer(
+        Attempt attempt,
+        Kind kind,
+        byte @Nullable [] result,
+        @Nullable String error,
+        @Nullable Duration delay) {
+
+    public enum Kind {
+        DONE,
+        RETRY,
+        FAIL,
+        RELEASE,
+        EXTEND;
+
+        private final String label = name().toLowerCase(Locale.ROOT);
+
+        String label() {
+            return label;
+        }
+    }
+
+    public Answer {
+        error = error == null ? null : TaskRecord.cut(error);
+    }
+
+    public static Answer of(Attempt attempt, Kind kind, @Nullable String error) {
+        return new Answer(attempt, kind, null, error, null);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tiffin.task.core;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** One delivery of a task. What it shows a worker doesn't change once the worker has it; the rest is the scheduler's. */
+public final class Attempt {
+    private final long serial;
+    private final int number;
+    private final Duration timeout;
+    private long firstDeadline;
+
+    final Slot slot;
+    final Seat seat;
+    final long startedAt;
+    /** How many things must be durable before the worker gets it. */
+    int holds;
+
+    boolean delivered;
+    boolean over;
+    /** The one thing that a worker reads while the scheduler may write it. */
+    volatile boolean stopped;
+
+    long deadline = Long.MAX_VALUE;
+
+    Attempt(long serial, Slot slot, Seat seat, Duration timeout, long now) {
+        this.serial = serial;
+        this.slot = slot;
+        this.seat = seat;
+        this.number = slot.failures + 1;
+        this.timeout = timeout;
+        this.startedAt = now;
+    }
+
+    void deliver(long now) {
+        delivered = true;
+        deadline = now + timeout.toMillis();
+        firstDeadline = deadline;
+        seat.toStart.add(this);
+    }
+
+    /** The delivery's id. */
+    public String id() {
+        return Long.toUnsignedString(serial, Character.MAX_RADIX);
+    }
+
+    public TaskRecord task() {
+        return slot.task;
+    }
+
+    /** Whether it timed out, was cancelled or lost its partition. */
+    public boolean stopped() {
+        return stopped;
+    }
+
+    /** From 1. */
+    public int number() {
+        return number;
+    }
+
+    public Duration timeout() {
+        return timeout;
+    }
+
+    /** The deadline as it was delivered, before any extension. */
+    public Instant firstDeadline() {
+        return Instant.ofEpochMilli(firstDeadline);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tiffin.task.core;
+
+import java.util.List;
+
+/**
+ * What a partition's commit says. Below {@code frontier} a task is finished unless a run or a backlog covers it. From
+ * there on nothing is finished.
+ *
+ * @param exposed tasks were running in the node's own JVM, so if this is the last commit, one of them may have killed it
+ * @param deferred how many tasks the backlogs cover
+ */
+public record Checkpoint(long frontier, List<Run> runs, List<Lane> backlogs, long deferred, boolean exposed) {
+
+    /** Unfinished tasks at consecutive offsets, in the order of their offsets. */
+    public record Run(long start, int length, Mark mark) {
+        long end() {
+            return start + length;
+        }
+    }
+
+    /**
+     * What has befallen a task since it was read.
+     *
+     * @param crashes how many crashes in a row it was running in
+     * @param running it was running in the node's own JVM
+     * @param notBefore the end of its backoff, or 0
+     */
+    public record Mark(int failures, int crashes, boolean running, long notBefore) {
+        public static final Mark FRESH = new Mark(0, 0, false, 0);
+    }
+
+    /** Every task from {@code start} on whose key or name has this hash is unfinished. */
+    public record Lane(Kind kind, long hash, long start) {}
+
+    public enum Kind {
+        KEY,
+        NAME,
+        /** A name's backlog that holds keyed tasks, which later tasks with those keys must wait for. */
+        KEYED_NAME
+    }
+
+    /** Nothing from this offset on is finished. */
+    public static Checkpoint at(long offset) {
+        return new Checkpoint(offset, List.of(), List.of(), 0, false);
+    }
+
+    /** The lowest unfinished offset, which is the one to commit. */
+    public long offset() {
+        long lowest = runs.isEmpty() ? frontier : runs.get(0).start();
+        return Math.min(lowest, backlogs.stream().mapToLong(Lane::start).min().orElse(frontier));
+    }
+
+    /** How many tasks are unfinished in a log that ends at {@code end}. */
+    public long unfinished(long end) {
+        return Math.max(0, end - frontier)
+                + deferred
+                + runs.stream().mapToLong(Run::length).sum();
+    }
+
+    /** Fits this to the log as it is. A purge moves its beginning; a frontier past its end is not to be trusted. */
+    public Checkpoint within(long beginning, long end) {
+        if (frontier > end || frontier <= beginning) {
+            return new Checkpoint(beginning, List.of(), List.of(), 0, exposed);
+        }
+        List<Run> kept = runs.stream()
+                .filter(run -> run.end() > beginning)
+                .map(run ->
+                        run.start() >= beginning ? run : new Run(beginning, (int) (run.end() - beginning), run.mark()))
+                .toList();
+        List<Lane> lanes = backlogs.stream()
+                .map(lane -> new Lane(lane.kind(), lane.hash(), Math.max(lane.start(), beginning)))
+                .toList();
+        return new Checkpoint(frontier, kept, lanes, Math.min(deferred, frontier - beginning), exposed);
+    }
+
+    /** Says less: everything from {@code limit} on will be read again. */
+    Checkpoint upTo(long limit) {
+        List<Run> kept = runs.stream()
+                .filter(run -> run.start() < limit)
+                .map(run -> run.end() <= limit ? run : new Run(run.start(), (int) (limit - run.start()), run.mark()))
+                .toList();
+        List<Lane> lanes =
+                backlogs.stream().filter(lane -> lane.start() < limit).toList();
+        return new Checkpoint(limit, kept, lanes, lanes.isEmpty() ? 0 : Math.min(deferred, limit - offset()), exposed);
+    }
+}

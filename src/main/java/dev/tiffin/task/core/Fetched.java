@@ -1,0 +1,4 @@
+package dev.tiffin.task.core;
+
+/** A task at its place in a partition. */
+public record Fetched(long offset, TaskRecord task) {}

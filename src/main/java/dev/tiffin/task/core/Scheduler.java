@@ -1,0 +1,351 @@
+package dev.tiffin.task.core;
+
+import dev.tiffin.wire.Durations;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one queue's tasks on one node's workers. It belongs to one thread. After any events the owner calls {@link
+ * #dispatch}, which starts what can start and hands the workers their batches.
+ */
+public final class Scheduler {
+    private static final long DOUBT_MS = 10_000;
+    private static final long STORE_RETRY_MS = 1000;
+
+    final Waiting waiting = new Waiting();
+    final Seats seats = new Seats();
+    final Throttles throttles;
+    final Set<Ledger> ledgers = new LinkedHashSet<>();
+    private final Effects effects;
+    private final Verdicts verdicts;
+    /** Tasks freed by their keys. A list and not a call, since a purge may free thousands one after another. */
+    private final Deque<Slot> freed = new ArrayDeque<>();
+
+    QueueSpec queue;
+    int inFlight;
+    private long serial;
+
+    public Scheduler(QueueSpec queue, Effects effects, RandomGenerator random) {
+        this.queue = queue;
+        this.effects = effects;
+        this.verdicts = new Verdicts(random);
+        this.throttles = new Throttles(effects);
+        this.serial = random.nextLong();
+        throttles.configure(queue);
+    }
+
+    public void configure(QueueSpec next, long now) {
+        boolean purge = !next.purges().equals(queue.purges());
+        queue = next;
+        throttles.configure(next);
+        if (purge) {
+            interrupt(slot -> next.purged(slot.task), slot -> Step.Drop.PURGED, now);
+        }
+    }
+
+    public void assign(Ledger ledger) {
+        ledgers.add(ledger);
+    }
+
+    /** Starts no more of the partition's tasks, and lets the running ones finish. */
+    public void drain(Ledger ledger, long now) {
+        ledger.drain();
+        waiting.remove(slot -> slot.ledger == ledger);
+        seats.running(attempt -> attempt.slot.ledger == ledger && !attempt.delivered)
+                .forEach(attempt -> recall(attempt, now));
+    }
+
+    /** Stops the partition's running tasks at no cost to them. They stay unfinished. */
+    public void abandon(Ledger ledger, long now) {
+        drain(ledger, now);
+        seats.running(attempt -> attempt.slot.ledger == ledger).forEach(attempt -> recall(attempt, now));
+    }
+
+    public void unassign(Ledger ledger, long now) {
+        abandon(ledger, now);
+        ledger.close();
+        ledgers.remove(ledger);
+    }
+
+    /** Records in the partition's order. */
+    public void fetched(Ledger ledger, List<Fetched> records, long now) {
+        if (!ledger.draining()) {
+            Predicate<String> heldUp = new Appetite(this).heldUp(now);
+            for (Fetched record : records) {
+                Slot slot = ledger.read(record, heldUp);
+                if (slot != null) {
+                    admit(slot, now);
+                }
+            }
+        }
+    }
+
+    /** A catch-up read of every record from {@code from} up to {@code to}. */
+    public void caughtUp(Ledger ledger, long from, long to, List<Fetched> records, long now) {
+        if (!ledger.draining()) {
+            ledger.catchUp(from, to, records, now, slot -> admit(slot, now));
+        }
+    }
+
+    private void admit(Slot slot, long now) {
+        Step step = Verdicts.barred(slot, queue, now);
+        if (step == null && slot.runningInNode) {
+            step = verdicts.crashed(slot, false, "the node died while it ran", queue, now);
+        }
+        slot.runningInNode = false;
+        if (step == null) {
+            waiting.add(slot, now);
+        } else {
+            step(slot, step, now);
+        }
+    }
+
+    public void attach(Worker worker, Worker.Offer offer) {
+        seats.attach(worker, offer);
+    }
+
+    /** The worker gets nothing more, but may still answer. */
+    public void detach(Worker worker, long now) {
+        seats.of(worker).ifPresent(seat -> {
+            seat.detached = true;
+            seats.running(attempt -> attempt.seat == seat && !attempt.delivered)
+                    .forEach(attempt -> recall(attempt, now));
+        });
+    }
+
+    /** The worker will never answer. Unless it had detached, its tasks are suspects. */
+    public void gone(Worker worker, long now) {
+        seats.of(worker).ifPresent(seat -> {
+            boolean crash = !seat.detached;
+            detach(worker, now);
+            boolean alone = seat.running.size() == 1;
+            for (Attempt attempt : List.copyOf(seat.running)) {
+                end(attempt, "lost", now);
+                Slot slot = attempt.slot;
+                step(
+                        slot,
+                        crash
+                                ? verdicts.crashed(slot, alone, "its worker went away while it ran", queue, now)
+                                : new Step.Wait(now, slot.lastError),
+                        now);
+            }
+            seats.remove(seat);
+        });
+    }
+
+    /** An answer that comes after the attempt's deadline, or after it was stopped, changes nothing. */
+    public void answered(Answer answer, long now) {
+        Attempt attempt = answer.attempt();
+        attempt.seat.doubtedUntil = 0;
+        if (!attempt.over && attempt.deadline <= now) {
+            timeOut(attempt, now);
+        }
+        if (answer.kind() == Answer.Kind.EXTEND) {
+            attempt.deadline = now + attempt.timeout().toMillis();
+        } else if (attempt.over) {
+            attempt.seat.overrun.remove(attempt);
+        } else {
+            end(attempt, answer.kind().label(), now);
+            step(attempt.slot, verdicts.answered(attempt.slot, answer, queue, now), now);
+        }
+    }
+
+    /** One of the things that the attempt waited for is durable. */
+    public void cleared(Attempt attempt, long now) {
+        if (!attempt.over && --attempt.holds == 0) {
+            attempt.deliver(now);
+        }
+    }
+
+    /** The store says that the task must not run or, with no step, could not be asked. */
+    public void refused(Attempt attempt, @Nullable Step step, long now) {
+        if (!attempt.over) {
+            end(attempt, "stopped", now);
+            if (step == null) {
+                stepped(attempt.slot, new Step.Wait(now + STORE_RETRY_MS, null), now);
+            } else {
+                step(attempt.slot, step, now);
+            }
+        }
+    }
+
+    public void granted(String name, double rate, Permits.Grant grant) {
+        throttles.granted(name, rate, grant);
+    }
+
+    /** Returns whether a task with this id was running or waiting to run. */
+    public boolean cancel(String id, long throughTurn, long now) {
+        return interrupt(
+                slot -> slot.task.id().equals(id) && slot.task.history().turn() <= throughTurn,
+                slot -> Step.Drop.CANCELLED,
+                now);
+    }
+
+    /** Makes a task a dead letter. Returns whether one with this id was running or waiting to run. */
+    public boolean fail(String id, long now) {
+        return interrupt(
+                slot -> slot.task.id().equals(id),
+                slot -> {
+                    slot.failures += slot.state == Slot.State.RUNNING ? 1 : 0;
+                    String before = slot.lastError == null ? "" : "; its last error: " + slot.lastError;
+                    return Verdicts.buried(slot, TaskRecord.cut("an operator failed it" + before));
+                },
+                now);
+    }
+
+    private boolean interrupt(Predicate<Slot> which, Function<Slot, Step> step, long now) {
+        List<Slot> slots = new ArrayList<>(waiting.remove(which));
+        for (Attempt attempt : seats.running(attempt -> which.test(attempt.slot))) {
+            stop(attempt, "stopped", now);
+            slots.add(attempt.slot);
+        }
+        slots.forEach(slot -> step(slot, step.apply(slot), now));
+        return !slots.isEmpty();
+    }
+
+    /** Ends the attempts that are overdue. */
+    public void tick(long now) {
+        if (inFlight > 0) {
+            seats.running(attempt -> attempt.deadline <= now).forEach(attempt -> timeOut(attempt, now));
+        }
+    }
+
+    private void timeOut(Attempt attempt, long now) {
+        stop(attempt, "timeout", now);
+        attempt.seat.doubtedUntil = now + DOUBT_MS;
+        attempt.slot.crashes = 0;
+        step(
+                attempt.slot,
+                verdicts.failed(
+                        attempt.slot, "timed out after " + Durations.format(attempt.timeout()), null, queue, now),
+                now);
+    }
+
+    public void dispatch(long now) {
+        waiting.wake(now);
+        do {
+            for (Slot slot = freed.poll(); slot != null; slot = freed.poll()) {
+                if (!slot.ledger.draining()) {
+                    admit(slot, now);
+                }
+            }
+            if (!queue.paused() && !waiting.isEmpty()) {
+                List.copyOf(waiting.suspects).stream()
+                        .filter(slot -> start(slot, now))
+                        .forEach(waiting.suspects::remove);
+                waiting.offer(slot -> start(slot, now));
+            }
+        } while (!freed.isEmpty());
+        seats.all().forEach(Seat::flush);
+    }
+
+    /** Returns whether the task has stopped waiting. */
+    private boolean start(Slot slot, long now) {
+        TaskRecord task = slot.task;
+        if (task.expiredAt(now)) {
+            step(slot, Step.Drop.EXPIRED, now);
+            return true;
+        }
+        if (slot.ledger.suspended) {
+            // Asleep, it doesn't hold up tasks of its name from another cluster.
+            slot.notBefore = now + STORE_RETRY_MS;
+            waiting.add(slot, now);
+            return true;
+        }
+        if (inFlight >= queue.maxInFlight() || queue.pauses(task.name())) {
+            return false;
+        }
+        boolean suspect = slot.crashes >= Verdicts.APART;
+        Seat seat = seats.next(task.name(), now, candidate -> !suspect || candidate.suspect == null);
+        if (seat == null
+                || !throttles.allow(task.name(), now)
+                || (suspect && seat.worker.kind().inNode() && !effects.enterQuarantine())) {
+            return false;
+        }
+        throttles.take(task.name());
+        Attempt attempt = new Attempt(serial++, slot, seat, queue.timeoutOf(task), now);
+        slot.ledger.move(slot, Slot.State.RUNNING);
+        seat.running.add(attempt);
+        seat.suspect = suspect ? attempt : seat.suspect;
+        inFlight++;
+        attempt.holds = 1;
+        if (task.tracked() || task.terms().dedupeKey() != null) {
+            attempt.holds++;
+            effects.check(attempt);
+        }
+        if (seat.worker.kind().inNode() && slot.ledger.expose(slot, now)) {
+            attempt.holds++;
+            effects.record(attempt, slot.ledger);
+        }
+        cleared(attempt, now);
+        return true;
+    }
+
+    private void recall(Attempt attempt, long now) {
+        stop(attempt, "stopped", now);
+        waiting.add(attempt.slot, now);
+    }
+
+    private void stop(Attempt attempt, String how, long now) {
+        attempt.stopped = true;
+        end(attempt, how, now);
+        if (attempt.delivered) {
+            attempt.seat.toStop.add(attempt);
+            if (attempt.seat.worker.kind() == Worker.Kind.BLOCKING) {
+                attempt.seat.overrun.add(attempt);
+            }
+        }
+    }
+
+    private void end(Attempt attempt, String how, long now) {
+        Seat seat = attempt.seat;
+        attempt.over = true;
+        attempt.slot.runningInNode = false;
+        seat.running.remove(attempt);
+        inFlight--;
+        if (seat.suspect == attempt) {
+            seat.suspect = null;
+            if (seat.worker.kind().inNode()) {
+                effects.leaveQuarantine();
+            }
+        }
+        if (attempt.delivered) {
+            effects.ended(attempt, how, attempt.startedAt, now);
+        }
+    }
+
+    private void step(Slot slot, Step step, long now) {
+        slot.ledger.move(slot, Slot.State.STEPPING);
+        if (effects.step(slot, step)) {
+            stepped(slot, step, now);
+        }
+    }
+
+    /** The step is durable. */
+    public void stepped(Slot slot, Step step, long now) {
+        if (slot.ledger.closed()) {
+            return;
+        }
+        if (step instanceof Step.Wait wait) {
+            slot.notBefore = wait.until();
+            if (queue.purged(slot.task)) {
+                step(slot, Step.Drop.PURGED, now);
+            } else {
+                waiting.add(slot, now);
+            }
+        } else {
+            Slot next = slot.ledger.move(slot, Slot.State.FINISHED);
+            if (next != null) {
+                freed.add(next);
+            }
+        }
+    }
+}

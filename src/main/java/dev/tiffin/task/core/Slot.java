@@ -1,0 +1,76 @@
+package dev.tiffin.task.core;
+
+import dev.tiffin.task.core.Checkpoint.Mark;
+import org.jspecify.annotations.Nullable;
+
+/** An unfinished task in memory. */
+public final class Slot {
+
+    enum State {
+        /** An earlier task with its key is unfinished. */
+        BEHIND_KEY,
+        READY,
+        /** It is waiting out a backoff in place. */
+        SLEEPING,
+        /** It has an attempt, which may not have reached its worker yet. */
+        RUNNING,
+        /** Its next step is being made durable. */
+        STEPPING,
+        FINISHED
+    }
+
+    /** A shorter backoff isn't worth its bytes in a commit. */
+    private static final long RECORDED_SLEEP_MS = 2000;
+
+    final Ledger ledger;
+    final long offset;
+    final TaskRecord task;
+    final int weight;
+    final long keyHash;
+
+    State state = State.BEHIND_KEY;
+    /** Its place among the queue's ready tasks. */
+    long rank;
+
+    int failures;
+    int crashes;
+    boolean runningInNode;
+    long notBefore;
+
+    @Nullable
+    String lastError;
+
+    Slot(Ledger ledger, Fetched record, Mark mark) {
+        this.ledger = ledger;
+        this.offset = record.offset();
+        this.task = record.task();
+        this.weight = task.weight();
+        this.keyHash = task.key() == null ? 0 : Backlogs.hash(task.key());
+        this.failures = task.history().failures() + mark.failures();
+        this.crashes = mark.crashes();
+        this.runningInNode = mark.running();
+        this.notBefore = mark.notBefore();
+        this.lastError = task.history().lastError();
+    }
+
+    public TaskRecord task() {
+        return task;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    public long offset() {
+        return offset;
+    }
+
+    public int failures() {
+        return failures;
+    }
+
+    Mark mark(long now) {
+        long sleep = notBefore > now + RECORDED_SLEEP_MS ? notBefore : 0;
+        return new Mark(failures - task.history().failures(), crashes, runningInNode, sleep);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.tiffin.task.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored status of a tracked id. An id may be submitted again; the status then follows the latest submit.
+ *
+ * @param turn how many times the id has been submitted
+ * @param cancelledThrough submits up to this turn must not run
+ * @param result JSON text
+ */
+public record TaskStatus(
+        int format,
+        State state,
+        long turn,
+        long cancelledThrough,
+        Subject subject,
+        int attempts,
+        @Nullable Instant dueAt,
+        @Nullable String result,
+        @Nullable String error) {
+
+    public static final int FORMAT = 1;
+
+    public enum State {
+        QUEUED,
+        SCHEDULED,
+        RUNNING,
+        DONE,
+        DEAD,
+        CANCELLED,
+        EXPIRED;
+
+        public boolean isFinal() {
+            return this != QUEUED && this != SCHEDULED && this != RUNNING;
+        }
+    }
+
+    /** What must be known of the task itself. */
+    public record Subject(
+            String name,
+            long token,
+            long submittedAt,
+            @Nullable Instant expiresAt,
+            @Nullable String dedupeKey) {}
+
+    /** The status after a submit or a redrive. A submit that repeats the last one's de-duplication key changes nothing. */
+    public static TaskStatus submitted(@Nullable TaskStatus before, TaskRecord task) {
+        TaskRecord.Terms terms = task.terms();
+        Subject subject = new Subject(
+                task.name(),
+                task.history().token(),
+                task.history().submittedAt(),
+                terms.expiresAt(),
+                terms.dedupeKey());
+        if (before != null) {
+            boolean repeat = terms.dedupeKey() != null && terms.dedupeKey().equals(before.subject.dedupeKey());
+            if (subject.token() == before.subject.token()
+                    ? subject.submittedAt() == before.subject.submittedAt()
+                    : repeat) {
+                return before;
+            }
+        }
+        return new TaskStatus(
+                FORMAT,
+                State.QUEUED,
+                before == null ? 1 : before.turn + 1,
+                before == null ? 0 : before.cancelledThrough,
+                subject,
+                0,
+                terms.dueAt(),
+                null,
+                null);
+    }
+
+    public boolean bars(TaskRecord task) {
+        return task.history().turn() <= cancelledThrough;
+    }
+
+    /** Whether news of this submit of the id belongs here. */
+    public boolean follows(TaskRecord task) {
+        return task.history().turn() == turn && !bars(task);
+    }
+
+    public TaskStatus cancelled() {
+        return state.isFinal()
+                ? this
+                : new TaskStatus(FORMAT, State.CANCELLED, turn, turn, subject, attempts, dueAt, null, error);
+    }
+
+    public TaskStatus running(int attempt) {
+        return new TaskStatus(FORMAT, State.RUNNING, turn, cancelledThrough, subject, attempt, null, null, error);
+    }
+
+    public TaskStatus after(Step step) {
+        if (step instanceof Step.Done done) {
+            return with(State.DONE, null, done.result() == null ? null : new String(done.result(), UTF_8), done.note());
+        } else if (step instanceof Step.Wait wait) {
+            return with(State.QUEUED, Instant.ofEpochMilli(wait.until()), null, wait.error());
+        } else if (step instanceof Step.Requeue requeue) {
+            return with(
+                    State.QUEUED,
+                    requeue.task().terms().dueAt(),
+                    null,
+                    requeue.task().history().lastError());
+        } else if (step instanceof Step.Bury bury) {
+            return with(State.DEAD, null, null, bury.task().history().lastError());
+        }
+        Step.Drop drop = (Step.Drop) step;
+        return drop.state() == null || state.isFinal()
+                ? this
+                : with(drop.state(), null, null, error == null ? drop.why() : error);
+    }
+
+    private TaskStatus with(State next, @Nullable Instant due, @Nullable String newResult, @Nullable String newError) {
+        return new TaskStatus(FORMAT, next, turn, cancelledThrough, subject, attempts, due, newResult, newError);
+    }
+
+    /** The state as users see it. Time and purges change it before any dispatcher has come to the task. */
+    public State stateAt(QueueSpec queue, long now) {
+        if (state.isFinal()) {
+            return state;
+        }
+        if (queue.purged(subject.name(), subject.submittedAt())) {
+            return State.CANCELLED;
+        }
+        if (state == State.RUNNING) {
+            return state;
+        }
+        if (subject.expiresAt() != null && subject.expiresAt().toEpochMilli() <= now) {
+            return State.EXPIRED;
+        }
+        return dueAt != null && dueAt.toEpochMilli() > now ? State.SCHEDULED : State.QUEUED;
+    }
+}

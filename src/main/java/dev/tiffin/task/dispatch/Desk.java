@@ -1,0 +1,148 @@
+package dev.tiffin.task.dispatch;
+
+import dev.tiffin.bus.Address;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.task.core.Answer;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.Worker;
+import dev.tiffin.task.state.Report;
+import dev.tiffin.task.state.Signals;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the workers for one queue name wait. It outlasts the queue, which may be created later, or deleted and made
+ * again. Its methods are safe on any thread, and its plain fields belong to the mailbox.
+ */
+final class Desk {
+    final AtomicInteger shifts = new AtomicInteger();
+
+    private final String name;
+    private final Shared shared;
+    private final BooleanSupplier draining;
+    private final Mailbox mailbox;
+    private final AtomicBoolean wantsTick = new AtomicBoolean();
+    private final Promise<Void> drained = Promise.promise();
+    private final Map<Worker, Worker.Offer> attached = new LinkedHashMap<>();
+    private @Nullable QueueRunner runner;
+    private volatile Report lastReport;
+    private volatile boolean idle;
+
+    Desk(String name, Shared shared, Address<Mailbox> dispatchers, BooleanSupplier draining) {
+        this.name = name;
+        this.shared = shared;
+        this.draining = draining;
+        this.mailbox = new Mailbox(dispatchers, this::afterEvents);
+        this.lastReport = idleReport();
+    }
+
+    void attach(Worker worker, Worker.Offer offer) {
+        mailbox.post(() -> {
+            attached.put(worker, offer);
+            withRunner(current -> current.scheduler.attach(worker, offer));
+        });
+    }
+
+    void leave(Worker worker, boolean forGood) {
+        mailbox.post(() -> {
+            attached.remove(worker);
+            withRunner(current -> {
+                if (forGood) {
+                    current.scheduler.gone(worker, shared.now());
+                } else {
+                    current.scheduler.detach(worker, shared.now());
+                }
+            });
+        });
+    }
+
+    void answer(Answer answer) {
+        mailbox.post(() -> {
+            if (runner != null) {
+                runner.scheduler.answered(answer, shared.now());
+            }
+        });
+    }
+
+    void obey(Signals.Signal signal) {
+        mailbox.post(() -> withRunner(current -> {
+            if (signal.kind() == Signals.Kind.CANCEL) {
+                current.scheduler.cancel(signal.id(), signal.turn(), shared.now());
+            } else if (current.scheduler.fail(signal.id(), shared.now())) {
+                shared.engine().signals().obeyed(signal);
+            }
+        }));
+    }
+
+    void wake() {
+        mailbox.post(() -> {});
+    }
+
+    void tick() {
+        if (wantsTick.get() && wantsTick.getAndSet(false)) {
+            mailbox.post(() -> withRunner(current -> current.scheduler.tick(shared.now())));
+        }
+    }
+
+    /** Returns whether the desk is still needed. */
+    boolean review() {
+        mailbox.post(() -> {
+            lastReport = runner == null ? idleReport() : runner.review(attached.keySet(), shared.now());
+            idle = runner == null || runner.isIdle();
+        });
+        return shifts.get() > 0 || !idle;
+    }
+
+    Future<Report> report() {
+        Promise<Report> report = Futures.promise(shared.engine().vertx());
+        mailbox.post(() -> report.complete(runner == null ? idleReport() : runner.report()));
+        return report.future();
+    }
+
+    Report lastReport() {
+        return lastReport;
+    }
+
+    Future<Void> drained() {
+        wake();
+        return drained.future();
+    }
+
+    private void afterEvents() {
+        long now = shared.now();
+        QueueSpec queue = shared.engine().queues().known().get(name);
+        if (runner != null && (queue == null || !runner.runs(queue))) {
+            runner.abort(now);
+            runner = null;
+        }
+        if (runner == null && queue != null && !attached.isEmpty()) {
+            runner = new QueueRunner(queue, shared, mailbox);
+            attached.forEach(runner.scheduler::attach);
+        }
+        boolean stopping = draining.getAsBoolean();
+        if (runner != null && queue != null) {
+            wantsTick.set(runner.pump(queue, stopping, now));
+        }
+        idle &= attached.isEmpty();
+        if (stopping && (runner == null || runner.isIdle())) {
+            drained.tryComplete();
+        }
+    }
+
+    private void withRunner(Consumer<QueueRunner> action) {
+        if (runner != null) {
+            action.accept(runner);
+        }
+    }
+
+    private Report idleReport() {
+        return Report.idle(shared.engine().fleet().id());
+    }
+}

@@ -1,0 +1,125 @@
+package dev.tiffin.task.dispatch;
+
+import dev.tiffin.task.QueueMeters;
+import dev.tiffin.task.core.Appetite;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.Scheduler;
+import dev.tiffin.task.core.Survey;
+import dev.tiffin.task.core.Worker;
+import dev.tiffin.task.log.TaskLog;
+import dev.tiffin.task.state.Report;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Runs one queue: its scheduler, and its share of each cluster while it has workers. It belongs to the mailbox. */
+final class QueueRunner {
+    /** With the node's memory full, a queue that holds less than this may still read, so that none can starve another. */
+    private static final int WEIGHT_FLOOR = 256;
+
+    final Shared shared;
+    final Mailbox mailbox;
+    final Scheduler scheduler;
+    final Appetite appetite;
+    final Survey survey;
+    final Steps steps;
+    final List<Share> shares = new ArrayList<>();
+    QueueSpec queue;
+    QueueMeters meters;
+
+    private final Review review;
+    private long lastWorkerAt;
+    private int weight;
+
+    QueueRunner(QueueSpec queue, Shared shared, Mailbox mailbox) {
+        this.queue = queue;
+        this.shared = shared;
+        this.mailbox = mailbox;
+        this.meters = shared.engine().meters().of(queue);
+        this.steps = new Steps(this);
+        this.scheduler = new Scheduler(
+                queue, steps, new SplittableRandom(ThreadLocalRandom.current().nextLong()));
+        this.appetite = new Appetite(scheduler);
+        this.survey = new Survey(scheduler);
+        this.review = new Review(this, shared.now());
+    }
+
+    boolean runs(QueueSpec other) {
+        return other.incarnation().equals(queue.incarnation());
+    }
+
+    /** Does all that can be done now. Returns whether time alone may soon bring more. */
+    @SuppressWarnings("ReferenceEquality") // A snapshot keeps an entry that hasn't changed.
+    boolean pump(QueueSpec latest, boolean stopping, long now) {
+        if (latest != queue) {
+            queue = latest;
+            meters = shared.engine().meters().of(latest);
+            scheduler.configure(latest, now);
+        }
+        arrange(stopping, now);
+        dispatch(now);
+        int held = appetite.weight();
+        boolean room = shared.weight().addAndGet((long) held - weight) << 10
+                        < shared.engine().settings().bufferBytes()
+                || held < WEIGHT_FLOOR;
+        weight = held;
+        boolean wanted = room && appetite.wantsRecords(now);
+        boolean pending = !survey.isQuiet();
+        for (Share share : shares) {
+            pending |= share.pump(wanted, room, now);
+        }
+        return pending;
+    }
+
+    void dispatch(long now) {
+        shares.forEach(share -> share.suspendIfInDoubt(now));
+        scheduler.dispatch(now);
+    }
+
+    /** Joins and leaves the groups. A group that stays through a restart of its workers has no rebalance. */
+    private void arrange(boolean stopping, long now) {
+        boolean staffed = survey.hasWorkers();
+        lastWorkerAt = staffed ? now : lastWorkerAt;
+        boolean stay = !stopping
+                && (staffed
+                        || now - lastWorkerAt
+                                < shared.engine().settings().workerGrace().toMillis());
+        shares.removeIf(Share::left);
+        for (Share share : shares) {
+            // A member that joins again sees new partitions at once.
+            if (!stay
+                    || share.partitions != queue.partitions()
+                    || !queue.clusters().consume().contains(share.log.cluster())) {
+                share.leave(now);
+            }
+        }
+        if (stay && staffed && shares.size() < queue.clusters().consume().size()) {
+            for (TaskLog log : shared.engine().logs().consumed(queue)) {
+                if (shares.stream().noneMatch(share -> share.log.equals(log))) {
+                    shares.add(new Share(this, log, now));
+                }
+            }
+        }
+    }
+
+    Report review(Collection<Worker> workers, long now) {
+        return review.make(workers, now);
+    }
+
+    Report report() {
+        return review.report();
+    }
+
+    boolean isIdle() {
+        return shares.isEmpty();
+    }
+
+    /** The queue is deleted, and its tasks with it. */
+    void abort(long now) {
+        shares.forEach(share -> share.abort(now));
+        scheduler.dispatch(now);
+        shared.weight().addAndGet(-weight);
+    }
+}

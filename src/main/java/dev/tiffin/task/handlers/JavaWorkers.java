@@ -1,0 +1,142 @@
+package dev.tiffin.task.handlers;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.api.BlockingTaskHandler;
+import dev.tiffin.api.Handlers;
+import dev.tiffin.api.MetadataClient;
+import dev.tiffin.api.TaskClient;
+import dev.tiffin.api.TaskHandler;
+import dev.tiffin.api.TaskType;
+import dev.tiffin.bus.Address;
+import dev.tiffin.bus.Bus;
+import dev.tiffin.task.Engine;
+import dev.tiffin.task.Queues;
+import dev.tiffin.task.core.Worker;
+import dev.tiffin.task.dispatch.Dispatch;
+import dev.tiffin.wire.Limits;
+import dev.tiffin.wire.Names;
+import io.vertx.core.Deployable;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Collects the handlers that modules register as the node starts, and then sets them to work. */
+public final class JavaWorkers {
+    private static final Logger LOG = LoggerFactory.getLogger(JavaWorkers.class);
+    private static final int MAX_THREADS = 10_000;
+
+    private final Engine engine;
+    private final Dispatch dispatch;
+    private final Limits limits;
+    private final Address<Runnable> verticles;
+    private final Set<String> registered = new HashSet<>();
+    private final Map<String, Map<String, AsyncWorker.Bound<?>>> async = new HashMap<>();
+    private final List<Supplier<BlockingWorker<?>>> unstarted = new ArrayList<>();
+    private final List<BlockingWorker<?>> blocking = new ArrayList<>();
+    private final Set<String> queues = new TreeSet<>();
+    private boolean started;
+
+    public JavaWorkers(Engine engine, Dispatch dispatch, Limits limits, Bus bus) {
+        this.engine = engine;
+        this.dispatch = dispatch;
+        this.limits = limits;
+        this.verticles = bus.address("worker");
+    }
+
+    /** The worker verticle, on whose event loop the asynchronous handlers run. */
+    public Deployable verticle() {
+        return context -> verticles.listen(Runnable::run).completion();
+    }
+
+    public Handlers registry(TaskClient tasks, MetadataClient metadata) {
+        return new Registry(tasks, metadata);
+    }
+
+    public synchronized void start() {
+        started = true;
+        async.forEach((queue, handlers) -> new AsyncWorker(handlers, verticles, seatAt(queue)).attach());
+        unstarted.forEach(worker -> blocking.add(worker.get()));
+        blocking.forEach(BlockingWorker::attach);
+        queues.stream()
+                .filter(queue ->
+                        !Queues.isSystem(queue) && !engine.queues().known().containsKey(queue))
+                .forEach(queue -> LOG.warn(
+                        "Queue {} has handlers, but does not exist yet. They start when it is created", queue));
+    }
+
+    public synchronized void stop() {
+        blocking.forEach(BlockingWorker::stop);
+    }
+
+    private Function<Worker, JavaDelivery.Setting> seatAt(String queue) {
+        return worker -> new JavaDelivery.Setting(dispatch.shift(queue, worker), limits, engine.clock());
+    }
+
+    private synchronized void add(TaskType<?> type, Runnable keep) {
+        if (started) {
+            throw new IllegalStateException("handlers can be added only while their module registers");
+        }
+        queues.add(Names.check("queue", type.queue()));
+        limits.id("a task's name", type.name());
+        if (!registered.add(type.toString())) {
+            throw new IllegalArgumentException(type + " has two handlers");
+        }
+        keep.run();
+    }
+
+    private final class Registry implements Handlers {
+        private final TaskClient tasks;
+        private final MetadataClient metadata;
+
+        Registry(TaskClient tasks, MetadataClient metadata) {
+            this.tasks = tasks;
+            this.metadata = metadata;
+        }
+
+        @Override
+        public <T> Handlers handle(TaskType<T> type, TaskHandler<T> handler) {
+            AsyncWorker.Bound<T> bound = new AsyncWorker.Bound<>(type, requireNonNull(handler, "handler"));
+            add(
+                    type,
+                    () -> async.computeIfAbsent(type.queue(), queue -> new HashMap<>())
+                            .put(type.name(), bound));
+            return this;
+        }
+
+        @Override
+        public <T> Handlers handleBlocking(TaskType<T> type, int threads, BlockingTaskHandler<T> handler) {
+            requireNonNull(handler, "handler");
+            if (threads < 1 || threads > MAX_THREADS) {
+                throw new IllegalArgumentException(
+                        type + " needs from 1 to " + MAX_THREADS + " threads, not " + threads);
+            }
+            add(type, () -> unstarted.add(() -> new BlockingWorker<>(type, threads, handler, seatAt(type.queue()))));
+            return this;
+        }
+
+        @Override
+        public TaskClient tasks() {
+            return tasks;
+        }
+
+        @Override
+        public MetadataClient metadata() {
+            return metadata;
+        }
+
+        @Override
+        public Vertx vertx() {
+            return engine.vertx();
+        }
+    }
+}

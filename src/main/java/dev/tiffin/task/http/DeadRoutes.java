@@ -1,0 +1,55 @@
+package dev.tiffin.task.http;
+
+import dev.tiffin.task.Graveyard;
+import dev.tiffin.task.Queues;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.task.state.DeadLetter;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Limits;
+import dev.tiffin.wire.Page;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The routes for dead letters. */
+public record DeadRoutes(Queues queues, Graveyard graveyard, Limits limits) {
+    private static final String DEAD = "/v1/queues/{queue}/dead";
+
+    public void mount(Site site) {
+        site.get(DEAD + "?name&cursor&limit", request -> {
+                    Page.Query query = request.page();
+                    return queues.require(request.path("queue"))
+                            .compose(queue -> graveyard.list(queue, named(request.query("name")), query))
+                            .map(Reply::ok);
+                })
+                .post(DEAD + "/redrive", request -> sweep(request, graveyard::redrive))
+                .post(DEAD + "/discard", request -> sweep(request, graveyard::discard));
+    }
+
+    private Future<Reply> sweep(Request request, Function<QueueSpec, Function<List<DeadLetter>, Future<Void>>> action) {
+        Field body = request.envelope("ids", "name", "all");
+        Optional<List<String>> ids = body.get("ids").optional(field -> field.list(id -> id.id(limits)));
+        Optional<String> name = body.get("name").optional(Field::text);
+        Optional<Boolean> all = body.get("all").optional(Field::bool).filter(given -> given);
+        if (Stream.of(ids, name, all).filter(Optional::isPresent).count() != 1) {
+            throw body.refuse("must have exactly one of ids, name and \"all\": true");
+        }
+        ids.ifPresent(given -> limits.entries("ids", given.size()));
+        return queues.require(request.path("queue"))
+                .compose(queue -> ids.isPresent()
+                        ? graveyard.sweep(queue, ids.get(), action.apply(queue))
+                        : graveyard.sweep(queue, named(name), action.apply(queue)))
+                .map(Reply::ok);
+    }
+
+    private static Predicate<TaskRecord> named(Optional<String> name) {
+        return task -> name.map(task.name()::equals).orElse(true);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.tiffin.task.http;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.task.QueueChanges;
+import dev.tiffin.task.Queues;
+import dev.tiffin.task.TaskReader;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Page;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The routes that manage and show queues. */
+public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views, TaskReader reader) {
+    private static final String ONE = "/v1/queues/{queue}";
+
+    public void mount(Site site) {
+        site.get("/v1/queues?system&cursor&limit", this::list)
+                .get(
+                        ONE,
+                        request -> queue(request)
+                                .compose(queue -> views.withStats(List.of(queue)))
+                                .map(found -> Reply.ok(found.get(0))))
+                .put(
+                        ONE + "?force",
+                        request -> changes.put(request.path("queue"), request.json(), request.flag("force"))
+                                .map(this::changed))
+                .patch(
+                        ONE + "?force",
+                        request -> changes.patch(request.path("queue"), request.json(), request.flag("force"))
+                                .map(this::changed))
+                .delete(
+                        ONE + "?force",
+                        request -> changes.delete(request.path("queue"), request.flag("force"))
+                                .map(Reply.empty(204)))
+                .post(ONE + "/purge", this::purge)
+                .get(
+                        ONE + "/running?cursor&limit",
+                        request -> page(request, queue(request).compose(views::running)))
+                .get(
+                        ONE + "/workers?cursor&limit",
+                        request -> page(request, queue(request).compose(views::workers)))
+                .get(
+                        ONE + "/partitions?cursor&limit",
+                        request -> page(request, queue(request).compose(views::partitions)))
+                .get("/v1/clusters?cursor&limit", request -> page(request, views.clusters()));
+    }
+
+    private Future<QueueSpec> queue(Request request) {
+        return queues.require(request.path("queue"));
+    }
+
+    private Future<Reply> list(Request request) {
+        boolean system = request.flag("system");
+        Page.Query query = request.page();
+        return (system ? queues.withSystem() : Future.succeededFuture(queues.known())).compose(all -> {
+            Map<String, QueueSpec> shown = new HashMap<>(all);
+            shown.keySet().removeIf(name -> !system && Queues.isSystem(name));
+            Page<QueueSpec> page = query.from(shown);
+            return views.withStats(page.items()).map(items -> Reply.ok(new Page<>(items, page.next())));
+        });
+    }
+
+    /** Only one who may change the queue sees the secret that signs its webhook. */
+    private Reply changed(QueueSpec queue) {
+        ObjectNode json = views.settings(queue);
+        if (queue.webhook() != null) {
+            json.withObjectProperty("webhook").put("secret", queue.webhook().secret());
+        }
+        return Reply.ok(json);
+    }
+
+    private Future<Reply> purge(Request request) {
+        Field body = request.envelope("before", "name");
+        return changes.purge(
+                        request.path("queue"),
+                        body.get("name").optional(reader::name).orElse(QueueSpec.ALL_NAMES),
+                        body.get("before").time())
+                .map(Reply.empty(204));
+    }
+
+    private static Future<Reply> page(Request request, Future<List<ObjectNode>> items) {
+        Page.Query query = request.page();
+        return items.map(all -> Reply.ok(query.from(all)));
+    }
+}

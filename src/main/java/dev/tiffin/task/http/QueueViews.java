@@ -1,0 +1,228 @@
+package dev.tiffin.task.http;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.task.Ages;
+import dev.tiffin.task.Engine;
+import dev.tiffin.task.QueueJson;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.dispatch.Dispatch;
+import dev.tiffin.task.log.Position;
+import dev.tiffin.task.log.TaskLog;
+import dev.tiffin.task.state.DeadLetters;
+import dev.tiffin.task.state.Report;
+import dev.tiffin.wire.Json;
+import io.vertx.core.Future;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What operators see of a queue, for the whole fleet. Another node's part is up to a second old. */
+public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLetters, Ages ages) {
+    private static final int AT_ONCE = 16;
+
+    /** One cluster's figures. They are absent while it can't be asked. */
+    private record Measured(TaskLog log, Optional<Map<String, List<Position>>> positions) {
+        List<Position> of(QueueSpec queue) {
+            return positions.map(all -> all.getOrDefault(queue.id(), List.of())).orElse(List.of());
+        }
+    }
+
+    /** A figure that can't be had is null, so that the settings can be seen in an outage. */
+    Future<List<ObjectNode>> withStats(List<QueueSpec> queues) {
+        return measure(queues)
+                .compose(measured ->
+                        Futures.inTurns(queues, AT_ONCE, queue -> withStats(queue, consumed(queue, measured))));
+    }
+
+    private Future<ObjectNode> withStats(QueueSpec queue, List<Measured> clusters) {
+        boolean whole =
+                clusters.stream().allMatch(cluster -> cluster.positions().isPresent());
+        Future<List<Long>> oldest = Futures.all(clusters.stream()
+                .map(cluster -> ages.oldest(cluster.log(), queue, cluster.of(queue)))
+                .toList());
+        Future<List<Report>> reports = reports(queue);
+        Future<Integer> dead = deadLetters.count(queue);
+        return Future.join(oldest, reports, dead).transform(all -> {
+            ObjectNode json = settings(queue);
+            Optional<List<Report>> nodes = Optional.ofNullable(reports.result());
+            ObjectNode stats = json.putObject("stats")
+                    .put(
+                            "backlog",
+                            whole
+                                    ? Long.valueOf(clusters.stream()
+                                            .mapToLong(cluster -> Position.backlog(cluster.of(queue)))
+                                            .sum())
+                                    : null)
+                    .put(
+                            "in_flight",
+                            nodes.map(each -> each.stream()
+                                            .mapToInt(Report::inFlight)
+                                            .sum())
+                                    .orElse(null))
+                    .put(
+                            "oldest_age_ms",
+                            whole && oldest.succeeded()
+                                    ? oldest.result().stream()
+                                            .max(Long::compare)
+                                            .orElse(0L)
+                                    : null)
+                    .put("dead", dead.result())
+                    .put(
+                            "workers",
+                            nodes.map(each -> each.stream()
+                                            .mapToInt(report -> report.workers().size())
+                                            .sum())
+                                    .orElse(null))
+                    .put(
+                            "stalled",
+                            nodes.map(each -> each.stream().anyMatch(Report::stalled))
+                                    .orElse(null));
+            nodes.orElse(List.of()).stream()
+                    .flatMap(report -> report.uncovered().stream())
+                    .distinct()
+                    .sorted()
+                    .forEach(stats.putArray("uncovered_names")::add);
+            ObjectNode byCluster = stats.putObject("backlog_by_cluster");
+            clusters.forEach(cluster -> byCluster.put(
+                    cluster.log().cluster(),
+                    cluster.positions()
+                            .map(known -> Position.backlog(cluster.of(queue)))
+                            .orElse(null)));
+            return Future.succeededFuture(json);
+        });
+    }
+
+    ObjectNode settings(QueueSpec queue) {
+        ObjectNode json = Json.object().put("name", queue.name());
+        json.setAll(QueueJson.write(queue));
+        return json.put("topic", engine.logs().all().iterator().next().topic(queue));
+    }
+
+    Future<List<ObjectNode>> running(QueueSpec queue) {
+        return reports(queue)
+                .map(reports -> onNodes(reports, Report::running).stream()
+                        .sorted(Comparator.comparing(
+                                task -> Instant.parse(task.path("since").asText())))
+                        .toList());
+    }
+
+    Future<List<ObjectNode>> workers(QueueSpec queue) {
+        return reports(queue).map(reports -> onNodes(reports, Report::workers));
+    }
+
+    Future<List<ObjectNode>> partitions(QueueSpec queue) {
+        return reports(queue)
+                .compose(reports -> Futures.all(engine.logs().consumed(queue).stream()
+                        .map(log -> engine.positions()
+                                .of(log, queue)
+                                .map(positions -> positions.stream()
+                                        .map(position -> partition(log, position, reports))
+                                        .toList()))
+                        .toList()))
+                .map(each -> each.stream().flatMap(List::stream).toList());
+    }
+
+    private static ObjectNode partition(TaskLog log, Position position, List<Report> reports) {
+        Optional<String> owner = reports.stream()
+                .filter(report -> report.partitions()
+                        .getOrDefault(log.cluster(), List.of())
+                        .contains(position.partition()))
+                .map(Report::node)
+                .findFirst();
+        return Json.object()
+                .put("cluster", log.cluster())
+                .put("partition", position.partition())
+                .put("node", owner.orElse(null))
+                .put("backlog", position.backlog())
+                .put("committed", position.checkpoint().offset())
+                .put("end", position.end());
+    }
+
+    /** Each cluster, and what still keeps it from being stopped. */
+    Future<List<ObjectNode>> clusters() {
+        return engine.queues()
+                .withSystem()
+                .map(all -> List.copyOf(all.values()))
+                .compose(queues -> measure(queues)
+                        .compose(measured -> Futures.all(measured.stream()
+                                .map(cluster -> cluster(cluster, queues))
+                                .toList())));
+    }
+
+    private Future<ObjectNode> cluster(Measured cluster, List<QueueSpec> queues) {
+        TaskLog log = cluster.log();
+        Future<TaskLog.Transit> transit =
+                cluster.positions().isPresent() ? log.transit() : Future.failedFuture("it is down");
+        return transit.transform(result -> {
+            ObjectNode json =
+                    Json.object().put("name", log.cluster()).put("status", result.succeeded() ? "up" : "down");
+            ArrayNode submitting = json.putArray("submitting");
+            queues.stream()
+                    .filter(queue -> queue.clusters().submit().getOrDefault(log.cluster(), 0) > 0)
+                    .map(QueueSpec::name)
+                    .sorted()
+                    .forEach(submitting::add);
+            queues.stream()
+                    .filter(queue -> engine.logs().consumed(queue).contains(log))
+                    .map(QueueSpec::name)
+                    .sorted()
+                    .forEach(json.putArray("consuming")::add);
+            if (result.succeeded()) {
+                long backlog = queues.stream()
+                        .mapToLong(queue -> Position.backlog(cluster.of(queue)))
+                        .sum();
+                json.put("backlog", backlog)
+                        .put("delayed", result.result().delayed())
+                        .put("dead_letters", result.result().deadLetters())
+                        .put(
+                                "drained",
+                                submitting.isEmpty()
+                                        && backlog
+                                                        + result.result().delayed()
+                                                        + result.result().deadLetters()
+                                                == 0);
+            }
+            return Future.succeededFuture(json);
+        });
+    }
+
+    private Future<List<Measured>> measure(List<QueueSpec> queues) {
+        return Futures.all(engine.logs().all().stream()
+                .map(log -> log.up()
+                        ? engine.positions()
+                                .of(log, queues)
+                                .map(Optional::of)
+                                .otherwise(Optional.empty())
+                                .map(positions -> new Measured(log, positions))
+                        : Future.succeededFuture(new Measured(log, Optional.empty())))
+                .toList());
+    }
+
+    private List<Measured> consumed(QueueSpec queue, List<Measured> all) {
+        return all.stream()
+                .filter(cluster -> engine.logs().consumed(queue).contains(cluster.log()))
+                .toList();
+    }
+
+    private Future<List<Report>> reports(QueueSpec queue) {
+        return engine.reports()
+                .ofOthers(queue)
+                .compose(others -> dispatch.report(queue.name())
+                        .map(own -> Stream.concat(others.stream(), Stream.of(own))
+                                .sorted(Comparator.comparing(Report::node))
+                                .toList()));
+    }
+
+    private static List<ObjectNode> onNodes(List<Report> reports, Function<Report, List<?>> part) {
+        return reports.stream()
+                .flatMap(report -> part.apply(report).stream()
+                        .map(each -> Json.MAPPER.<ObjectNode>valueToTree(each).put("node", report.node())))
+                .toList();
+    }
+}

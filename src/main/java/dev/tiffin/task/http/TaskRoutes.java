@@ -1,0 +1,115 @@
+package dev.tiffin.task.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.task.Engine;
+import dev.tiffin.task.Queues;
+import dev.tiffin.task.Submits;
+import dev.tiffin.task.TaskReader;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.TaskStatus;
+import dev.tiffin.web.Reply;
+import dev.tiffin.web.Request;
+import dev.tiffin.web.Site;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The routes that submit tasks and act on single ones. */
+public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
+    private static final String ONE = "/v1/queues/{queue}/tasks/{id}";
+
+    public void mount(Site site) {
+        site.post("/v1/queues/{queue}/tasks", this::submit)
+                .get(
+                        ONE,
+                        request -> queue(request)
+                                .compose(queue -> engine.statuses()
+                                        .get(queue, id(request))
+                                        .map(status -> show(queue, id(request), status))))
+                .delete(ONE, request -> queue(request).compose(queue -> cancel(queue, id(request))))
+                .post("/v1/queues/{queue}/running/{id}/fail", this::fail);
+    }
+
+    private Future<Reply> submit(Request request) {
+        return Futures.attempt(() -> {
+                    JsonNode body = request.json();
+                    return submits.submit(
+                                    Queues.usersOwn(request.path("queue")),
+                                    () -> reader.all(
+                                            Field.root(body), engine.clock().millis()))
+                            .map(ids ->
+                                    Reply.json(202, body.isArray() ? Map.of("ids", ids) : Map.of("id", ids.get(0))));
+                })
+                .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));
+    }
+
+    private Future<Reply> cancel(QueueSpec queue, String id) {
+        return engine.statuses().cancel(queue, id).compose(status -> {
+            TaskStatus found = status.orElseThrow(() -> unknown(queue, id));
+            if (found.state() != TaskStatus.State.CANCELLED) {
+                throw Problems.conflict("task " + Problems.quote(id) + " has already ended as " + label(found.state()));
+            }
+            // One that has never started is caught as it is about to. One that has may be running, or holding its key.
+            return (found.attempts() > 0
+                            ? engine.signals().cancel(queue, id, found.turn())
+                            : Future.<Void>succeededFuture())
+                    .map(sent -> show(queue, id, status));
+        });
+    }
+
+    private Future<Reply> fail(Request request) {
+        String id = id(request);
+        return engine.queues()
+                .require(request.path("queue"))
+                .compose(queue -> engine.signals().fail(queue, id))
+                .map(failed -> {
+                    if (!failed) {
+                        throw Problems.unknown("no node is running or retrying task " + Problems.quote(id));
+                    }
+                    return Reply.empty(204);
+                });
+    }
+
+    private Reply show(QueueSpec queue, String id, Optional<TaskStatus> stored) {
+        TaskStatus status = stored.orElseThrow(() -> unknown(queue, id));
+        TaskStatus.State state = status.stateAt(queue, engine.clock().millis());
+        ObjectNode json = Json.object()
+                .put("id", id)
+                .put("name", status.subject().name())
+                .put("state", label(state))
+                .put("attempts", status.attempts());
+        if (state == TaskStatus.State.SCHEDULED) {
+            json.put("run_at", String.valueOf(status.dueAt()));
+        }
+        Optional.ofNullable(status.result()).ifPresent(result -> json.set("result", Json.parse(result)));
+        Optional.ofNullable(status.error()).ifPresent(error -> json.put("error", error));
+        return Reply.ok(json);
+    }
+
+    private Future<QueueSpec> queue(Request request) {
+        return engine.queues().require(request.path("queue"));
+    }
+
+    private String id(Request request) {
+        return reader.limits().id("the task id", request.path("id"));
+    }
+
+    private static String label(TaskStatus.State state) {
+        return state.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static TiffinException unknown(QueueSpec queue, String id) {
+        return Problems.unknown(
+                queue.track()
+                        ? "queue " + queue.name() + " knows no task " + Problems.quote(id)
+                        : "queue " + queue.name()
+                                + " does not track its tasks; set \"track\": true to see and cancel those submitted from then on");
+    }
+}

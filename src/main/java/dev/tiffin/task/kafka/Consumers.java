@@ -1,0 +1,70 @@
+package dev.tiffin.task.kafka;
+
+import dev.tiffin.backend.Cluster;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Makes and closes the plain consumers. Each call may block. */
+final class Consumers {
+    private static final Map<String, Object> FETCHING = Map.of(
+            "max.poll.records", 1000,
+            // Every queue with a backlog holds one fetch in memory.
+            "fetch.max.bytes", 2 << 20,
+            "max.partition.fetch.bytes", 512 << 10);
+    private static final Map<String, Object> NEEDS =
+            Map.of("enable.auto.commit", false, "auto.offset.reset", "earliest", "allow.auto.create.topics", false);
+    /** The newer protocol refuses these, since its broker decides them. */
+    private static final Map<String, Object> CLASSIC = Map.of(
+            "partition.assignment.strategy", CooperativeStickyAssignor.class.getName(),
+            "heartbeat.interval.ms", 1000,
+            "session.timeout.ms", 10_000);
+
+    private Consumers() {}
+
+    static KafkaConsumer<byte[], byte[]> inGroup(Cluster cluster, String group, int fetchWaitMs) {
+        Map<String, Object> properties = cluster.clientProperties(FETCHING, NEEDS);
+        properties.put("group.id", group);
+        properties.putIfAbsent("fetch.max.wait.ms", fetchWaitMs);
+        if ("consumer".equalsIgnoreCase(String.valueOf(properties.get("group.protocol")))) {
+            properties.keySet().removeAll(CLASSIC.keySet());
+        } else {
+            CLASSIC.forEach(properties::putIfAbsent);
+        }
+        return create(properties);
+    }
+
+    /** One that is told what to read, and soon told something else. So it never waits long for records. */
+    static KafkaConsumer<byte[], byte[]> loose(Cluster cluster) {
+        Map<String, Object> properties = cluster.clientProperties(FETCHING, NEEDS);
+        properties.keySet().removeIf(name -> name.startsWith("group."));
+        properties.put("fetch.max.wait.ms", 10);
+        return create(properties);
+    }
+
+    private static KafkaConsumer<byte[], byte[]> create(Map<String, Object> properties) {
+        return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** Runs a call through any wake-up that was meant for a poll. */
+    static void undisturbed(Runnable call) {
+        try {
+            call.run();
+        } catch (WakeupException meantForAPoll) {
+            undisturbed(call);
+        }
+    }
+
+    static void close(KafkaConsumer<byte[], byte[]> consumer, Duration patience) {
+        try {
+            consumer.close(CloseOptions.timeout(patience));
+        } catch (KafkaException e) {
+            // It is closed all the same, and the group drops it when its session ends.
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.tiffin.task.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tiffin.task.core.Fetched;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.TaskCodec;
+import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.task.core.TaskRecord.History;
+import dev.tiffin.task.core.TaskRecord.Payload;
+import dev.tiffin.task.core.TaskRecord.Terms;
+import dev.tiffin.wire.Problems;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/** Tasks as Kafka records, and back. */
+final class Records {
+    private static final String ENVELOPE = "tiffin";
+    private static final String QUEUE = "tiffin.queue";
+    /** With its envelope and an error, an unreadable record must still fit in a dead letter's. */
+    private static final int MAX_FOREIGN_BYTES = 900 << 10;
+
+    private static final int MAX_FOREIGN_ENVELOPE = 48 << 10;
+
+    private Records() {}
+
+    /** A record that could not be read goes back as it came, since a later release may read it. */
+    static ProducerRecord<byte[], byte[]> inQueue(String topic, TaskRecord task) {
+        String original =
+                task.name().equals(TaskRecord.UNREADABLE) ? task.headers().get(ENVELOPE) : null;
+        byte[] envelope = original == null
+                ? TaskCodec.envelope(task)
+                : Base64.getDecoder().decode(original);
+        return new ProducerRecord<>(
+                topic, null, key(task), task.payload().bytes(), List.of(new RecordHeader(ENVELOPE, envelope)));
+    }
+
+    /** For a topic that all queues share. */
+    static ProducerRecord<byte[], byte[]> inTransit(
+            String topic, @Nullable Integer partition, long now, QueueSpec queue, TaskRecord task) {
+        List<Header> headers = List.of(
+                new RecordHeader(ENVELOPE, TaskCodec.envelope(task)),
+                new RecordHeader(QUEUE, queue.id().getBytes(UTF_8)));
+        return new ProducerRecord<>(
+                topic, partition, now, key(task), task.payload().bytes(), headers);
+    }
+
+    /** The token spreads unkeyed tasks evenly. With no key the producer would put a whole burst in one partition. */
+    private static byte[] key(TaskRecord task) {
+        return task.key() != null
+                ? task.key().getBytes(UTF_8)
+                : ByteBuffer.allocate(Long.BYTES)
+                        .putLong(task.history().token())
+                        .array();
+    }
+
+    /** The id of the queue that a record in a shared topic belongs to, or "" if it names none. */
+    static String queueId(ConsumerRecord<byte[], byte[]> record) {
+        byte[] id = header(record, QUEUE);
+        return id == null ? "" : new String(id, UTF_8);
+    }
+
+    static List<Fetched> fetched(List<ConsumerRecord<byte[], byte[]>> records) {
+        List<Fetched> tasks = new ArrayList<>(records.size());
+        records.forEach(record -> tasks.add(new Fetched(record.offset(), task(record))));
+        return tasks;
+    }
+
+    static TaskRecord task(ConsumerRecord<byte[], byte[]> record) {
+        byte[] envelope = header(record, ENVELOPE);
+        byte[] payload = requireNonNullElse(record.value(), new byte[0]);
+        try {
+            return envelope == null
+                    ? unreadable(record, null, payload, "it has no '" + ENVELOPE + "' header")
+                    : TaskCodec.decode(envelope, payload);
+        } catch (IllegalArgumentException e) {
+            return unreadable(record, envelope, payload, Problems.describe(e));
+        }
+    }
+
+    private static TaskRecord unreadable(
+            ConsumerRecord<byte[], byte[]> record, byte @Nullable [] envelope, byte[] payload, String why) {
+        boolean whole =
+                payload.length <= MAX_FOREIGN_BYTES && (envelope == null || envelope.length <= MAX_FOREIGN_ENVELOPE);
+        return new TaskRecord(
+                record.topic() + "-" + record.partition() + "-" + record.offset(),
+                TaskRecord.UNREADABLE,
+                null,
+                envelope != null && whole ? Map.of(ENVELOPE, Base64.getEncoder().encodeToString(envelope)) : Map.of(),
+                new Payload(Arrays.copyOf(payload, Math.min(payload.length, MAX_FOREIGN_BYTES)), true),
+                Terms.NONE,
+                new History(
+                        Math.max(0, record.timestamp()),
+                        record.offset(),
+                        0,
+                        0,
+                        "the record is not a task: " + why + (whole ? "" : "; it was too large to keep whole")));
+    }
+
+    private static byte @Nullable [] header(ConsumerRecord<byte[], byte[]> record, String name) {
+        Header header = record.headers().lastHeader(name);
+        return header == null ? null : header.value();
+    }
+}

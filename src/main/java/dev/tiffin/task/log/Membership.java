@@ -1,0 +1,34 @@
+package dev.tiffin.task.log;
+
+import dev.tiffin.task.core.Commit;
+import dev.tiffin.task.core.Fetched;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Map;
+
+/** This node's place in one queue's consumer group. Safe on any thread. */
+public interface Membership {
+    /** Called in order, on a thread that must not be kept waiting. */
+    interface Listener {
+        /** Called after every rebalance, also with no new claims. */
+        void assigned(List<Claim> claims);
+
+        /** The group waits, up to a time-out, until each of these is released. */
+        void revoking(List<Claim> claims);
+
+        /** These may already be another node's. */
+        void lost(List<Claim> claims);
+
+        /** Few batches are handed over before {@code taken} has run for the earlier ones. */
+        void fetched(Map<Claim, List<Fetched>> batch, Runnable taken);
+    }
+
+    /** Says that some claim has changed. */
+    void nudge();
+
+    /** False means that the group is rebalancing; a failure, that it could not be reached. One may be open at a time. */
+    Future<Boolean> commit(Map<Claim, Commit> commits);
+
+    /** Leaves at once, with no further commit. */
+    Future<Void> leave();
+}

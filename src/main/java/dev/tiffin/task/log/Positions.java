@@ -1,0 +1,98 @@
+package dev.tiffin.task.log;
+
+import dev.tiffin.state.Item;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.task.core.Checkpoint;
+import dev.tiffin.task.core.Commit;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.wire.Json;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Reads partitions' positions. A broker forgets the commits of a group that stays empty for long, so each is also
+ * kept in the store, and that copy stands in for one that is gone. Safe on any thread.
+ */
+public final class Positions {
+    private static final String COPIES = "commits";
+
+    record Copy(int format, Map<Integer, Commit> commits) {}
+
+    private final StateStore store;
+
+    public Positions(StateStore store) {
+        this.store = store;
+    }
+
+    public Future<List<Position>> of(TaskLog log, QueueSpec queue) {
+        return of(log, List.of(queue)).map(all -> all.getOrDefault(queue.id(), List.of()));
+    }
+
+    /** By queue id. */
+    public Future<Map<String, List<Position>>> of(TaskLog log, Collection<QueueSpec> queues) {
+        return log.measure(queues).compose(measured -> {
+            Map<String, List<Position>> all = new ConcurrentHashMap<>();
+            List<Future<?>> reads = new ArrayList<>();
+            measured.forEach((id, extents) -> reads.add(standIns(log, id, extents)
+                    .onSuccess(copies -> all.put(
+                            id,
+                            extents.stream()
+                                    .map(extent -> position(extent, copies))
+                                    .toList()))));
+            return Future.all(reads).map(all);
+        });
+    }
+
+    private Future<Map<Integer, Commit>> standIns(TaskLog log, String queueId, List<TaskLog.Extent> extents) {
+        if (extents.stream().allMatch(extent -> extent.commit() != null || extent.beginning() == extent.end())) {
+            return Future.succeededFuture(Map.of());
+        }
+        // Without the store, what hasn't been trimmed runs again. That is safe, and work goes on.
+        return store.get(COPIES, key(log, queueId))
+                .map(item -> item.map(
+                                copy -> Json.read(copy.value(), Copy.class).commits())
+                        .orElse(Map.of()))
+                .otherwise(Map.of());
+    }
+
+    private static Position position(TaskLog.Extent extent, Map<Integer, Commit> copies) {
+        Commit commit = extent.commit() != null ? extent.commit() : copies.get(extent.partition());
+        Checkpoint checkpoint = commit == null
+                ? Checkpoint.at(extent.beginning())
+                : commit.checkpoint().within(extent.beginning(), extent.end());
+        return new Position(extent.partition(), extent.beginning(), extent.end(), checkpoint);
+    }
+
+    /** Copies the commits to the store, and deletes the records that they have passed. */
+    public Future<Void> keep(TaskLog log, QueueSpec queue, List<Position> positions) {
+        Map<Integer, Commit> commits = new TreeMap<>();
+        Map<Integer, Long> passed = new TreeMap<>();
+        for (Position position : positions) {
+            Checkpoint checkpoint = position.checkpoint();
+            // A trimmed log says all that a commit with no gaps would.
+            if (checkpoint.frontier() > checkpoint.offset()) {
+                commits.put(position.partition(), Commit.of(checkpoint));
+            }
+            if (checkpoint.offset() > position.beginning()) {
+                passed.put(position.partition(), checkpoint.offset());
+            }
+        }
+        Future<Void> copied =
+                store.overwrite(new Item(COPIES, key(log, queue.id()), 1, Json.bytes(new Copy(1, commits)), null));
+        return Future.join(copied, passed.isEmpty() ? Future.succeededFuture() : log.trim(queue, passed))
+                .mapEmpty();
+    }
+
+    public Future<Void> forget(TaskLog log, QueueSpec queue) {
+        return store.delete(COPIES, key(log, queue.id()));
+    }
+
+    private static String key(TaskLog log, String queueId) {
+        return queueId + "/" + log.cluster();
+    }
+}

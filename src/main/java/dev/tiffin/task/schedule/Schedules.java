@@ -1,0 +1,135 @@
+package dev.tiffin.task.schedule;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.settings.Catalog;
+import dev.tiffin.state.Item;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.task.Queues;
+import dev.tiffin.task.TaskReader;
+import dev.tiffin.wire.Field;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Names;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import java.time.Clock;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The schedules, and how far each has fired. Safe on any thread. */
+public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queues, TaskReader reader, Clock clock) {
+    private static final String CURSORS = "schedules";
+    private static final int MAX_TASK_BYTES = 128 << 10;
+    /** Each tick has its own time and identity. */
+    private static final List<String> PER_TICK = List.of("id", "dedupe_key", "run_at", "expires_at");
+
+    /** Every tick up to {@code through} has fired. {@code error} says why the next one hasn't yet. */
+    record Cursor(
+            Instant through,
+            @Nullable Instant fired,
+            @Nullable String error) {}
+
+    public Future<Schedule> put(String name, Field body) {
+        Names.check("schedule", name);
+        body.object("cron", "timezone", "queue", "task");
+        Instant now = Instant.ofEpochMilli(clock.millis());
+        Schedule next = new Schedule(
+                name,
+                body.get("cron").text(200),
+                body.get("timezone").optional(Schedules::zone).orElse("UTC"),
+                Queues.usersOwn(body.get("queue").text()),
+                task(body.get("task")),
+                now);
+        try {
+            next.times().after(now).orElseThrow(() -> new IllegalArgumentException("its date never comes"));
+        } catch (IllegalArgumentException e) {
+            throw body.get("cron").refuse("is not a usable cron expression: " + Problems.describe(e));
+        }
+        // Putting the same times again, as a deploy does, must not skip a tick that is due.
+        return queues.require(next.queue())
+                .compose(exists -> catalog.update(
+                        name,
+                        stored -> Optional.of(new Schedule(
+                                name,
+                                next.cron(),
+                                next.timezone(),
+                                next.queue(),
+                                next.task(),
+                                stored.filter(old -> old.cron().equals(next.cron())
+                                                && old.timezone().equals(next.timezone()))
+                                        .map(Schedule::since)
+                                        .orElse(now)))))
+                .map(Optional::orElseThrow);
+    }
+
+    private static String zone(Field field) {
+        try {
+            return ZoneId.of(field.text()).getId();
+        } catch (DateTimeException e) {
+            throw field.refuse("must be a time zone like Europe/London, not " + Problems.quote(field.text()));
+        }
+    }
+
+    private String task(Field task) {
+        reader.one(task, clock.millis());
+        PER_TICK.stream().map(task::get).filter(Field::present).forEach(field -> {
+            throw field.refuse("can't be given in a schedule, since it differs for each tick");
+        });
+        byte[] json = Json.bytes(task.json());
+        if (json.length > MAX_TASK_BYTES) {
+            throw Problems.tooLarge("a schedule's task is " + json.length + " bytes; the limit is " + MAX_TASK_BYTES);
+        }
+        return new String(json, UTF_8);
+    }
+
+    public Future<Schedule> require(String name) {
+        return catalog.fetch(Names.check("schedule", name))
+                .map(stored ->
+                        stored.orElseThrow(() -> Problems.unknown("there is no schedule " + Problems.quote(name))));
+    }
+
+    public Future<Void> delete(String name) {
+        return require(name)
+                .compose(exists -> catalog.update(name, stored -> Optional.empty()))
+                .compose(gone -> store.delete(CURSORS, name));
+    }
+
+    public Future<ObjectNode> view(Schedule schedule) {
+        return cursor(schedule).map(cursor -> {
+            ObjectNode json = Json.object()
+                    .put("name", schedule.name())
+                    .put("cron", schedule.cron())
+                    .put("timezone", schedule.timezone())
+                    .put("queue", schedule.queue());
+            json.set("task", Json.parse(schedule.task()));
+            schedule.times().after(cursor.through()).ifPresent(next -> json.put("next_at", next.toString()));
+            Optional.ofNullable(cursor.fired()).ifPresent(fired -> json.put("last_at", fired.toString()));
+            Optional.ofNullable(cursor.error()).ifPresent(error -> json.put("error", error));
+            return json;
+        });
+    }
+
+    Future<Cursor> cursor(Schedule schedule) {
+        return store.get(CURSORS, schedule.name()).map(item -> cursor(schedule, item.map(Item::value)));
+    }
+
+    /** Moves the cursor, unless another node has moved it first. */
+    Future<Cursor> move(Schedule schedule, Cursor from, Cursor to) {
+        return store.update(CURSORS, schedule.name(), null, stored -> {
+                    Cursor current = cursor(schedule, stored);
+                    return current.through().equals(from.through()) && !current.equals(to) ? Json.bytes(to) : null;
+                })
+                .map(stored -> cursor(schedule, stored));
+    }
+
+    private static Cursor cursor(Schedule schedule, Optional<byte[]> stored) {
+        return stored.map(bytes -> Json.read(bytes, Cursor.class))
+                .filter(cursor -> !cursor.through().isBefore(schedule.since()))
+                .orElse(new Cursor(schedule.since(), null, null));
+    }
+}

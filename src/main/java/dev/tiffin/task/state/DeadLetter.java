@@ -1,0 +1,61 @@
+package dev.tiffin.task.state;
+
+import dev.tiffin.state.Item;
+import dev.tiffin.task.core.TaskCodec;
+import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import java.time.Instant;
+import java.util.HexFormat;
+
+/**
+ * A dead letter as the store lists it. A small payload is here, and a larger one is in {@code parts} further items.
+ *
+ * @param envelope as in the task's Kafka record
+ */
+public record DeadLetter(int format, Instant diedAt, byte[] envelope, byte[] payload, int parts) {
+    static final int FORMAT = 1;
+    private static final int INLINE_BYTES = 2048;
+    static final int PART_BYTES = 350_000;
+
+    static DeadLetter of(TaskRecord task, Instant diedAt) {
+        byte[] payload = task.payload().bytes();
+        boolean inline = payload.length <= INLINE_BYTES;
+        return new DeadLetter(
+                FORMAT,
+                diedAt,
+                TaskCodec.envelope(task),
+                inline ? payload : new byte[0],
+                inline ? 0 : (payload.length - 1) / PART_BYTES + 1);
+    }
+
+    static DeadLetter read(Item item) {
+        DeadLetter letter = Json.read(item.value(), DeadLetter.class);
+        if (letter.format > FORMAT) {
+            throw Problems.unavailable("a dead letter was written by a later release", null);
+        }
+        return letter;
+    }
+
+    /** The task, with its payload only if that is small. */
+    public TaskRecord outline() {
+        return TaskCodec.decode(envelope, payload);
+    }
+
+    /** An id may die many times. The same death stored twice has one key, and a redriven task's next has another. */
+    public String key() {
+        TaskRecord task = outline();
+        return prefix(task.id())
+                + HexFormat.of().toHexDigits(task.history().token())
+                + HexFormat.of().toHexDigits(task.history().submittedAt());
+    }
+
+    /** The most that it can take when opened. */
+    public int mostBytes() {
+        return envelope.length + payload.length + parts * PART_BYTES;
+    }
+
+    static String prefix(String id) {
+        return id + '\u0001';
+    }
+}

@@ -1,0 +1,140 @@
+package dev.tiffin.task.state;
+
+import dev.tiffin.bus.Futures;
+import dev.tiffin.state.Item;
+import dev.tiffin.state.StateStore;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.TaskCodec;
+import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.wire.Json;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Each queue's dead letters, in the order of their ids. Generated ids rise with time. */
+public final class DeadLetters {
+    public static final int MAX_COUNTED = 100_000;
+    private static final int PAGE = 200;
+    private static final int AT_ONCE = 32;
+
+    private record Count(Future<Integer> value, long goodUntil) {}
+
+    private final StateStore store;
+    private final Clock clock;
+    private final Map<String, Count> counts = new ConcurrentHashMap<>();
+
+    public DeadLetters(StateStore store, Clock clock) {
+        this.store = store;
+        this.clock = clock;
+    }
+
+    public Future<Void> add(QueueSpec queue, List<TaskRecord> tasks) {
+        return Futures.inTurns(tasks, AT_ONCE, task -> {
+                    DeadLetter letter = DeadLetter.of(task, Instant.ofEpochMilli(clock.millis()));
+                    byte[] payload = task.payload().bytes();
+                    return eachPart(letter, part -> {
+                                int from = part * DeadLetter.PART_BYTES;
+                                byte[] bytes = Arrays.copyOfRange(
+                                        payload, from, Math.min(payload.length, from + DeadLetter.PART_BYTES));
+                                return store.overwrite(new Item(parts(queue), letter.key() + part, 1, bytes, null));
+                            })
+                            .compose(stored ->
+                                    store.overwrite(new Item(index(queue), letter.key(), 1, Json.bytes(letter), null)));
+                })
+                .mapEmpty();
+    }
+
+    /** One page after this key, and the key to go on from unless it is the last. */
+    public Future<Slice> after(QueueSpec queue, @Nullable String key) {
+        return store.list(index(queue), key, PAGE)
+                .map(items -> new Slice(
+                        items.stream().map(DeadLetter::read).toList(),
+                        items.size() < PAGE ? null : items.get(PAGE - 1).sort()));
+    }
+
+    public record Slice(List<DeadLetter> letters, @Nullable String next) {}
+
+    public Future<List<DeadLetter>> withId(QueueSpec queue, String id) {
+        return withId(queue, id, 2);
+    }
+
+    /** Nearly every id has died once, so this reads few of its neighbours. */
+    private Future<List<DeadLetter>> withId(QueueSpec queue, String id, int limit) {
+        return store.list(index(queue), DeadLetter.prefix(id), limit).compose(items -> {
+            List<DeadLetter> found = items.stream()
+                    .map(DeadLetter::read)
+                    .filter(letter -> letter.outline().id().equals(id))
+                    .toList();
+            return found.size() < limit || limit > MAX_COUNTED
+                    ? Future.succeededFuture(found)
+                    : withId(queue, id, 8 * limit);
+        });
+    }
+
+    /** The task with its payload. It is empty if the letter has just been removed. */
+    public Future<Optional<TaskRecord>> open(QueueSpec queue, DeadLetter letter) {
+        return eachPart(letter, part -> store.get(parts(queue), letter.key() + part))
+                .map(parts -> {
+                    if (parts.stream().anyMatch(Optional::isEmpty)) {
+                        return Optional.empty();
+                    }
+                    Buffer payload = Buffer.buffer(letter.payload());
+                    parts.forEach(part -> payload.appendBytes(part.orElseThrow().value()));
+                    return Optional.of(TaskCodec.decode(letter.envelope(), payload.getBytes()));
+                });
+    }
+
+    public Future<Void> remove(QueueSpec queue, List<DeadLetter> letters) {
+        return Futures.inTurns(
+                        letters,
+                        AT_ONCE,
+                        letter -> store.delete(index(queue), letter.key())
+                                .compose(unlisted ->
+                                        eachPart(letter, part -> store.delete(parts(queue), letter.key() + part))))
+                .<Void>mapEmpty()
+                .andThen(result -> counts.remove(queue.id()));
+    }
+
+    /** Up to {@link #MAX_COUNTED}. Counting reads them all, so the larger a count is, the longer it is reused. */
+    public Future<Integer> count(QueueSpec queue) {
+        Count known = counts.get(queue.id());
+        if (known != null && clock.millis() < known.goodUntil()) {
+            return known.value();
+        }
+        counts.remove(queue.id());
+        return count(queue, null, 0).onSuccess(count -> {
+            if (count >= PAGE) {
+                counts.put(queue.id(), new Count(Future.succeededFuture(count), clock.millis() + count));
+            }
+        });
+    }
+
+    private Future<Integer> count(QueueSpec queue, @Nullable String after, int before) {
+        int page = 5 * PAGE;
+        return store.list(index(queue), after, page)
+                .compose(items -> items.size() < page || before + page >= MAX_COUNTED
+                        ? Future.succeededFuture(before + items.size())
+                        : count(queue, items.get(page - 1).sort(), before + page));
+    }
+
+    private static <T> Future<List<T>> eachPart(DeadLetter letter, IntFunction<Future<T>> action) {
+        return Futures.all(IntStream.range(0, letter.parts()).mapToObj(action).toList());
+    }
+
+    private static String index(QueueSpec queue) {
+        return "dead/" + queue.id();
+    }
+
+    private static String parts(QueueSpec queue) {
+        return "dead-parts/" + queue.id();
+    }
+}

@@ -1,0 +1,148 @@
+package dev.tiffin.task.webhook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tiffin.bus.Futures;
+import dev.tiffin.task.TaskSettings;
+import dev.tiffin.task.TaskWriter;
+import dev.tiffin.task.core.Answer;
+import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.Worker;
+import dev.tiffin.task.dispatch.Dispatch;
+import dev.tiffin.task.dispatch.Shift;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Posts each of a queue's deliveries to its URL. Apart from what the scheduler calls, it belongs to one context. */
+final class WebhookWorker implements Worker {
+    private static final int KEPT_BYTES = 1024;
+    /** Past this a reply isn't worth reading for the sake of its connection. */
+    private static final int READ_BYTES = 1 << 20;
+
+    final Shift shift;
+
+    private final String queue;
+    private final Context context;
+    private final HttpClient http;
+    private final Clock clock;
+    private final Map<Attempt, HttpClientRequest> open = new HashMap<>();
+    private volatile QueueSpec.Webhook hook;
+
+    WebhookWorker(
+            Dispatch dispatch, String queue, QueueSpec.Webhook hook, Context context, HttpClient http, Clock clock) {
+        this.queue = queue;
+        this.hook = hook;
+        this.context = context;
+        this.http = http;
+        this.clock = clock;
+        this.shift = dispatch.shift(queue, this);
+    }
+
+    void attach(QueueSpec.Webhook latest) {
+        hook = latest;
+        shift.attach(new Offer(latest.concurrency(), Set.of()));
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.WEBHOOK;
+    }
+
+    @Override
+    public String label() {
+        // The rest of the URL may hold a secret.
+        return TaskSettings.origin(hook.url()).orElse("");
+    }
+
+    @Override
+    public void receive(List<Attempt> start, List<Attempt> stop) {
+        context.runOnContext(nothing -> {
+            stop.stream().map(open::remove).filter(Objects::nonNull).forEach(HttpClientRequest::reset);
+            for (Attempt attempt : start) {
+                Futures.attempt(() -> post(attempt))
+                        .otherwise(failure -> Answer.of(
+                                attempt,
+                                Answer.Kind.RETRY,
+                                "the webhook gave no answer: " + Problems.describe(failure)))
+                        .onSuccess(answer -> {
+                            open.remove(attempt);
+                            shift.answer(answer);
+                        });
+            }
+        });
+    }
+
+    private Future<Answer> post(Attempt attempt) {
+        QueueSpec.Webhook target = hook;
+        byte[] body = TaskWriter.delivery(queue, attempt);
+        // The same for every attempt, as the scheme asks. A task's own id may not be fit for a header.
+        String id = "msg_" + HexFormat.of().toHexDigits(attempt.task().history().token());
+        long seconds = clock.instant().getEpochSecond();
+        RequestOptions options = new RequestOptions()
+                .setMethod(HttpMethod.POST)
+                .setAbsoluteURI(target.url())
+                .setFollowRedirects(false)
+                .setConnectTimeout(attempt.timeout().toMillis())
+                .putHeader("Content-Type", "application/json")
+                .putHeader("webhook-id", id)
+                .putHeader("webhook-timestamp", Long.toString(seconds))
+                .putHeader("webhook-signature", Signature.of(target.secret(), id, seconds, body));
+        return http.request(options).compose(request -> {
+            if (attempt.stopped()) {
+                request.reset();
+                return Future.failedFuture("it was stopped");
+            }
+            open.put(attempt, request);
+            return request.send(Buffer.buffer(body))
+                    .compose(response -> beginning(response).map(text -> answer(attempt, response, text)));
+        });
+    }
+
+    private static Future<String> beginning(HttpClientResponse response) {
+        Buffer kept = Buffer.buffer();
+        AtomicLong read = new AtomicLong();
+        response.handler(chunk -> {
+            kept.appendBuffer(chunk, 0, Math.min(chunk.length(), KEPT_BYTES - kept.length()));
+            if (read.addAndGet(chunk.length()) > READ_BYTES) {
+                response.request().reset();
+            }
+        });
+        // The status stands even if the body breaks off.
+        return response.end().otherwiseEmpty().map(ended -> kept.toString(UTF_8));
+    }
+
+    private static Answer answer(Attempt attempt, HttpClientResponse response, String text) {
+        int status = response.statusCode();
+        if (status / 100 == 2) {
+            return Answer.of(attempt, Answer.Kind.DONE, null);
+        }
+        String error = "the webhook answered " + status + (text.isBlank() ? "" : ": " + text.strip());
+        if (status != 408 && status != 429 && status / 100 != 5) {
+            return Answer.of(attempt, Answer.Kind.FAIL, error);
+        }
+        String after = response.getHeader("Retry-After");
+        return new Answer(
+                attempt,
+                Answer.Kind.RETRY,
+                null,
+                error,
+                after != null && after.matches("[1-9][0-9]{0,4}") ? Duration.ofSeconds(Long.parseLong(after)) : null);
+    }
+}

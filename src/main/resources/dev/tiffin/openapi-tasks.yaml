@@ -1,0 +1,477 @@
+paths:
+  /v1/queues:
+    get:
+      tags: [queues]
+      operationId: listQueues
+      summary: List queues, with their figures
+      parameters:
+        - {name: system, in: query, description: "Include Tiffin's own queues, `tiffin.*`.", schema: {type: boolean, default: false}}
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Queue"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+    get:
+      tags: [queues]
+      operationId: getQueue
+      summary: A queue's settings in force, and its figures
+      responses:
+        "200": {$ref: "#/components/responses/Queue"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [queues]
+      operationId: putQueue
+      summary: Create a queue, or replace its settings
+      description: |
+        What is left out takes its default, apart from `partitions` and `clusters`, which stay. Raising `partitions`,
+        or dropping a cluster that still has work, is a 409 unless forced.
+      parameters:
+        - $ref: "#/components/parameters/Force"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf: [{$ref: "#/components/schemas/QueueSettings"}, {required: [owner]}]
+      responses:
+        "200": {$ref: "#/components/responses/Queue"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      tags: [queues]
+      operationId: patchQueue
+      summary: Change some of a queue's settings
+      description: A JSON Merge Patch (RFC 7396). A null restores a default.
+      parameters:
+        - $ref: "#/components/parameters/Force"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+            example: {paused: true}
+      responses:
+        "200": {$ref: "#/components/responses/Queue"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [queues]
+      operationId: deleteQueue
+      summary: Delete a queue
+      description: One with unfinished tasks, delayed tasks or dead letters is a 409 unless forced.
+      parameters:
+        - $ref: "#/components/parameters/Force"
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/purge:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+    post:
+      tags: [queues]
+      operationId: purgeQueue
+      summary: Cancel all that was submitted before a time
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [before]
+              additionalProperties: false
+              properties:
+                before: {$ref: "#/components/schemas/Time"}
+                name: {type: string, description: Only tasks with this name.}
+      responses:
+        "204": {description: "Those tasks won't start, and running ones are told to stop."}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/running:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+      - $ref: "#/components/parameters/Cursor"
+      - $ref: "#/components/parameters/Limit"
+    get:
+      tags: [queues]
+      operationId: listRunning
+      summary: The oldest tasks that are running, or holding their key until a retry
+      description: Up to 50 from each node, oldest first.
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              example:
+                items:
+                  - {id: a1, name: charge, key: "42", state: retrying, attempt: 3, since: "2026-01-31T09:30:00Z",
+                     until: "2026-01-31T09:30:08Z", last_error: card declined, node: node-5f2a1c}
+                next: null
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/running/{id}/fail:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+      - $ref: "#/components/parameters/TaskId"
+    post:
+      tags: [queues]
+      operationId: failRunning
+      summary: Make a stuck task a dead letter
+      responses:
+        "204": {description: The node that had the task has stopped it.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/workers:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+      - $ref: "#/components/parameters/Cursor"
+      - $ref: "#/components/parameters/Limit"
+    get:
+      tags: [queues]
+      operationId: listWorkers
+      summary: The workers on every node
+      responses:
+        "200":
+          description: One page. `kind` is async, blocking, bridge or webhook. No `names` means all.
+          content:
+            application/json:
+              example:
+                items: [{worker: java, kind: async, credits: 1000, in_flight: 3, names: [charge], node: node-5f2a1c}]
+                next: null
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/partitions:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+      - $ref: "#/components/parameters/Cursor"
+      - $ref: "#/components/parameters/Limit"
+    get:
+      tags: [queues]
+      operationId: listPartitions
+      summary: Each partition's node and backlog
+      responses:
+        "200":
+          description: One page. `committed` is the lowest unfinished offset.
+          content:
+            application/json:
+              example:
+                items: [{cluster: main, partition: 0, node: node-5f2a1c, backlog: 12, committed: 988, end: 1000}]
+                next: null
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/tasks:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+    post:
+      tags: [tasks]
+      operationId: submit
+      summary: Submit a task, or an array of them
+      description: One invalid task refuses an array whole. A full queue is a 429.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/Task"
+                - {type: array, items: {$ref: "#/components/schemas/Task"}}
+      responses:
+        "202":
+          description: Kafka has them. One task gives `id`, and an array `ids`.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id: {type: string}
+                  ids: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/tasks/{id}:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+      - $ref: "#/components/parameters/TaskId"
+    get:
+      tags: [tasks]
+      operationId: getTask
+      summary: A tracked task's status
+      responses:
+        "200": {$ref: "#/components/responses/TaskStatus"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [tasks]
+      operationId: cancelTask
+      summary: Cancel a tracked task
+      description: It won't start, and its worker is told to stop if it is running. One that has ended otherwise is a 409.
+      responses:
+        "200": {$ref: "#/components/responses/TaskStatus"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/dead:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+    get:
+      tags: [tasks]
+      operationId: listDead
+      summary: List dead letters, by id
+      parameters:
+        - {name: name, in: query, description: Only tasks with this name., schema: {type: string}}
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page, which may be short and still have a `next`.
+          content:
+            application/json:
+              example:
+                items:
+                  - {id: a1, queue: orders, name: charge, key: null, payload: {order: 7}, headers: {}, attempts: 10,
+                     error: card declined, submitted_at: "2026-01-31T09:30:00Z", died_at: "2026-01-31T09:45:00Z"}
+                next: null
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/dead/redrive:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+    post:
+      tags: [tasks]
+      operationId: redriveDead
+      summary: Submit dead letters again, from attempt 1
+      requestBody: {$ref: "#/components/requestBodies/DeadLetters"}
+      responses:
+        "200": {$ref: "#/components/responses/Swept"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/dead/discard:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+    post:
+      tags: [tasks]
+      operationId: discardDead
+      summary: Delete dead letters
+      requestBody: {$ref: "#/components/requestBodies/DeadLetters"}
+      responses:
+        "200": {$ref: "#/components/responses/Swept"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/schedules:
+    get:
+      tags: [tasks]
+      operationId: listSchedules
+      summary: List schedules
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/schedules/{schedule}:
+    parameters:
+      - {name: schedule, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    put:
+      tags: [tasks]
+      operationId: putSchedule
+      summary: Create or replace a schedule
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Schedule"}
+      responses:
+        "200": {$ref: "#/components/responses/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [tasks]
+      operationId: getSchedule
+      summary: A schedule, and when it fires next
+      responses:
+        "200": {$ref: "#/components/responses/Schedule"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [tasks]
+      operationId: deleteSchedule
+      summary: Delete a schedule
+      responses:
+        "204": {description: Deleted.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/clusters:
+    get:
+      tags: [operations]
+      operationId: listClusters
+      summary: The Kafka clusters, and the tasks that each still holds
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page. `dead_letters` are those still on their way to the store. A cluster that is down has no figures.
+          content:
+            application/json:
+              example:
+                items:
+                  - {name: main, status: up, submitting: [], consuming: [orders], backlog: 0, delayed: 0, dead_letters: 0, drained: true}
+                next: null
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/nodes:
+    get:
+      tags: [operations]
+      operationId: listNodes
+      summary: The nodes that are alive
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              example:
+                items: [{id: node-5f2a1c, roles: [api, worker], version: 0.1.0, status: ready, started_at: "2026-01-31T09:30:00Z"}]
+                next: null
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  parameters:
+    Queue: {name: queue, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
+    TaskId: {name: id, in: path, required: true, schema: {type: string}}
+
+  requestBodies:
+    DeadLetters:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            description: Exactly one of these.
+            additionalProperties: false
+            properties:
+              ids: {type: array, items: {type: string}}
+              name: {type: string}
+              all: {const: true}
+
+  responses:
+    Queue:
+      description: The queue. GET adds `stats`; PUT and PATCH add the webhook's `secret`.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Queue"}
+    TaskStatus:
+      description: The status of the latest submit of this id.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, name, state, attempts]
+            properties:
+              id: {type: string}
+              name: {type: string}
+              state:
+                enum: [queued, scheduled, running, done, dead, cancelled, expired]
+              attempts: {type: integer}
+              run_at: {$ref: "#/components/schemas/Time"}
+              result: {}
+              error: {type: string}
+    Swept:
+      description: How many were taken. With `more`, the call ran out of time after about 15 s; send it again.
+      content:
+        application/json:
+          example: {count: 3, more: false}
+    Schedule:
+      description: The schedule.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Schedule"}
+
+  schemas:
+    QueueSettings:
+      type: object
+      properties:
+        owner: {type: string, maxLength: 100, description: The team that answers for it. Its metrics carry this.}
+        partitions: {type: integer, minimum: 1, maximum: 1000, default: 8}
+        max_in_flight: {type: integer, minimum: 1, maximum: 100000, default: 1000, description: On each node.}
+        max_backlog: {type: integer, minimum: 1, default: 10000000}
+        timeout: {$ref: "#/components/schemas/Duration", default: 1m}
+        max_attempts: {type: integer, minimum: 1, default: 10}
+        backoff:
+          type: object
+          properties:
+            min: {$ref: "#/components/schemas/Duration", default: 1s}
+            max: {$ref: "#/components/schemas/Duration", default: 10m}
+        rate_limit: {type: number, exclusiveMinimum: 0, description: "Starts a second, for the whole fleet."}
+        paused: {type: boolean, default: false}
+        names:
+          type: object
+          maxProperties: 300
+          additionalProperties:
+            type: object
+            properties:
+              paused: {type: boolean}
+              rate_limit: {type: number, exclusiveMinimum: 0}
+        track: {type: boolean, default: false, description: Keep each task's status and result.}
+        webhook:
+          type: object
+          required: [url]
+          properties:
+            url: {type: string, format: uri}
+            concurrency: {type: integer, minimum: 1, maximum: 1000, default: 10, description: On each node.}
+            secret: {type: string, readOnly: true}
+        clusters:
+          type: object
+          required: [submit, consume]
+          properties:
+            submit: {type: object, additionalProperties: {type: integer, minimum: 0}}
+            consume: {type: array, items: {type: string}}
+    Queue:
+      allOf:
+        - $ref: "#/components/schemas/QueueSettings"
+        - type: object
+          properties:
+            name: {$ref: "#/components/schemas/Name"}
+            topic: {type: string, description: Its Kafka topic and consumer group.}
+            stats:
+              type: object
+              description: For the whole fleet. A figure is null while its source is down.
+              properties:
+                backlog: {type: [integer, "null"], description: "Unfinished tasks, running ones included and delayed ones not."}
+                in_flight: {type: [integer, "null"]}
+                oldest_age_ms: {type: [integer, "null"]}
+                dead: {type: [integer, "null"], maximum: 100000}
+                workers: {type: [integer, "null"]}
+                stalled: {type: [boolean, "null"]}
+                uncovered_names: {type: array, items: {type: string}, description: Names whose tasks wait on a node with no worker for them.}
+                backlog_by_cluster: {type: object, additionalProperties: {type: [integer, "null"]}}
+    Task:
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        payload: {description: Any JSON value.}
+        payload_base64: {type: string, contentEncoding: base64, description: "Bytes, in place of `payload`."}
+        id: {type: [string, integer], description: It may come again. It does not de-duplicate.}
+        key: {type: [string, integer], description: "Tasks with one key run one at a time, in order."}
+        dedupe_key: {type: [string, integer], description: "Of the tasks with one such key, only the first runs."}
+        headers: {type: object, maxProperties: 64, additionalProperties: {type: string}}
+        delay: {$ref: "#/components/schemas/Duration"}
+        run_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        timeout: {$ref: "#/components/schemas/Duration"}
+        max_attempts: {type: integer, minimum: 1}
+    Schedule:
+      type: object
+      required: [cron, queue, task]
+      properties:
+        name: {$ref: "#/components/schemas/Name", readOnly: true}
+        cron: {type: string, description: "Five fields, or six with seconds first.", examples: ["30 2 * * *"]}
+        timezone: {type: string, default: UTC}
+        queue: {$ref: "#/components/schemas/Name"}
+        task: {$ref: "#/components/schemas/Task", description: "With no `id`, `dedupe_key`, `run_at` or `expires_at`."}
+        next_at: {$ref: "#/components/schemas/Time", readOnly: true}
+        last_at: {$ref: "#/components/schemas/Time", readOnly: true}
+        error: {type: string, readOnly: true, description: Why a tick that is due hasn't fired.}
