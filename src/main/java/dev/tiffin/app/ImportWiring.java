@@ -26,7 +26,6 @@ final class ImportWiring {
 
     private ImportWiring() {}
 
-    @SuppressWarnings("NullAway")
     static void wire(Platform platform, TaskWiring tasks, NamespaceWiring namespaces, MetadataWiring metadata) {
         int concurrency = platform.config().get(CONCURRENCY);
         TaskClient queue = tasks.systemQueue(Intake.CHUNK.queue(), 2 * concurrency, TURN_TIMEOUT);

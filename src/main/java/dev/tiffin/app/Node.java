@@ -51,7 +51,6 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("NullAway")
     private static Node assemble(Platform platform, HttpSettings http, List<HandlerModule> modules) {
 
         List<Future<Void>> probes =

@@ -1,8 +1,8 @@
 package dev.tiffin.app;
 
-import dev.tiffin.task.Upkeep;
 import dev.tiffin.task.Engine;
 import dev.tiffin.task.TaskReader;
+import dev.tiffin.task.Upkeep;
 import dev.tiffin.task.bridge.WorkerAddresses;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.core.TaskRecord;

@@ -1,7 +1,5 @@
 package dev.tiffin.backend;
 
-import java.util.Collection;
-
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.health.Condition;
@@ -10,6 +8,7 @@ import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -50,15 +50,7 @@ final class Sender {
         int millis = (int) timeout.toMillis();
         this.producer = new KafkaProducer<>(
                 cluster.clientProperties(
-                        Map.of(
-                                "linger.ms",
-                                0,
-                                "metadata.max.age.ms",
-                                10_000,
-                                "batch.size",
-                                64 << 10,
-                                "request.timeout.ms",
-                                millis / 2),
+                        Map.of("linger.ms", 0, "metadata.max.age.ms", 10_000, "batch.size", 32 << 10),
                         Map.of(
                                 "acks",
                                 "all",
@@ -68,6 +60,8 @@ final class Sender {
                                 0,
                                 "delivery.timeout.ms",
                                 millis,
+                                "request.timeout.ms",
+                                millis / 2,
                                 "buffer.memory",
                                 2 * BYTES_BOUND,
                                 "max.request.size",

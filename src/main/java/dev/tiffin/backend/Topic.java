@@ -1,5 +1,6 @@
 package dev.tiffin.backend;
 
+import java.time.Duration;
 import java.util.Map;
 
 /** A topic that Tiffin creates for itself, with the broker's default replication. */
@@ -11,11 +12,20 @@ public record Topic(String name, int partitions, Map<String, String> config) {
                 name,
                 partitions,
                 Map.of(
-                        "cleanup.policy", "delete",
-                        "retention.ms", "-1",
-                        "retention.bytes", "-1",
+                        "cleanup.policy",
+                        "delete",
+                        "retention.ms",
+                        "-1",
+                        "retention.bytes",
+                        "-1",
                         // Deleted records free their disk only when a whole segment goes.
-                        "segment.bytes", Integer.toString(128 << 20),
-                        "max.message.bytes", Integer.toString(Sender.MAX_RECORD_BYTES)));
+                        "segment.bytes",
+                        Integer.toString(128 << 20),
+                        "segment.ms",
+                        Long.toString(Duration.ofHours(6).toMillis()),
+                        "message.timestamp.type",
+                        "CreateTime",
+                        "max.message.bytes",
+                        Integer.toString(Sender.MAX_RECORD_BYTES)));
     }
 }

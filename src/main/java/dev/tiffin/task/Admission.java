@@ -62,7 +62,8 @@ public final class Admission {
         }
 
         private synchronized boolean take(QueueSpec queue, int count) {
-            boolean fits = count == 0 || backlog + count <= queue.maxBacklog();
+            // An array larger than the limit would otherwise never fit.
+            boolean fits = count == 0 || backlog == 0 || backlog + count <= queue.maxBacklog();
             backlog += fits ? count : 0;
             admitted += fits ? count : 0;
             return fits;

@@ -1,10 +1,12 @@
 package dev.tiffin.task;
 
 import dev.tiffin.bus.Futures;
+import dev.tiffin.health.Probe;
 import dev.tiffin.task.core.Checkpoint;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.log.Position;
 import dev.tiffin.task.log.TaskLog;
+import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,7 @@ public final class Upkeep {
     private final Ages ages;
     private final Map<Place, Measure> measures = new ConcurrentHashMap<>();
     private final Map<Place, List<Checkpoint>> kept = new ConcurrentHashMap<>();
+    private final Probe keeping = new Probe("Trimming finished tasks");
     private volatile boolean stopped;
 
     public Upkeep(Engine engine, Ages ages) {
@@ -112,6 +115,12 @@ public final class Upkeep {
                 positions.stream().allMatch(position -> position.checkpoint().frontier() == position.beginning());
         return untouched || checkpoints.equals(kept.get(place))
                 ? Future.succeededFuture()
-                : engine.positions().keep(log, queue, positions).onSuccess(done -> kept.put(place, checkpoints));
+                : engine.positions()
+                        .keep(log, queue, positions)
+                        .onSuccess(done -> {
+                            kept.put(place, checkpoints);
+                            keeping.succeeded();
+                        })
+                        .onFailure(failure -> keeping.failed(Problems.describe(failure)));
     }
 }

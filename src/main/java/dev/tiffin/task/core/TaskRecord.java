@@ -43,6 +43,8 @@ public record TaskRecord(
     }
 
     /**
+     * What Tiffin adds.
+     *
      * @param token tells this submit from another with the same id, and rises with each submit to one node
      * @param turn which submit of its id this is, from 1, or 0 if the task's status isn't tracked
      */

@@ -1,10 +1,9 @@
 package dev.tiffin.task.kafka;
 
-import dev.tiffin.bus.Futures;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.backend.Cluster;
+import dev.tiffin.bus.Futures;
 import dev.tiffin.task.core.Commit;
 import dev.tiffin.task.log.TaskLog.Extent;
 import io.vertx.core.Future;

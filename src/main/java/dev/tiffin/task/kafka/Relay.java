@@ -57,6 +57,7 @@ final class Relay extends GroupLoop {
     private final Offsets offsets;
     private final Clock clock;
     private final Probe passing;
+    private final Probe trimming;
     private final Map<TopicPartition, Rung<Parcel>> rungs = new HashMap<>();
     private final Map<TopicPartition, Long> committed = new HashMap<>();
     private final Map<TopicPartition, Long> untrimmed = new HashMap<>();
@@ -68,6 +69,7 @@ final class Relay extends GroupLoop {
         this.offsets = log.offsets;
         this.route = route;
         this.clock = clock;
+        this.trimming = new Probe("Trimming " + topic.name());
         this.passing = new Probe("The relay of " + topic.name());
     }
 
@@ -159,7 +161,9 @@ final class Relay extends GroupLoop {
 
     private void trim() {
         if (!untrimmed.isEmpty() && clock.millis() >= trimAt) {
-            offsets.trim(Map.copyOf(untrimmed));
+            offsets.trim(Map.copyOf(untrimmed))
+                    .onComplete(
+                            trimmed -> trimming.succeeded(), failure -> trimming.failed(Problems.describe(failure)));
             untrimmed.clear();
             trimAt = clock.millis() + TRIM_EVERY_MS;
         }

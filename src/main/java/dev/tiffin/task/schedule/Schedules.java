@@ -46,7 +46,9 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
                 task(body.get("task")),
                 now);
         try {
-            next.times().after(now).orElseThrow(() -> new IllegalArgumentException("its date never comes"));
+            if (next.times().after(now).isEmpty()) {
+                throw new IllegalArgumentException("its date never comes");
+            }
         } catch (IllegalArgumentException e) {
             throw body.get("cron").refuse("is not a usable cron expression: " + Problems.describe(e));
         }
