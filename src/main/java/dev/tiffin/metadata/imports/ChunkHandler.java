@@ -50,6 +50,7 @@ public final class ChunkHandler implements BlockingTaskHandler<byte[]> {
     private final Checker checker;
     private final RowWriter writer;
     private final BooleanSupplier draining;
+    private final Counter delays;
     private final Map<Block.Mark, Counter> counters = new EnumMap<>(Block.Mark.class);
 
     public ChunkHandler(
@@ -59,6 +60,7 @@ public final class ChunkHandler implements BlockingTaskHandler<byte[]> {
         this.checker = checker;
         this.writer = writer;
         this.draining = draining;
+        this.delays = meters.counter("tiffin.import.delays");
         for (Block.Mark mark : Block.Mark.values()) {
             counters.put(
                     mark,
@@ -86,6 +88,7 @@ public final class ChunkHandler implements BlockingTaskHandler<byte[]> {
             }
         }
         if (failure != null) {
+            delays.increment();
             LOG.warn("The import chunk {} is delayed: {}", delivery.id(), failure.getMessage());
         }
         return Outcome.release(NAP);

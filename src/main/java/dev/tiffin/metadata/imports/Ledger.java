@@ -39,10 +39,18 @@ final class Ledger {
 
     /** Ties each row's number to its content, or fails with a 409 if the number is taken by another. */
     Future<?> claim(Batch batch) {
-        return Steps.map(
-                batch.cut(Long.MAX_VALUE),
-                part -> checksums.update(
-                        Long.toString(Block.of(part.firstRow())), Checksums.none(), known -> known.with(job, part)));
+        List<Batch> parts = batch.cut(Long.MAX_VALUE);
+        // A batch of the wrong file must take no numbers, or the right file could never be resumed.
+        Future<?> compared = parts.size() == 1
+                ? Future.succeededFuture()
+                : Steps.map(
+                        parts, part -> checksums.get(key(part)).map(known -> known.map(sums -> sums.with(job, part))));
+        return compared.compose(fit -> Steps.map(
+                parts, part -> checksums.update(key(part), Checksums.none(), known -> known.with(job, part))));
+    }
+
+    private static String key(Batch part) {
+        return Long.toString(Block.of(part.firstRow()));
     }
 
     Future<Block> block(long number) {

@@ -39,13 +39,17 @@ public final class Uploads {
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]+)");
 
     /** The least that a request counts for, which bounds how many may wait. */
-    private static final long REQUEST_BYTES = 256 << 10;
+    private static final long LEAST_BYTES = 256 << 10;
+
+    /** Above the largest request, and below what may wait for Kafka at once. */
+    private static final long MOST_BYTES = 40 << 20;
+
+    private static final long NODE_BYTES = 64 << 20;
 
     private final WorkerExecutor readers;
     private final Namespaces namespaces;
     private final Limits limits;
     private final Clock clock;
-    private final long bound;
     private final AtomicLong held = new AtomicLong();
 
     public Uploads(WorkerExecutor readers, Namespaces namespaces, Limits limits, Clock clock) {
@@ -53,7 +57,6 @@ public final class Uploads {
         this.namespaces = namespaces;
         this.limits = limits;
         this.clock = clock;
-        this.bound = Math.max(64L << 20, 3L * limits.requestBytes());
     }
 
     Admission admission() {
@@ -65,7 +68,7 @@ public final class Uploads {
         Dialect dialect = dialect(request);
         AtomicLong mine = new AtomicLong();
         return Futures.attempt(() -> {
-                    hold(mine, REQUEST_BYTES);
+                    hold(mine, LEAST_BYTES);
                     return request.query("namespace")
                             .map(name -> namespaces.require(name).map(Namespace::schema))
                             .orElseGet(() -> Future.succeededFuture(Json.object()));
@@ -99,10 +102,10 @@ public final class Uploads {
 
     private void hold(AtomicLong mine, long bytes) {
         long all = held.addAndGet(bytes);
-        if (mine.addAndGet(bytes) > bound) {
-            throw tooLarge("has rows that come to more than " + bound + " bytes as JSON");
+        if (mine.addAndGet(bytes) > MOST_BYTES) {
+            throw tooLarge("has rows that come to more than " + MOST_BYTES + " bytes as JSON");
         }
-        if (all > bound) {
+        if (all > NODE_BYTES) {
             throw Problems.full("this node is holding too many rows for import");
         }
     }
