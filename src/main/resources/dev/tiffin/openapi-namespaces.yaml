@@ -127,7 +127,7 @@ components:
             required: [queue, name]
             properties:
               queue: {$ref: "#/components/schemas/Name"}
-              name: {type: string, maxLength: 200}
+              name: {type: string, description: The task's name.}
     Namespace:
       allOf:
         - $ref: "#/components/schemas/NamespaceDefinition"

@@ -43,7 +43,10 @@ final class NamespaceWiring {
                 .own(new Lanes(platform.vertx(), platform.limits().writeTimeout()));
         registry = new Registry(catalog, lanes, platform.meters());
         if (platform.has(Role.API)) {
-            new NamespaceRoutes(registry, new Registrar(catalog, platform.state(), lanes, platform.clock()))
+            new NamespaceRoutes(
+                            registry,
+                            new Registrar(catalog, platform.state(), lanes, platform.clock()),
+                            platform.limits())
                     .mount(platform.site());
         }
     }

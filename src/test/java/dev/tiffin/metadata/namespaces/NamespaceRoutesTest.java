@@ -89,6 +89,25 @@ class NamespaceRoutesTest {
     }
 
     @Test
+    void aSubscriptionNeedsANameThatASubmitWouldTake() {
+        String body = "{'owner':'a','schema':{},'on_change':[{'queue':'q','name':'%s'}]}".replace('\'', '"');
+        assertThat(http.put(path, body.formatted("é".repeat(129))).expect(413).detail())
+                .contains("/on_change/0/name");
+        http.put(path, body.formatted("")).expect(400);
+        http.put(path, body.formatted("tiffin.unreadable")).expect(400);
+        http.put(path, body.formatted("é".repeat(128))).expect(200);
+    }
+
+    @Test
+    void oddTextInASchemaSurvivesTheStore() {
+        String schema = "{'enum':['\\ud800','\\ud800a','\\u0000','😀']}";
+        assertThat(version(put("", schema))).isEqualTo(1);
+        assertThat(version(put("", schema))).isEqualTo(1);
+        write("'😀'").expect(200);
+        write("'?'").expect(422);
+    }
+
+    @Test
     void onlyAChangedSchemaMakesAVersion() {
         assertThat(version(put("", "{'minimum':1,'maximum':5}"))).isEqualTo(1);
         assertThat(version(put("", "{'maximum':5.0,'minimum':1}"))).isEqualTo(1);

@@ -5,6 +5,7 @@ import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.metadata.namespaces.Definition;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Limits;
 import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
 import java.time.Duration;
@@ -54,7 +55,7 @@ final class NamespaceJson {
                 namespace.schema());
     }
 
-    static Definition definition(JsonNode json) {
+    static Definition definition(JsonNode json, Limits limits) {
         Field body = Field.root(json).object("schema", "owner", "ttl", "self_access", "on_change");
         return new Definition(
                 body.get("owner").text(MAX_TEXT),
@@ -67,7 +68,9 @@ final class NamespaceJson {
                         .orElse(SelfAccess.NONE)
                         .name()
                         .toLowerCase(Locale.ROOT),
-                body.get("on_change").optional(NamespaceJson::subscriptions).orElse(List.of()));
+                body.get("on_change")
+                        .optional(list -> subscriptions(list, limits))
+                        .orElse(List.of()));
     }
 
     private static JsonNode schema(Field field) {
@@ -93,12 +96,12 @@ final class NamespaceJson {
         return node.isContainerNode() ? deepest + 1 : 0;
     }
 
-    private static List<Namespace.Subscription> subscriptions(Field field) {
+    private static List<Namespace.Subscription> subscriptions(Field field, Limits limits) {
         Set<Namespace.Subscription> seen = new HashSet<>();
         return field.list(entry -> {
             entry.object("queue", "name");
-            Namespace.Subscription subscription = new Namespace.Subscription(
-                    queue(entry.get("queue")), entry.get("name").text(MAX_TEXT));
+            Namespace.Subscription subscription =
+                    new Namespace.Subscription(queue(entry.get("queue")), taskName(entry.get("name"), limits));
             if (!seen.add(subscription)) {
                 throw entry.refuse("repeats an earlier subscription");
             }
@@ -107,6 +110,15 @@ final class NamespaceJson {
             }
             return subscription;
         });
+    }
+
+    /** Changes for a name that a submit refuses would wait for ever. */
+    private static String taskName(Field field, Limits limits) {
+        String name = field.text();
+        if (name.startsWith("tiffin.")) {
+            throw field.refuse("must not start with 'tiffin.', which marks Tiffin's own tasks");
+        }
+        return field.checked(() -> limits.id("it", name));
     }
 
     private static String queue(Field field) {

@@ -6,6 +6,7 @@ import dev.tiffin.web.Reply;
 import dev.tiffin.web.Request;
 import dev.tiffin.web.Site;
 import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Limits;
 import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
@@ -14,8 +15,10 @@ import io.vertx.core.Future;
 public final class NamespaceRoutes {
     private final Registry registry;
     private final Registrar registrar;
+    private final Limits limits;
 
-    public NamespaceRoutes(Registry registry, Registrar registrar) {
+    public NamespaceRoutes(Registry registry, Registrar registrar, Limits limits) {
+        this.limits = limits;
         this.registry = registry;
         this.registrar = registrar;
     }
@@ -44,7 +47,7 @@ public final class NamespaceRoutes {
         return registrar
                 .put(
                         name(request),
-                        NamespaceJson.definition(request.json()),
+                        NamespaceJson.definition(request.json(), limits),
                         request.flag("force"),
                         request.flag("dry_run"))
                 .map(namespace -> Reply.ok(NamespaceJson.view(namespace)));
