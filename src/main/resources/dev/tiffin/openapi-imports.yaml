@@ -3,6 +3,7 @@ paths:
     post:
       tags: [imports]
       operationId: importRows
+      security: [{bearer: ["metadata:write:*"]}]
       summary: Import rows
       description: |
         Answers once Kafka has the rows, which are then validated and written as tasks. A bad row is reported under
@@ -101,6 +102,7 @@ paths:
     get:
       tags: [imports]
       operationId: listImports
+      security: [{bearer: ["metadata:write:*"]}, {bearer: ["ops:read"]}]
       summary: List the reports, by id
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -125,6 +127,7 @@ paths:
     get:
       tags: [imports]
       operationId: getImport
+      security: [{bearer: ["metadata:write:*"]}, {bearer: ["ops:read"]}]
       summary: A job's report
       responses:
         "200": {$ref: "#/components/responses/ImportReport"}
@@ -132,6 +135,7 @@ paths:
     delete:
       tags: [imports]
       operationId: cancelImport
+      security: [{bearer: ["metadata:write:*"]}]
       summary: Cancel a job
       description: Rows that are being written finish, and what is written stays. A job that is done stays done.
       responses:
@@ -143,6 +147,7 @@ paths:
     post:
       tags: [imports]
       operationId: finishImport
+      security: [{bearer: ["metadata:write:*"]}]
       summary: Say how many rows a job has
       description: It may come before the last batches, and may be repeated with the same number.
       requestBody:
@@ -164,6 +169,7 @@ paths:
     get:
       tags: [imports]
       operationId: listImportRejects
+      security: [{bearer: ["metadata:write:*"]}]
       summary: A job's rejected rows, in order
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -186,6 +192,7 @@ paths:
     get:
       tags: [imports]
       operationId: getImportSettings
+      security: [{bearer: ["metadata:write:*"]}, {bearer: ["ops:read"]}]
       summary: The fleet's pace
       responses:
         "200": {$ref: "#/components/responses/ImportSettings"}
@@ -193,6 +200,7 @@ paths:
     put:
       tags: [imports]
       operationId: putImportSettings
+      security: [{bearer: ["admin"]}]
       summary: Change the fleet's pace, or pause it
       description: A field that is left out keeps its value.
       requestBody:

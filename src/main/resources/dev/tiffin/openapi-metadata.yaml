@@ -5,6 +5,7 @@ paths:
     get:
       tags: [metadata]
       operationId: readCustomer
+      security: [{bearer: ["metadata:read:*"]}, {bearer: ["self"]}]
       summary: Read all or some of a customer's documents
       parameters:
         - name: namespaces
@@ -32,6 +33,7 @@ paths:
     get:
       tags: [metadata]
       operationId: readDocument
+      security: [{bearer: ["metadata:read:{ns}"]}, {bearer: ["self"]}]
       summary: Read one document
       parameters:
         - $ref: "#/components/parameters/Consistent"
@@ -51,6 +53,7 @@ paths:
     put:
       tags: [metadata]
       operationId: putDocument
+      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
       summary: Create or replace a document
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -67,6 +70,7 @@ paths:
     patch:
       tags: [metadata]
       operationId: patchDocument
+      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
       summary: Apply a JSON Merge Patch, creating the document if it is absent
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -83,6 +87,7 @@ paths:
     delete:
       tags: [metadata]
       operationId: deleteDocument
+      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
       summary: Delete a document
       description: It succeeds for an absent document too, and leaves a tombstone that older import rows lose to.
       parameters:
@@ -98,6 +103,7 @@ paths:
     post:
       tags: [metadata]
       operationId: incrementDocument
+      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
       summary: Add to numbers in a document, atomically and exactly
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -121,6 +127,7 @@ paths:
     delete:
       tags: [metadata]
       operationId: eraseCustomer
+      security: [{bearer: ["metadata:write"]}]
       summary: Erase a customer from every namespace
       description: Other nodes' caches and the fallback copy follow through the change feed.
       responses:
@@ -134,6 +141,7 @@ paths:
     post:
       tags: [metadata]
       operationId: lookUpCustomers
+      security: [{bearer: ["metadata:read:*"]}, {bearer: ["self"]}]
       summary: Read many customers
       parameters:
         - $ref: "#/components/parameters/Consistent"
@@ -175,6 +183,7 @@ paths:
     get:
       tags: [metadata]
       operationId: getChangeFeed
+      security: [{bearer: ["ops:read"]}]
       summary: Show the Kafka clusters of the change feed
       responses:
         "200":
@@ -192,6 +201,7 @@ paths:
     put:
       tags: [metadata]
       operationId: moveChangeFeed
+      security: [{bearer: ["admin"]}]
       summary: Move the change feed between Kafka clusters
       description: Dropping a cluster from `consume` is a 409 while it has a weight or a backlog.
       parameters:

@@ -3,6 +3,7 @@ paths:
     get:
       tags: [namespaces]
       operationId: listNamespaces
+      security: [{bearer: ["namespaces:manage:*"]}, {bearer: ["metadata:read:*"]}, {bearer: ["metadata:write:*"]}, {bearer: ["ops:read"]}]
       summary: List the namespaces, by name
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -27,6 +28,7 @@ paths:
     put:
       tags: [namespaces]
       operationId: putNamespace
+      security: [{bearer: ["namespaces:manage:{namespace}"]}]
       summary: Create a namespace, or replace its settings
       description: |
         A changed schema gets the next version. It is a 409 if it could refuse a document that any earlier version
@@ -59,6 +61,7 @@ paths:
     get:
       tags: [namespaces]
       operationId: getNamespace
+      security: [{bearer: ["namespaces:manage:{namespace}"]}, {bearer: ["metadata:read:{namespace}"]}, {bearer: ["metadata:write:{namespace}"]}, {bearer: ["ops:read"]}]
       summary: A namespace's settings and schema
       responses:
         "200":
@@ -70,6 +73,7 @@ paths:
     delete:
       tags: [namespaces]
       operationId: deleteNamespace
+      security: [{bearer: ["namespaces:manage:{namespace}"]}]
       summary: Delete a namespace and all its documents
       responses:
         "202":
@@ -82,6 +86,7 @@ paths:
     get:
       tags: [namespaces]
       operationId: getSchemaVersion
+      security: [{bearer: ["namespaces:manage:{namespace}"]}, {bearer: ["metadata:read:{namespace}"]}, {bearer: ["metadata:write:{namespace}"]}, {bearer: ["ops:read"]}]
       summary: One version of a namespace's schema
       parameters:
         - {name: namespace, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}

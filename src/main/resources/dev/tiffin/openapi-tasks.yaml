@@ -3,6 +3,7 @@ paths:
     get:
       tags: [queues]
       operationId: listQueues
+      security: [{bearer: ["queues:manage:*"]}, {bearer: ["ops:read"]}]
       summary: List queues, with their figures
       parameters:
         - {name: system, in: query, description: "Include Tiffin's own queues, `tiffin.*`.", schema: {type: boolean, default: false}}
@@ -25,6 +26,7 @@ paths:
     get:
       tags: [queues]
       operationId: getQueue
+      security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: A queue's settings in force, and its figures
       responses:
         "200": {$ref: "#/components/responses/Queue"}
@@ -32,6 +34,7 @@ paths:
     put:
       tags: [queues]
       operationId: putQueue
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Create a queue, or replace its settings
       description: |
         What is left out takes its default, apart from `partitions` and `clusters`, which stay. Raising `partitions`,
@@ -50,6 +53,7 @@ paths:
     patch:
       tags: [queues]
       operationId: patchQueue
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Change some of a queue's settings
       description: A JSON Merge Patch (RFC 7396). A null restores a default.
       parameters:
@@ -66,6 +70,7 @@ paths:
     delete:
       tags: [queues]
       operationId: deleteQueue
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Delete a queue
       description: One with unfinished tasks, delayed tasks or dead letters is a 409 unless forced.
       parameters:
@@ -79,6 +84,7 @@ paths:
     post:
       tags: [queues]
       operationId: purgeQueue
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Cancel all that was submitted before a time
       requestBody:
         required: true
@@ -102,6 +108,7 @@ paths:
     get:
       tags: [queues]
       operationId: listRunning
+      security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: The oldest tasks that are running, or holding their key until a retry
       description: Up to 50 from each node, oldest first.
       responses:
@@ -122,6 +129,7 @@ paths:
     post:
       tags: [queues]
       operationId: failRunning
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Make a stuck task a dead letter
       responses:
         "204": {description: The node that had the task has stopped it.}
@@ -134,6 +142,7 @@ paths:
     get:
       tags: [queues]
       operationId: listWorkers
+      security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: The workers on every node
       responses:
         "200":
@@ -152,6 +161,7 @@ paths:
     get:
       tags: [queues]
       operationId: listPartitions
+      security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: Each partition's node and backlog
       responses:
         "200":
@@ -168,6 +178,7 @@ paths:
     post:
       tags: [tasks]
       operationId: submit
+      security: [{bearer: ["tasks:submit:{queue}"]}]
       summary: Submit a task, or an array of them
       description: One invalid task refuses an array whole. A full queue is a 429.
       requestBody:
@@ -196,6 +207,7 @@ paths:
     get:
       tags: [tasks]
       operationId: getTask
+      security: [{bearer: ["tasks:submit:{queue}"]}, {bearer: ["tasks:work:{queue}"]}, {bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: A tracked task's status
       responses:
         "200": {$ref: "#/components/responses/TaskStatus"}
@@ -203,6 +215,7 @@ paths:
     delete:
       tags: [tasks]
       operationId: cancelTask
+      security: [{bearer: ["tasks:submit:{queue}"]}, {bearer: ["queues:manage:{queue}"]}]
       summary: Cancel a tracked task
       description: It won't start, and its worker is told to stop if it is running. One that has ended otherwise is a 409.
       responses:
@@ -214,6 +227,7 @@ paths:
     get:
       tags: [tasks]
       operationId: listDead
+      security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: List dead letters, by id
       parameters:
         - {name: name, in: query, description: Only tasks with this name., schema: {type: string}}
@@ -236,6 +250,7 @@ paths:
     post:
       tags: [tasks]
       operationId: redriveDead
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Submit dead letters again, from attempt 1
       requestBody: {$ref: "#/components/requestBodies/DeadLetters"}
       responses:
@@ -247,6 +262,7 @@ paths:
     post:
       tags: [tasks]
       operationId: discardDead
+      security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Delete dead letters
       requestBody: {$ref: "#/components/requestBodies/DeadLetters"}
       responses:
@@ -256,6 +272,7 @@ paths:
     get:
       tags: [tasks]
       operationId: listSchedules
+      security: [{bearer: ["queues:manage:*"]}, {bearer: ["ops:read"]}]
       summary: List schedules
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -277,6 +294,7 @@ paths:
     put:
       tags: [tasks]
       operationId: putSchedule
+      security: [{bearer: ["queues:manage:*"]}]
       summary: Create or replace a schedule
       requestBody:
         required: true
@@ -289,6 +307,7 @@ paths:
     get:
       tags: [tasks]
       operationId: getSchedule
+      security: [{bearer: ["queues:manage:*"]}, {bearer: ["ops:read"]}]
       summary: A schedule, and when it fires next
       responses:
         "200": {$ref: "#/components/responses/Schedule"}
@@ -296,6 +315,7 @@ paths:
     delete:
       tags: [tasks]
       operationId: deleteSchedule
+      security: [{bearer: ["queues:manage:*"]}]
       summary: Delete a schedule
       responses:
         "204": {description: Deleted.}
@@ -304,6 +324,7 @@ paths:
     get:
       tags: [operations]
       operationId: listClusters
+      security: [{bearer: ["ops:read"]}]
       summary: The Kafka clusters, and the tasks that each still holds
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -322,6 +343,7 @@ paths:
     get:
       tags: [operations]
       operationId: listNodes
+      security: [{bearer: ["ops:read"]}]
       summary: The nodes that are alive
       parameters:
         - $ref: "#/components/parameters/Cursor"

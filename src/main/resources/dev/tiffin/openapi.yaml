@@ -35,6 +35,7 @@ paths:
     get:
       tags: [operations]
       operationId: live
+      security: []
       summary: Whether the process answers
       responses:
         "200":
@@ -46,6 +47,7 @@ paths:
     get:
       tags: [operations]
       operationId: ready
+      security: []
       summary: Whether the node should get traffic
       description: An outage of Kafka or the store makes a node `degraded`, not unready.
       responses:
@@ -63,6 +65,7 @@ paths:
     get:
       tags: [operations]
       operationId: metrics
+      security: []
       summary: This node's metrics
       responses:
         "200":
@@ -74,6 +77,7 @@ paths:
     get:
       tags: [operations]
       operationId: reference
+      security: []
       summary: This reference
       responses:
         "200":
@@ -83,6 +87,17 @@ paths:
               schema: {type: object}
 
 components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: |
+        A token from `auth.tokens`, or a JWT. Each operation lists the scopes of which one will do, and `admin` always
+        does. `tasks:submit:{queue}` is `tasks:submit`, or that scope narrowed to the queue in the path.
+        `metadata:read:*` is that scope narrowed to any name or to none, and the call then reaches only the caller's
+        names. `self` reaches the customer that is the JWT's subject, as far as each namespace's `self_access` allows.
+        A node with no `auth` settings asks for no token.
+
   parameters:
     Cursor:
       name: cursor
@@ -102,7 +117,8 @@ components:
   responses:
     Problem:
       description: |
-        400 malformed, 404 unknown, 409 conflict, 412 `If-Match` failed, 413 past a size limit, 422 fails the schema.
+        400 malformed, 401 no valid token, 403 lacks the scope, 404 unknown, 409 conflict, 412 `If-Match` failed,
+        413 past a size limit, 422 fails the schema.
         429 (full) and 503 (a dependency is down) carry `Retry-After`.
       content:
         application/problem+json:

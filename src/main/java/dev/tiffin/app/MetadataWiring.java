@@ -101,7 +101,7 @@ final class MetadataWiring {
         client = new MetadataCalls(addresses);
         if (platform.has(Role.API)) {
             new ReadRoutes(reads, limits).mount(platform.site());
-            new WriteRoutes(writers, limits).mount(platform.site());
+            new WriteRoutes(writers, reads.access(), limits).mount(platform.site());
             new FeedRoutes(placement, platform.kafka().names()).mount(platform.site());
             platform.site().fastPath(new CacheHits(reads, meters));
             addresses.open(platform.bridge());

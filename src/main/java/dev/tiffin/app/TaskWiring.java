@@ -2,6 +2,7 @@ package dev.tiffin.app;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.access.Who;
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.api.TaskClient;
@@ -99,12 +100,13 @@ final class TaskWiring {
             platform.site()
                     .get(
                             "/v1/nodes?cursor&limit",
+                            Who.OPERATORS,
                             request -> engine.fleet()
                                     .list()
                                     .map(nodes -> Reply.ok(request.page().from(nodes))));
         }
         // A remote worker's tasks submit others over the socket that it already has.
-        platform.bridge().open(Calls.SUBMIT, new SubmitAddress(submits, reader, platform.clock()));
+        platform.bridge().open(Calls.SUBMIT, SubmitAddress.WHO, new SubmitAddress(submits, reader, platform.clock()));
     }
 
     private static Engine engine(Platform platform, TaskSettings settings, Logs logs) {

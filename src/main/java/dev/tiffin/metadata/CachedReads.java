@@ -145,7 +145,7 @@ public final class CachedReads implements Reads {
     }
 
     @Override
-    public boolean knows(String namespace) {
-        return live.get().containsKey(namespace);
+    public Supplier<Map<String, Namespace>> live() {
+        return live;
     }
 }

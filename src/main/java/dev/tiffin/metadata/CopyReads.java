@@ -18,9 +18,4 @@ public record CopyReads(Fallback fallback, Supplier<Map<String, Namespace>> live
         }
         return fallback.read(customerId).map(copy -> Found.inCopy(customerId, copy, live.get(), clock.instant()));
     }
-
-    @Override
-    public boolean knows(String namespace) {
-        return live.get().containsKey(namespace);
-    }
 }

@@ -2,6 +2,7 @@ package dev.tiffin.web;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.web.bridge.BridgeMount;
@@ -54,7 +55,7 @@ final class HttpVerticle extends VerticleBase {
                 .invalidRequestHandler(HttpVerticle::refuseInvalid)
                 .exceptionHandler(clientWentAway -> {})
                 .requestHandler(request -> {
-                    if (!fastPath.take(request)) {
+                    if (!fastPath.take(request, Identity.TRUSTED)) {
                         route(router, request);
                     }
                 });

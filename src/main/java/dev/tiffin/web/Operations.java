@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.access.Who;
 import dev.tiffin.health.Condition;
 import dev.tiffin.health.Health;
 import dev.tiffin.wire.Json;
@@ -24,17 +25,18 @@ public final class Operations {
 
     public static void mount(Site site, Vertx vertx, Health health, PrometheusMeterRegistry meters) {
         Reply reference = Reply.of(200, "application/json", openApi());
-        site.get("/health/live", request -> Future.succeededFuture(Reply.ok(Map.of("status", "live"))))
-                .get("/health/ready", request -> Future.succeededFuture(readiness(health)))
+        site.get("/health/live", Who.ANYONE, request -> Future.succeededFuture(Reply.ok(Map.of("status", "live"))))
+                .get("/health/ready", Who.ANYONE, request -> Future.succeededFuture(readiness(health)))
                 .get(
                         "/metrics",
+                        Who.ANYONE,
                         request -> vertx.executeBlocking(
                                 () -> Reply.of(
                                         200,
                                         "text/plain; version=0.0.4; charset=utf-8",
                                         meters.scrape().getBytes(UTF_8)),
                                 false))
-                .get("/openapi.json", request -> Future.succeededFuture(reference));
+                .get("/openapi.json", Who.ANYONE, request -> Future.succeededFuture(reference));
     }
 
     /** An outage is shared by every node, so taking this one out of the pool would only stop the reads it can serve. */

@@ -3,6 +3,7 @@ package dev.tiffin.web;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Json;
@@ -22,12 +23,19 @@ public final class Request {
     private final MultiMap query;
     private final MultiMap headers;
     private final byte[] body;
+    private final Identity caller;
 
-    Request(Map<String, String> path, MultiMap query, MultiMap headers, byte[] body) {
+    Request(Map<String, String> path, MultiMap query, MultiMap headers, byte[] body, Identity caller) {
         this.path = path;
         this.query = query;
         this.headers = headers;
         this.body = body;
+        this.caller = caller;
+    }
+
+    /** It has passed the route's {@link Who}. */
+    public Identity caller() {
+        return caller;
     }
 
     /** A path parameter, decoded. */

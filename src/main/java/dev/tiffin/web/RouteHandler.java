@@ -2,6 +2,7 @@ package dev.tiffin.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tiffin.access.Identity;
 import dev.tiffin.wire.Problems;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -64,7 +65,7 @@ final class RouteHandler implements Handler<RoutingContext> {
                 .parameters()
                 .forEach((name, values) -> query.add(checked(name, values), values));
         Request request = new Request(
-                Map.copyOf(context.pathParams()), query, context.request().headers(), body);
+                Map.copyOf(context.pathParams()), query, context.request().headers(), body, Identity.TRUSTED);
         return body.length <= LARGE_BODY
                 ? route.endpoint().answer(request)
                 : context.vertx()

@@ -1,5 +1,7 @@
 package dev.tiffin.web;
 
+import dev.tiffin.access.Identity;
+import dev.tiffin.access.Who;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -15,42 +17,42 @@ public final class Site {
         Future<Reply> answer(Request request);
     }
 
-    /** A short cut past the router, for the hottest requests. Returns whether it has taken the request. */
+    /** A short cut past the router, for the hottest requests. Returns whether it has taken the request. It leaves to the router all that the caller may not do. */
     @FunctionalInterface
     public interface FastPath {
-        boolean take(HttpServerRequest request);
+        boolean take(HttpServerRequest request, Identity caller);
     }
 
     /** {@code path} is written as in the OpenAPI file. {@code query} lists the parameters that the route knows. */
-    public record Route(HttpMethod method, String path, List<String> query, Endpoint endpoint) {}
+    public record Route(HttpMethod method, String path, List<String> query, Who who, Endpoint endpoint) {}
 
     private final List<Route> routes = new CopyOnWriteArrayList<>();
-    private volatile FastPath fastPath = request -> false;
+    private volatile FastPath fastPath = (request, caller) -> false;
 
-    public Site get(String path, Endpoint endpoint) {
-        return route(HttpMethod.GET, path, endpoint);
+    public Site get(String path, Who who, Endpoint endpoint) {
+        return route(HttpMethod.GET, path, who, endpoint);
     }
 
-    public Site put(String path, Endpoint endpoint) {
-        return route(HttpMethod.PUT, path, endpoint);
+    public Site put(String path, Who who, Endpoint endpoint) {
+        return route(HttpMethod.PUT, path, who, endpoint);
     }
 
-    public Site patch(String path, Endpoint endpoint) {
-        return route(HttpMethod.PATCH, path, endpoint);
+    public Site patch(String path, Who who, Endpoint endpoint) {
+        return route(HttpMethod.PATCH, path, who, endpoint);
     }
 
-    public Site post(String path, Endpoint endpoint) {
-        return route(HttpMethod.POST, path, endpoint);
+    public Site post(String path, Who who, Endpoint endpoint) {
+        return route(HttpMethod.POST, path, who, endpoint);
     }
 
-    public Site delete(String path, Endpoint endpoint) {
-        return route(HttpMethod.DELETE, path, endpoint);
+    public Site delete(String path, Who who, Endpoint endpoint) {
+        return route(HttpMethod.DELETE, path, who, endpoint);
     }
 
     /** {@code template} is like {@code /v1/queues/{queue}/dead?name&cursor&limit}. Other query parameters are refused. */
-    private Site route(HttpMethod method, String template, Endpoint endpoint) {
+    private Site route(HttpMethod method, String template, Who who, Endpoint endpoint) {
         List<String> parts = List.of(template.split("[?&]"));
-        routes.add(new Route(method, parts.get(0), parts.subList(1, parts.size()), endpoint));
+        routes.add(new Route(method, parts.get(0), parts.subList(1, parts.size()), who, endpoint));
         return this;
     }
 

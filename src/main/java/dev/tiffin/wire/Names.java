@@ -13,9 +13,13 @@ public final class Names {
 
     private Names() {}
 
+    public static boolean isValid(String name) {
+        return NAME.matcher(name).matches();
+    }
+
     /** Returns the name, or fails with a 400. {@code kind} is what it names, such as "queue". */
     public static String check(String kind, String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isValid(name)) {
             throw Problems.malformed(Problems.quote(name) + " is not a valid " + kind
                     + " name: use up to 64 of a-z, 0-9, '_', '.' and '-', starting with a letter or digit");
         }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class OpenApiTest {
 
     @Test
-    void theReferenceHasExactlyTheRoutesAndQueryParametersThatAreServed() {
+    void theReferenceHasExactlyTheRoutesQueryParametersAndScopesThatAreServed() {
         try (TestNode node = Deployment.sqlite().start()) {
             JsonNode reference = node.http().get("/openapi.json").expect(200).json();
             reference.findValues("$ref").stream()
@@ -26,7 +26,8 @@ class OpenApiTest {
                             .as("%s dangles", ref)
                             .isFalse());
             List<String> served = node.node().routes().stream()
-                    .map(route -> route.method() + " " + route.path() + " " + new TreeSet<>(route.query()))
+                    .map(route -> route.method() + " " + route.path() + " " + new TreeSet<>(route.query()) + " "
+                            + route.who().words())
                     .toList();
             assertThat(documented(reference)).containsExactlyInAnyOrderElementsOf(served);
         }
@@ -47,7 +48,12 @@ class OpenApiTest {
                                         parameter.path("in").asText().equals("query"))
                                 .map(parameter -> parameter.get("name").asText())
                                 .collect(Collectors.toCollection(TreeSet::new));
-                        routes.add(method.toUpperCase(Locale.ROOT) + " " + path + " " + query);
+                        routes.add(method.toUpperCase(Locale.ROOT) + " " + path + " " + query + " "
+                                + operation
+                                        .required("security")
+                                        .valueStream()
+                                        .map(option -> option.at("/bearer/0").asText())
+                                        .toList());
                     }
                 }));
         return routes;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Who;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskClient;
 import dev.tiffin.api.TaskType;
@@ -49,7 +50,7 @@ class TiffinClientTest {
     }
 
     private final BlockingQueue<Taken> taken = new LinkedBlockingQueue<>();
-    private final Bridge bridge = new Bridge().open(Calls.SUBMIT, (body, peer) -> {
+    private final Bridge bridge = new Bridge().open(Calls.SUBMIT, Who.ADMIN, (body, peer, caller) -> {
         Taken frame = new Taken(body, Promise.promise());
         taken.add(frame);
         return frame.reply().future();

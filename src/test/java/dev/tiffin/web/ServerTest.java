@@ -3,6 +3,7 @@ package dev.tiffin.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.access.Who;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.testing.Http;
@@ -45,9 +46,10 @@ class ServerTest {
         Site site = new Site()
                 .get(
                         "/things/{id}?tag",
+                        Who.ANYONE,
                         request -> Future.succeededFuture(Reply.ok(
                                 List.of(request.path("id"), request.query("tag").orElse("")))))
-                .post("/echo", request -> {
+                .post("/echo", Who.ANYONE, request -> {
                     TAKEN.incrementAndGet();
                     return Future.succeededFuture(Reply.ok(request.json()));
                 });

@@ -1,9 +1,12 @@
 package dev.tiffin.metadata.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Identity;
+import dev.tiffin.access.Scope;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.call.Calls;
+import dev.tiffin.metadata.CustomerAccess;
 import dev.tiffin.metadata.Reads;
 import dev.tiffin.metadata.Writers;
 import dev.tiffin.metadata.core.Edit;
@@ -22,34 +25,39 @@ import java.util.Set;
 public record MetadataAddresses(Reads reads, Writers writers, Limits limits) implements Calls {
 
     public void open(Bridge bridge) {
-        bridge.open(READ, (body, peer) -> read(body)).open(WRITE, (body, peer) -> write(body));
+        bridge.open(READ, CustomerAccess.READERS.onSome(), (body, peer, caller) -> read(body, caller))
+                .open(WRITE, CustomerAccess.WRITERS.on("namespace"), (body, peer, caller) -> write(body, caller));
     }
 
     @Override
     public Future<JsonNode> call(String address, JsonNode body) {
-        return Futures.attempt(() -> address.equals(READ) ? read(body) : write(body))
+        return Futures.attempt(
+                        () -> address.equals(READ) ? read(body, Identity.TRUSTED) : write(body, Identity.TRUSTED))
                 .map(Json::parse);
     }
 
-    private Future<byte[]> read(JsonNode json) {
+    private Future<byte[]> read(JsonNode json, Identity caller) {
         Field body = Field.root(json).object("customer_id", "namespaces", "consistent");
-        Set<String> names = Reads.selection(body.get("namespaces"));
+        String customerId = body.get("customer_id").id(limits);
+        Set<String> names = reads.access().covered(caller, customerId, Reads.selection(body.get("namespaces")));
         return reads.read(
-                        body.get("customer_id").id(limits),
-                        body.get("consistent").optional(Field::bool).orElse(false))
+                        customerId, body.get("consistent").optional(Field::bool).orElse(false))
                 .map(found -> found.json(names));
     }
 
-    private Future<byte[]> write(JsonNode json) {
+    private Future<byte[]> write(JsonNode json, Identity caller) {
         try {
-            return writers.write(parse(json)).map(Write.Result::json);
+            return writers.write(parse(json, caller)).map(Write.Result::json);
         } catch (TiffinException e) {
             return Future.failedFuture(Problems.ofWrite(e));
         }
     }
 
-    private Write parse(JsonNode json) {
+    private Write parse(JsonNode json, Identity caller) {
         Field body = Field.root(json).object("customer_id", "namespace", "op", "data", "if_match", "idempotency_key");
+        String customerId = body.get("customer_id").id(limits);
+        String namespace = Names.check("namespace", body.get("namespace").text());
+        reads.access().require(caller, Scope.METADATA_WRITE, customerId, namespace);
         Edit.Op op = body.get("op").oneOf(Edit.Op.class);
         Field data = body.get("data");
         // A document may be null, so only a missing field is missing.
@@ -57,8 +65,8 @@ public record MetadataAddresses(Reads reads, Writers writers, Limits limits) imp
             throw data.refuse(op == Edit.Op.DELETE ? "has no meaning in a delete" : "is required");
         }
         return new Write(
-                body.get("customer_id").id(limits),
-                Names.check("namespace", body.get("namespace").text()),
+                customerId,
+                namespace,
                 Edit.of(op, data.json(), limits),
                 body.get("if_match").optional(MetadataAddresses::precondition).orElse(Precondition.NONE),
                 body.get("idempotency_key").optional(key -> key.id(limits)).orElse(null));

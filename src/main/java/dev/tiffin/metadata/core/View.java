@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +30,13 @@ public record View(String customerId, List<Revision> documents, byte[] json, Str
 
     /** The view of these namespaces alone, or of all if {@code names} is null. */
     public View only(@Nullable Set<String> names) {
-        if (names == null) {
-            return this;
-        }
+        return names == null ? this : where(names::contains);
+    }
+
+    /** The view of the namespaces that pass. */
+    public View where(Predicate<String> passes) {
         List<Revision> chosen = documents.stream()
-                .filter(document -> names.contains(document.namespace()))
+                .filter(document -> passes.test(document.namespace()))
                 .toList();
         return chosen.size() == documents.size() ? this : render(customerId, chosen);
     }

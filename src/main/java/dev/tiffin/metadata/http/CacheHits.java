@@ -1,6 +1,8 @@
 package dev.tiffin.metadata.http;
 
+import dev.tiffin.access.Identity;
 import dev.tiffin.metadata.CachedReads;
+import dev.tiffin.metadata.CustomerAccess;
 import dev.tiffin.metadata.Found;
 import dev.tiffin.metadata.core.Precondition;
 import dev.tiffin.metadata.core.View;
@@ -26,26 +28,29 @@ public final class CacheHits implements Site.FastPath {
     private static final CharSequence CACHE = HttpHeaders.createOptimized(Found.Source.CACHE.word());
 
     private final CachedReads reads;
+    private final CustomerAccess access;
     private final Timer sent;
     private final Timer unmodified;
 
     public CacheHits(CachedReads reads, MeterRegistry meters) {
         this.reads = reads;
+        this.access = reads.access();
         this.sent = RequestTimers.of(meters, HttpMethod.GET, ReadRoutes.ALL, 200);
         this.unmodified = RequestTimers.of(meters, HttpMethod.GET, ReadRoutes.ALL, 304);
     }
 
     @Override
-    public boolean take(HttpServerRequest request) {
+    public boolean take(HttpServerRequest request, Identity caller) {
         String customerId = request.method().equals(HttpMethod.GET) ? plainCustomer(request.uri()) : null;
-        if (customerId == null) {
+        if (customerId == null || !CustomerAccess.readsSome(caller, customerId)) {
             return false;
         }
         long start = System.nanoTime();
-        View view = reads.hit(customerId);
-        if (view == null) {
+        View whole = reads.hit(customerId);
+        if (whole == null) {
             return false;
         }
+        View view = access.narrow(caller, whole);
         HttpServerResponse response = request.response();
         response.headers().add(HttpHeaders.ETAG, view.etag()).add(SOURCE, CACHE);
         boolean known = request.headers().contains(HttpHeaders.IF_NONE_MATCH)

@@ -2,6 +2,7 @@ package dev.tiffin.metadata.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.access.Who;
 import dev.tiffin.metadata.FeedPlacement;
 import dev.tiffin.web.Reply;
 import dev.tiffin.web.Site;
@@ -17,15 +18,16 @@ import java.util.Set;
 public record FeedRoutes(FeedPlacement feed, Set<String> clusters) {
 
     public void mount(Site site) {
-        site.get("/v1/settings/changes", request -> show()).put("/v1/settings/changes?force", request -> {
-            JsonNode body = request.json();
-            if (body instanceof ObjectNode shown) {
-                // What GET gave can be edited and sent back.
-                shown.remove("backlog");
-            }
-            Placement next = Placement.read(Field.root(body), clusters);
-            return feed.move(next, request.flag("force")).map(moved -> Reply.ok(next));
-        });
+        site.get("/v1/settings/changes", Who.OPERATORS, request -> show())
+                .put("/v1/settings/changes?force", Who.ADMIN, request -> {
+                    JsonNode body = request.json();
+                    if (body instanceof ObjectNode shown) {
+                        // What GET gave can be edited and sent back.
+                        shown.remove("backlog");
+                    }
+                    Placement next = Placement.read(Field.root(body), clusters);
+                    return feed.move(next, request.flag("force")).map(moved -> Reply.ok(next));
+                });
     }
 
     /** A cluster that doesn't answer has a backlog of null. */

@@ -1,5 +1,9 @@
 package dev.tiffin.metadata.http;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.access.Scope;
+import dev.tiffin.metadata.CustomerAccess;
 import dev.tiffin.metadata.Found;
 import dev.tiffin.metadata.Reads;
 import dev.tiffin.metadata.Window;
@@ -14,7 +18,10 @@ import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
@@ -30,9 +37,9 @@ public record ReadRoutes(Reads reads, Limits limits) {
     private static final long MAX_LOOKUP_BYTES = 64 << 20;
 
     public void mount(Site site) {
-        site.get(ALL + "?namespaces&consistent", this::all)
-                .get(ONE + "?consistent", this::one)
-                .post("/v1/metadata/lookup?consistent", this::lookup);
+        site.get(ALL + "?namespaces&consistent", CustomerAccess.READERS.onSome(), this::all)
+                .get(ONE + "?consistent", CustomerAccess.READERS.on("ns"), this::one)
+                .post("/v1/metadata/lookup?consistent", CustomerAccess.READERS.onSome(), this::lookup);
     }
 
     static String customer(Request request, Limits limits) {
@@ -40,12 +47,14 @@ public record ReadRoutes(Reads reads, Limits limits) {
     }
 
     private Future<Reply> all(Request request) {
-        Set<String> names = request.query("namespaces")
+        String customerId = customer(request, limits);
+        Set<String> asked = request.query("namespaces")
                 .map(list -> Stream.of(list.split(",", -1))
                         .map(name -> Names.check("namespace", name.strip()))
                         .collect(Collectors.toSet()))
                 .orElse(null);
-        return reads.read(customer(request, limits), request.flag("consistent")).map(found -> {
+        Set<String> names = reads.access().covered(request.caller(), customerId, asked);
+        return reads.read(customerId, request.flag("consistent")).map(found -> {
             View view = found.view().only(names);
             return marked(tagged(request, view.etag(), view.json()), found);
         });
@@ -54,6 +63,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
     private Future<Reply> one(Request request) {
         String customerId = customer(request, limits);
         String namespace = Names.check("namespace", request.path("ns"));
+        reads.access().require(request.caller(), Scope.METADATA_READ, customerId, namespace);
         return reads.read(customerId, request.flag("consistent"))
                 .map(found -> marked(
                         found.view()
@@ -74,14 +84,18 @@ public record ReadRoutes(Reads reads, Limits limits) {
             throw Problems.tooLarge(
                     "the lookup has " + ids.size() + " customers; the limit is " + limits.lookupCustomers());
         }
-        Set<String> names = Reads.selection(body.get("namespaces"));
+        Set<String> asked = Reads.selection(body.get("namespaces"));
+        // One customer that is closed to the caller refuses the lookup, before anything is read.
+        Map<String, Optional<Set<String>>> covered = new HashMap<>();
+        ids.forEach(id -> covered.put(id, Optional.ofNullable(reads.access().covered(request.caller(), id, asked))));
         boolean consistent = request.flag("consistent");
         AtomicLong bytes = new AtomicLong();
         return Window.map(
                         ids,
                         LOOKUPS_AT_ONCE,
                         id -> reads.read(id, consistent).map(found -> {
-                            byte[] item = found.json(names);
+                            byte[] item =
+                                    found.json(requireNonNull(covered.get(id)).orElse(null));
                             if (bytes.addAndGet(item.length) > MAX_LOOKUP_BYTES) {
                                 throw Problems.tooLarge("the reply would pass " + (MAX_LOOKUP_BYTES >> 20)
                                         + " MiB; ask for fewer customers or namespaces");

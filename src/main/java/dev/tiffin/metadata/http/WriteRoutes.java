@@ -1,6 +1,9 @@
 package dev.tiffin.metadata.http;
 
+import dev.tiffin.access.Scope;
+import dev.tiffin.access.Who;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.metadata.CustomerAccess;
 import dev.tiffin.metadata.Writers;
 import dev.tiffin.metadata.core.Edit;
 import dev.tiffin.metadata.core.Precondition;
@@ -14,14 +17,15 @@ import dev.tiffin.wire.Names;
 import io.vertx.core.Future;
 
 /** Direct writes, and the erasure of a customer. */
-public record WriteRoutes(Writers writers, Limits limits) {
+public record WriteRoutes(Writers writers, CustomerAccess access, Limits limits) {
+    private static final Who WRITERS = CustomerAccess.WRITERS.on("ns");
 
     public void mount(Site site) {
-        site.put(ReadRoutes.ONE, request -> write(request, Edit.Op.PUT))
-                .patch(ReadRoutes.ONE, request -> write(request, Edit.Op.PATCH))
-                .post(ReadRoutes.ONE + "/increment", request -> write(request, Edit.Op.INCREMENT))
-                .delete(ReadRoutes.ONE, request -> write(request, Edit.Op.DELETE))
-                .delete("/v1/customers/{id}", request -> {
+        site.put(ReadRoutes.ONE, WRITERS, request -> write(request, Edit.Op.PUT))
+                .patch(ReadRoutes.ONE, WRITERS, request -> write(request, Edit.Op.PATCH))
+                .post(ReadRoutes.ONE + "/increment", WRITERS, request -> write(request, Edit.Op.INCREMENT))
+                .delete(ReadRoutes.ONE, WRITERS, request -> write(request, Edit.Op.DELETE))
+                .delete("/v1/customers/{id}", Who.holding(Scope.METADATA_WRITE), request -> {
                     String customerId = ReadRoutes.customer(request, limits);
                     return writers.erase(customerId)
                             .map(erased -> Reply.ok(
@@ -30,6 +34,9 @@ public record WriteRoutes(Writers writers, Limits limits) {
     }
 
     private Future<Reply> write(Request request, Edit.Op op) {
+        String customerId = ReadRoutes.customer(request, limits);
+        String namespace = Names.check("namespace", request.path("ns"));
+        access.require(request.caller(), Scope.METADATA_WRITE, customerId, namespace);
         if (op == Edit.Op.PATCH
                 && request.header("Content-Type")
                         .filter(type -> type.startsWith("application/json-patch"))
@@ -38,8 +45,8 @@ public record WriteRoutes(Writers writers, Limits limits) {
             throw new TiffinException(415, "PATCH takes a JSON Merge Patch (RFC 7396), not a JSON Patch (RFC 6902)");
         }
         Write write = new Write(
-                ReadRoutes.customer(request, limits),
-                Names.check("namespace", request.path("ns")),
+                customerId,
+                namespace,
                 op == Edit.Op.DELETE ? Edit.DELETE : Edit.of(op, request.json(), limits),
                 request.header("If-Match")
                         .map(Precondition::ifMatch)

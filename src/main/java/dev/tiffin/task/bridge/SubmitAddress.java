@@ -1,6 +1,9 @@
 package dev.tiffin.task.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Identity;
+import dev.tiffin.access.Scope;
+import dev.tiffin.access.Who;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.Queues;
 import dev.tiffin.task.Submits;
@@ -16,8 +19,10 @@ import java.util.Map;
 
 /** {@code tiffin.tasks.submit}. */
 public record SubmitAddress(Submits submits, TaskReader reader, Clock clock) implements Bridge.Consumer {
+    public static final Who WHO = Who.holding(Scope.TASKS_SUBMIT).on("queue");
+
     @Override
-    public Future<byte[]> answer(JsonNode json, Peer peer) {
+    public Future<byte[]> answer(JsonNode json, Peer peer, Identity caller) {
         return Futures.attempt(() -> {
                     Field body = Field.root(json).object("queue", "tasks");
                     return submits.submit(

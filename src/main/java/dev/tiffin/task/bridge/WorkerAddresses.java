@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Identity;
+import dev.tiffin.access.Scope;
+import dev.tiffin.access.Who;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.Engine;
@@ -27,6 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class WorkerAddresses {
     private static final String ATTACH = "tiffin.workers.attach";
     private static final byte[] EMPTY = "{}".getBytes(UTF_8);
+    private static final Who WORKERS = Who.holding(Scope.TASKS_WORK);
     private static final int MAX_CREDITS = 100_000;
 
     private final Engine engine;
@@ -42,20 +46,21 @@ public final class WorkerAddresses {
     }
 
     public void open(Bridge bridge) {
-        bridge.open(ATTACH, this::attach)
-                .open("tiffin.workers.settle", this::settle)
-                .open("tiffin.workers.detach", this::detach);
+        bridge.open(ATTACH, WORKERS.on("queue"), this::attach)
+                .open("tiffin.workers.settle", WORKERS.onSome(), this::settle)
+                .open("tiffin.workers.detach", WORKERS.onSome(), this::detach);
     }
 
     /** For a node that runs no tasks. */
     public static void refuse(Bridge bridge) {
         bridge.open(
                 ATTACH,
-                (body, peer) ->
+                WORKERS.on("queue"),
+                (body, peer, caller) ->
                         Future.failedFuture(Problems.conflict("this node has no worker role; attach to one that has")));
     }
 
-    private Future<byte[]> attach(JsonNode json, Peer peer) {
+    private Future<byte[]> attach(JsonNode json, Peer peer, Identity caller) {
         Field body = Field.root(json).object("queue", "address", "credits", "names");
         String queue = Queues.usersOwn(body.get("queue").text());
         String address = registered(body, peer);
@@ -87,14 +92,14 @@ public final class WorkerAddresses {
         });
     }
 
-    private Future<byte[]> settle(JsonNode json, Peer peer) {
+    private Future<byte[]> settle(JsonNode json, Peer peer, Identity caller) {
         Field body = Field.root(json).object("address", "results");
-        new Settlement(attached(body, peer), reader.limits()).apply(body.get("results"));
+        new Settlement(attached(body, peer, caller), reader.limits()).apply(body.get("results"));
         return Future.succeededFuture(EMPTY);
     }
 
-    private Future<byte[]> detach(JsonNode json, Peer peer) {
-        attached(Field.root(json).object("address"), peer).shift.detach();
+    private Future<byte[]> detach(JsonNode json, Peer peer, Identity caller) {
+        attached(Field.root(json).object("address"), peer, caller).shift.detach();
         return Future.succeededFuture(EMPTY);
     }
 
@@ -124,12 +129,13 @@ public final class WorkerAddresses {
         return address;
     }
 
-    private BridgeWorker attached(Field body, Peer peer) {
+    private BridgeWorker attached(Field body, Peer peer, Identity caller) {
         BridgeWorker worker = workers.getOrDefault(peer, Map.of()).get(registered(body, peer));
         if (worker == null) {
             throw Problems.unknown("no worker is attached at "
                     + Problems.quote(body.get("address").text()));
         }
+        WORKERS.require(caller, worker.queue);
         return worker;
     }
 }

@@ -23,14 +23,14 @@ public record DeadRoutes(Queues queues, Graveyard graveyard, Limits limits) {
     private static final String DEAD = "/v1/queues/{queue}/dead";
 
     public void mount(Site site) {
-        site.get(DEAD + "?name&cursor&limit", request -> {
+        site.get(DEAD + "?name&cursor&limit", QueueAccess.VIEWERS, request -> {
                     Page.Query query = request.page();
-                    return queues.require(request.path("queue"))
+                    return queues.require(QueueAccess.guarded(request))
                             .compose(queue -> graveyard.list(queue, named(request.query("name")), query))
                             .map(Reply::ok);
                 })
-                .post(DEAD + "/redrive", request -> sweep(request, graveyard::redrive))
-                .post(DEAD + "/discard", request -> sweep(request, graveyard::discard));
+                .post(DEAD + "/redrive", QueueAccess.MANAGERS, request -> sweep(request, graveyard::redrive))
+                .post(DEAD + "/discard", QueueAccess.MANAGERS, request -> sweep(request, graveyard::discard));
     }
 
     private Future<Reply> sweep(Request request, Function<QueueSpec, Function<List<DeadLetter>, Future<Void>>> action) {
@@ -42,7 +42,7 @@ public record DeadRoutes(Queues queues, Graveyard graveyard, Limits limits) {
             throw body.refuse("must have exactly one of ids, name and \"all\": true");
         }
         ids.ifPresent(given -> limits.entries("ids", given.size()));
-        return queues.require(request.path("queue"))
+        return queues.require(QueueAccess.guarded(request))
                 .compose(queue -> ids.isPresent()
                         ? graveyard.sweep(queue, ids.get(), action.apply(queue))
                         : graveyard.sweep(queue, named(name), action.apply(queue)))

@@ -1,6 +1,7 @@
 package dev.tiffin.task.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.access.Who;
 import dev.tiffin.task.QueueChanges;
 import dev.tiffin.task.Queues;
 import dev.tiffin.task.TaskReader;
@@ -20,35 +21,42 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
     private static final String ONE = "/v1/queues/{queue}";
 
     public void mount(Site site) {
-        site.get("/v1/queues?system&cursor&limit", this::list)
+        site.get("/v1/queues?system&cursor&limit", QueueAccess.VIEWERS.onSome(), this::list)
                 .get(
                         ONE,
+                        QueueAccess.VIEWERS,
                         request -> queue(request)
                                 .compose(queue -> views.withStats(List.of(queue)))
                                 .map(found -> Reply.ok(found.get(0))))
                 .put(
                         ONE + "?force",
-                        request -> changes.put(request.path("queue"), request.json(), request.flag("force"))
+                        QueueAccess.MANAGERS,
+                        request -> changes.put(QueueAccess.guarded(request), request.json(), request.flag("force"))
                                 .map(this::changed))
                 .patch(
                         ONE + "?force",
-                        request -> changes.patch(request.path("queue"), request.json(), request.flag("force"))
+                        QueueAccess.MANAGERS,
+                        request -> changes.patch(QueueAccess.guarded(request), request.json(), request.flag("force"))
                                 .map(this::changed))
                 .delete(
                         ONE + "?force",
-                        request -> changes.delete(request.path("queue"), request.flag("force"))
+                        QueueAccess.MANAGERS,
+                        request -> changes.delete(QueueAccess.guarded(request), request.flag("force"))
                                 .map(Reply.empty(204)))
-                .post(ONE + "/purge", this::purge)
+                .post(ONE + "/purge", QueueAccess.MANAGERS, this::purge)
                 .get(
                         ONE + "/running?cursor&limit",
+                        QueueAccess.VIEWERS,
                         request -> page(request, queue(request).compose(views::running)))
                 .get(
                         ONE + "/workers?cursor&limit",
+                        QueueAccess.VIEWERS,
                         request -> page(request, queue(request).compose(views::workers)))
                 .get(
                         ONE + "/partitions?cursor&limit",
+                        QueueAccess.VIEWERS,
                         request -> page(request, queue(request).compose(views::partitions)))
-                .get("/v1/clusters?cursor&limit", request -> page(request, views.clusters()));
+                .get("/v1/clusters?cursor&limit", Who.OPERATORS, request -> page(request, views.clusters()));
     }
 
     private Future<QueueSpec> queue(Request request) {
@@ -60,7 +68,9 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
         Page.Query query = request.page();
         return (system ? queues.withSystem() : Future.succeededFuture(queues.known())).compose(all -> {
             Map<String, QueueSpec> shown = new HashMap<>(all);
-            shown.keySet().removeIf(name -> !system && Queues.isSystem(name));
+            shown.keySet()
+                    .removeIf(name ->
+                            (!system && Queues.isSystem(name)) || !QueueAccess.VIEWERS.admits(request.caller(), name));
             Page<QueueSpec> page = query.from(shown);
             return views.withStats(page.items()).map(items -> Reply.ok(new Page<>(items, page.next())));
         });
@@ -78,7 +88,7 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
     private Future<Reply> purge(Request request) {
         Field body = request.envelope("before", "name");
         return changes.purge(
-                        request.path("queue"),
+                        QueueAccess.guarded(request),
                         body.get("name").optional(reader::name).orElse(QueueSpec.ALL_NAMES),
                         body.get("before").time())
                 .map(Reply.empty(204));

@@ -1,5 +1,6 @@
 package dev.tiffin.task.http;
 
+import dev.tiffin.access.Who;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.schedule.Schedule;
 import dev.tiffin.task.schedule.Schedules;
@@ -7,33 +8,48 @@ import dev.tiffin.web.Reply;
 import dev.tiffin.web.Site;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Page;
+import java.util.HashMap;
+import java.util.Map;
 
 /** The routes for schedules. */
 public record ScheduleRoutes(Schedules schedules) {
     private static final String ONE = "/v1/schedules/{schedule}";
+    private static final Who VIEWERS = QueueAccess.VIEWERS.onSome();
+    private static final Who MANAGERS = QueueAccess.MANAGERS.onSome();
     private static final int AT_ONCE = 16;
 
     public void mount(Site site) {
-        site.get("/v1/schedules?cursor&limit", request -> {
-                    Page<Schedule> page =
-                            request.page().from(schedules.catalog().all());
+        site.get("/v1/schedules?cursor&limit", VIEWERS, request -> {
+                    Map<String, Schedule> shown =
+                            new HashMap<>(schedules.catalog().all());
+                    shown.values().removeIf(schedule -> !VIEWERS.admits(request.caller(), schedule.queue()));
+                    Page<Schedule> page = request.page().from(shown);
                     return Futures.inTurns(page.items(), AT_ONCE, schedules::view)
                             .map(items -> Reply.ok(new Page<>(items, page.next())));
                 })
                 .put(
                         ONE,
+                        MANAGERS,
                         request -> schedules
-                                .put(request.path("schedule"), Field.root(request.json()))
+                                .put(request.path("schedule"), Field.root(request.json()), request.caller())
                                 .compose(schedules::view)
                                 .map(Reply::ok))
                 .get(
                         ONE,
+                        VIEWERS,
                         request -> schedules
                                 .require(request.path("schedule"))
+                                .map(schedule -> {
+                                    VIEWERS.require(request.caller(), schedule.queue());
+                                    return schedule;
+                                })
                                 .compose(schedules::view)
                                 .map(Reply::ok))
                 .delete(
                         ONE,
-                        request -> schedules.delete(request.path("schedule")).map(Reply.empty(204)));
+                        MANAGERS,
+                        request -> schedules
+                                .delete(request.path("schedule"), request.caller())
+                                .map(Reply.empty(204)));
     }
 }

@@ -2,6 +2,8 @@ package dev.tiffin.task.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.access.Scope;
+import dev.tiffin.access.Who;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.Engine;
@@ -26,15 +28,20 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
     private static final String ONE = "/v1/queues/{queue}/tasks/{id}";
 
     public void mount(Site site) {
-        site.post("/v1/queues/{queue}/tasks", this::submit)
+        site.post("/v1/queues/{queue}/tasks", Who.holding(Scope.TASKS_SUBMIT).on("queue"), this::submit)
                 .get(
                         ONE,
+                        Who.holding(Scope.TASKS_SUBMIT, Scope.TASKS_WORK, Scope.QUEUES_MANAGE, Scope.OPS_READ)
+                                .on("queue"),
                         request -> queue(request)
                                 .compose(queue -> engine.statuses()
                                         .get(queue, id(request))
                                         .map(status -> show(queue, id(request), status))))
-                .delete(ONE, request -> queue(request).compose(queue -> cancel(queue, id(request))))
-                .post("/v1/queues/{queue}/running/{id}/fail", this::fail);
+                .delete(
+                        ONE,
+                        Who.holding(Scope.TASKS_SUBMIT, Scope.QUEUES_MANAGE).on("queue"),
+                        request -> queue(request).compose(queue -> cancel(queue, id(request))))
+                .post("/v1/queues/{queue}/running/{id}/fail", QueueAccess.MANAGERS, this::fail);
     }
 
     private Future<Reply> submit(Request request) {
@@ -67,7 +74,7 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
     private Future<Reply> fail(Request request) {
         String id = id(request);
         return engine.queues()
-                .require(request.path("queue"))
+                .require(QueueAccess.guarded(request))
                 .compose(queue -> engine.signals().fail(queue, id))
                 .map(failed -> {
                     if (!failed) {
@@ -94,7 +101,7 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
     }
 
     private Future<QueueSpec> queue(Request request) {
-        return engine.queues().require(request.path("queue"));
+        return engine.queues().require(QueueAccess.guarded(request));
     }
 
     private String id(Request request) {

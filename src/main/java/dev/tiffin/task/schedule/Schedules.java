@@ -3,6 +3,8 @@ package dev.tiffin.task.schedule;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.access.Identity;
+import dev.tiffin.access.Scope;
 import dev.tiffin.settings.Catalog;
 import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
@@ -34,7 +36,8 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
             @Nullable Instant fired,
             @Nullable String error) {}
 
-    public Future<Schedule> put(String name, Field body) {
+    /** A schedule belongs to its queue's managers, and submits on behalf of the one who puts it. */
+    public Future<Schedule> put(String name, Field body, Identity caller) {
         Names.check("schedule", name);
         body.object("cron", "timezone", "queue", "task");
         Instant now = Instant.ofEpochMilli(clock.millis());
@@ -45,6 +48,8 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
                 Queues.usersOwn(body.get("queue").text()),
                 task(body.get("task")),
                 now);
+        caller.require(Scope.QUEUES_MANAGE, next.queue());
+        caller.require(Scope.TASKS_SUBMIT, next.queue());
         try {
             if (next.times().after(now).isEmpty()) {
                 throw new IllegalArgumentException("its date never comes");
@@ -62,11 +67,18 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
                                 next.timezone(),
                                 next.queue(),
                                 next.task(),
-                                stored.filter(old -> old.cron().equals(next.cron())
+                                managed(stored, caller)
+                                        .filter(old -> old.cron().equals(next.cron())
                                                 && old.timezone().equals(next.timezone()))
                                         .map(Schedule::since)
                                         .orElse(now)))))
                 .map(Optional::orElseThrow);
+    }
+
+    /** Checked within an update, so that the schedule can't change hands in between. */
+    private static Optional<Schedule> managed(Optional<Schedule> stored, Identity caller) {
+        stored.ifPresent(old -> caller.require(Scope.QUEUES_MANAGE, old.queue()));
+        return stored;
     }
 
     private static String zone(Field field) {
@@ -95,9 +107,10 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
                         stored.orElseThrow(() -> Problems.unknown("there is no schedule " + Problems.quote(name))));
     }
 
-    public Future<Void> delete(String name) {
+    public Future<Void> delete(String name, Identity caller) {
         return require(name)
-                .compose(exists -> catalog.update(name, stored -> Optional.empty()))
+                .compose(exists ->
+                        catalog.update(name, stored -> managed(stored, caller).flatMap(old -> Optional.empty())))
                 .compose(gone -> store.delete(CURSORS, name));
     }
 

@@ -1,12 +1,16 @@
 package dev.tiffin.web.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Identity;
+import dev.tiffin.access.Who;
 import dev.tiffin.bus.Futures;
+import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** The addresses that are open to bridge clients. It is filled before the server starts, and then only read. */
 public final class Bridge {
@@ -14,23 +18,35 @@ public final class Bridge {
     /** Answers on the socket's event loop, with JSON. It refuses by throwing or failing a {@code TiffinException}. */
     @FunctionalInterface
     public interface Consumer {
-        Future<byte[]> answer(JsonNode body, Peer peer);
+        Future<byte[]> answer(JsonNode body, Peer peer, Identity caller);
     }
 
-    private final Map<String, Consumer> addresses = new ConcurrentHashMap<>();
+    private record Opened(Who who, Consumer consumer) {}
+
+    private final Map<String, Opened> addresses = new ConcurrentHashMap<>();
 
     /** Opens an address that only a socket can use. */
-    public Bridge open(String address, Consumer consumer) {
-        addresses.put(address, consumer);
+    public Bridge open(String address, Who who, Consumer consumer) {
+        addresses.put(address, new Opened(who, consumer));
         return this;
     }
 
-    Future<byte[]> call(String address, JsonNode body, Peer peer) {
-        Consumer consumer = addresses.get(address);
-        if (consumer == null) {
+    /** Who may use each open address. */
+    public Map<String, Who> addresses() {
+        return addresses.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().who()));
+    }
+
+    Future<byte[]> call(String address, JsonNode body, Peer peer, Identity caller) {
+        Opened opened = addresses.get(address);
+        if (opened == null) {
             return Future.failedFuture(Problems.unknown("the address " + Problems.quote(address)
                     + " is not open; these are: " + String.join(", ", new TreeSet<>(addresses.keySet()))));
         }
-        return Futures.attempt(() -> consumer.answer(body, peer));
+        return Futures.attempt(() -> {
+            opened.who().check(caller, field -> Field.root(body).get(field).text());
+            return opened.consumer().answer(body, peer, caller);
+        });
     }
 }

@@ -1,6 +1,7 @@
 package dev.tiffin.web.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.wire.Durations;
@@ -105,7 +106,7 @@ final class BridgeSocket implements Peer {
             return;
         }
         load.took(size);
-        Futures.here(vertx, bridge.call(address, body, this)).onComplete(result -> {
+        Futures.here(vertx, bridge.call(address, body, this, Identity.TRUSTED)).onComplete(result -> {
             if (result.failed()) {
                 refuse(replyAddress, "refused", Problems.of(result.cause()));
             } else if (replyAddress != null) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.access.Who;
 import dev.tiffin.testing.Npm;
 import dev.tiffin.testing.Program;
 import dev.tiffin.wire.Json;
@@ -25,13 +26,13 @@ class BridgeTest {
     private final BlockingQueue<String> gone = new LinkedBlockingQueue<>();
     private final BareBridge server = new BareBridge(
             new Bridge()
-                    .open("echo", (body, peer) -> Future.succeededFuture(Json.bytes(body)))
-                    .open("hold", (body, peer) -> {
+                    .open("echo", Who.ADMIN, (body, peer, caller) -> Future.succeededFuture(Json.bytes(body)))
+                    .open("hold", Who.ADMIN, (body, peer, caller) -> {
                         Promise<byte[]> reply = Promise.promise();
                         held.add(reply);
                         return reply.future();
                     })
-                    .open("attach", (body, peer) -> {
+                    .open("attach", Who.ADMIN, (body, peer, caller) -> {
                         String address = body.asText();
                         if (peer.hasRegistered(address)) {
                             peer.whenGone(address, () -> gone.add(address));

@@ -1,6 +1,8 @@
 package dev.tiffin.metadata.imports.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.access.Scope;
+import dev.tiffin.access.Who;
 import dev.tiffin.metadata.imports.Checker;
 import dev.tiffin.metadata.imports.Intake;
 import dev.tiffin.metadata.imports.Jobs;
@@ -25,6 +27,10 @@ import java.util.Optional;
 
 /** Takes rows, and serves their reports and the fleet's pace. */
 public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs jobs, Pacer pacer) {
+    private static final Who SENDERS = Who.holding(Scope.METADATA_WRITE).onSome();
+    private static final Who VIEWERS =
+            Who.holding(Scope.METADATA_WRITE, Scope.OPS_READ).onSome();
+
     record Accepted(String id, int rows) {}
 
     record Verdicts(int rows, List<Reject> rejects) {}
@@ -33,29 +39,39 @@ public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs
         site.post(
                         "/v1/imports?namespace&job&first_row&as_of&dry_run&id_column&ignore_columns&encoding&decimal"
                                 + "&date_format&time_zone&escape",
+                        SENDERS,
                         this::take)
                 .get(
                         "/v1/imports?cursor&limit",
+                        VIEWERS,
                         request -> jobs.reports(request.page()).map(Reply::ok))
                 .get(
                         "/v1/imports/{id}",
+                        VIEWERS,
                         request -> jobs.report(request.path("id")).map(Reply::ok))
                 .delete(
                         "/v1/imports/{id}",
+                        SENDERS,
                         request -> jobs.cancel(request.path("id")).map(Reply::ok))
                 .post(
                         "/v1/imports/{id}/finish",
+                        SENDERS,
                         request -> jobs.finish(
                                         request.path("id"),
                                         request.envelope("rows").get("rows").whole(0, Job.MAX_ROWS))
                                 .map(Reply::ok))
                 .get(
                         "/v1/imports/{id}/rejects?cursor&limit",
+                        SENDERS,
                         request ->
                                 jobs.rejects(request.path("id"), request.page()).map(Reply::ok))
-                .get("/v1/settings/imports", request -> pacer.settings().map(Reply::ok))
+                .get(
+                        "/v1/settings/imports",
+                        VIEWERS,
+                        request -> pacer.settings().map(Reply::ok))
                 .put(
                         "/v1/settings/imports",
+                        Who.ADMIN,
                         request -> pacer.change(Field.root(request.json())).map(Reply::ok));
     }
 

@@ -1,5 +1,8 @@
 package dev.tiffin.metadata.namespaces.http;
 
+import dev.tiffin.access.Scope;
+import dev.tiffin.access.Who;
+import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.metadata.namespaces.Registrar;
 import dev.tiffin.metadata.namespaces.Registry;
 import dev.tiffin.web.Reply;
@@ -10,9 +13,18 @@ import dev.tiffin.wire.Limits;
 import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Mounts {@code /v1/namespaces}. */
 public final class NamespaceRoutes {
+    private static final Who MANAGERS = Who.holding(Scope.NAMESPACES_MANAGE).on("namespace");
+
+    /** Those who read or write documents need their schema. */
+    private static final Who VIEWERS = Who.holding(
+                    Scope.NAMESPACES_MANAGE, Scope.METADATA_READ, Scope.METADATA_WRITE, Scope.OPS_READ)
+            .on("namespace");
+
     private final Registry registry;
     private final Registrar registrar;
     private final Limits limits;
@@ -24,23 +36,26 @@ public final class NamespaceRoutes {
     }
 
     public void mount(Site site) {
-        site.get("/v1/namespaces?cursor&limit", this::list)
-                .put("/v1/namespaces/{namespace}?force&dry_run", this::put)
+        site.get("/v1/namespaces?cursor&limit", VIEWERS.onSome(), this::list)
+                .put("/v1/namespaces/{namespace}?force&dry_run", MANAGERS, this::put)
                 .get(
                         "/v1/namespaces/{namespace}",
+                        VIEWERS,
                         request ->
                                 registry.fetch(name(request)).map(namespace -> Reply.ok(NamespaceJson.view(namespace))))
                 .delete(
                         "/v1/namespaces/{namespace}",
+                        MANAGERS,
                         request -> registrar
                                 .delete(name(request))
                                 .map(namespace -> Reply.json(202, NamespaceJson.view(namespace))))
-                .get("/v1/namespaces/{namespace}/versions/{version}", this::version);
+                .get("/v1/namespaces/{namespace}/versions/{version}", VIEWERS, this::version);
     }
 
     private Future<Reply> list(Request request) {
-        return Future.succeededFuture(
-                Reply.ok(request.page().from(registry.all()).map(NamespaceJson::view)));
+        Map<String, Namespace> shown = new HashMap<>(registry.all());
+        shown.keySet().removeIf(name -> !VIEWERS.admits(request.caller(), name));
+        return Future.succeededFuture(Reply.ok(request.page().from(shown).map(NamespaceJson::view)));
     }
 
     private Future<Reply> put(Request request) {
