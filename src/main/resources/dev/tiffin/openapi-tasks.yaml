@@ -268,6 +268,28 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Swept"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/routing:
+    get:
+      tags: [tasks]
+      operationId: getRouting
+      security: [{bearer: ["tasks:submit:*"]}, {bearer: ["tasks:work:*"]}, {bearer: ["queues:manage:*"]}, {bearer: ["ops:read"]}]
+      summary: The share of Celery tasks that is sent to Tiffin
+      responses:
+        "200": {$ref: "#/components/responses/Routing"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [tasks]
+      operationId: putRouting
+      security: [{bearer: ["queues:manage"]}]
+      summary: Replace the routing rules
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Routing"}
+      responses:
+        "200": {$ref: "#/components/responses/Routing"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/schedules:
     get:
       tags: [tasks]
@@ -378,6 +400,11 @@ components:
               all: {const: true}
 
   responses:
+    Routing:
+      description: The rules in force.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Routing"}
     Queue:
       description: The queue. GET adds `stats`; PUT and PATCH add the webhook's `secret`.
       content:
@@ -411,6 +438,20 @@ components:
           schema: {$ref: "#/components/schemas/Schedule"}
 
   schemas:
+    Routing:
+      type: object
+      required: [rules]
+      properties:
+        rules:
+          type: array
+          maxItems: 2000
+          description: The first rule that matches a task's name decides. With no match, the task stays on the old broker.
+          items:
+            type: object
+            required: [match, percent]
+            properties:
+              match: {type: string, maxLength: 256, description: "A task name, in which `*` stands for any text."}
+              percent: {type: number, minimum: 0, maximum: 100}
     QueueSettings:
       type: object
       properties:

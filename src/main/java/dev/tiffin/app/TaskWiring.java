@@ -26,9 +26,11 @@ import dev.tiffin.task.TaskSettings;
 import dev.tiffin.task.Upkeep;
 import dev.tiffin.task.bridge.SubmitAddress;
 import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.core.Routing;
 import dev.tiffin.task.http.DeadRoutes;
 import dev.tiffin.task.http.QueueRoutes;
 import dev.tiffin.task.http.QueueViews;
+import dev.tiffin.task.http.RoutingRoutes;
 import dev.tiffin.task.http.ScheduleRoutes;
 import dev.tiffin.task.http.TaskRoutes;
 import dev.tiffin.task.kafka.KafkaLog;
@@ -97,6 +99,9 @@ final class TaskWiring {
             new TaskRoutes(engine, submits, reader).mount(platform.site());
             new DeadRoutes(engine.queues(), graveyard, platform.limits()).mount(platform.site());
             new ScheduleRoutes(schedules).mount(platform.site());
+            new RoutingRoutes(
+                            Waits.result("read the routing", platform.settings().catalog("routing", Routing.class)))
+                    .mount(platform.site());
             platform.site()
                     .get(
                             "/v1/nodes?cursor&limit",
