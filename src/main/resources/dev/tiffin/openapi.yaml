@@ -61,6 +61,63 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Readiness"}
+  /v1/verticles:
+    get:
+      tags: [operations]
+      operationId: listVerticles
+      security: [{bearer: ["ops:read"]}]
+      summary: The verticles at work on this node
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A node without the worker role has no `dispatcher` and no `worker`.
+          content:
+            application/json:
+              example: {items: [{name: http, instances: 4}], next: null}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/verticles/{name}:
+    parameters:
+      - name: name
+        in: path
+        required: true
+        schema: {enum: [http, reader, writer, dispatcher, worker]}
+      - name: role
+        in: query
+        description: Only nodes with this role. Without it, the change also replaces each role's own number.
+        schema: {enum: [api, worker]}
+    put:
+      tags: [operations]
+      operationId: scaleVerticle
+      security: [{bearer: ["admin"]}]
+      summary: Set a verticle's instances on every node, present or future
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [instances]
+              additionalProperties: false
+              properties:
+                instances: {type: integer, minimum: 1, maximum: 64}
+      responses:
+        "200":
+          description: Stored, and in force on this node. The others follow within about a second.
+          content:
+            application/json:
+              example: {name: http, instances: 4, role: api}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [operations]
+      operationId: resetVerticle
+      security: [{bearer: ["admin"]}]
+      summary: Forget the number, so that each node's settings decide again
+      responses:
+        "204":
+          description: Forgotten.
+        default: {$ref: "#/components/responses/Problem"}
   /metrics:
     get:
       tags: [operations]

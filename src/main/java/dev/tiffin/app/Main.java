@@ -9,6 +9,7 @@ import dev.tiffin.app.cli.GetCommand;
 import dev.tiffin.app.cli.ImportCommand;
 import dev.tiffin.app.cli.NamespaceCommand;
 import dev.tiffin.app.cli.QueueCommand;
+import dev.tiffin.app.cli.ScaleCommand;
 import dev.tiffin.app.cli.ScheduleCommand;
 import dev.tiffin.app.cli.SubmitCommand;
 import dev.tiffin.app.cli.TaskCommand;
@@ -44,6 +45,7 @@ import picocli.CommandLine.ScopeType;
             TaskCommand.class,
             DeadCommand.class,
             ScheduleCommand.class,
+            ScaleCommand.class,
             FallbackCommand.class,
         })
 public final class Main {

@@ -82,7 +82,7 @@ final class MetadataWiring {
                 feed::isCurrent,
                 settings,
                 meters);
-        platform.verticles().deploy("reader", instance -> readers.verticle());
+        platform.verticles().deploy("reader", readers);
 
         Function<DocumentStore, Commits> commits =
                 store -> new Commits(vertx, store, feed, cache, clock, limits.writeTimeout());
@@ -93,7 +93,7 @@ final class MetadataWiring {
                 limits,
                 settings.writesInFlight(),
                 meters);
-        platform.verticles().deploy("writer", instance -> writers.verticle());
+        platform.verticles().deploy("writer", writers);
         bulk = stores.apply(Dynamo.Lane.IMPORTS);
         rowWriter = new StoreRowWriter(commits.apply(bulk));
 

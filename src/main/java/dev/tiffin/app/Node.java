@@ -15,6 +15,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** One running node. Starting and closing block, and must happen off Vert.x's threads. */
@@ -70,7 +71,7 @@ public final class Node implements AutoCloseable {
 
         Server server = new Server(
                 platform.vertx(), http, platform.limits(), platform.site(), platform.bridge(), platform.meters());
-        platform.verticles().deploy("http", instance -> server.verticle());
+        platform.verticles().deploy("http", server);
         Waits.result("reach Kafka", Future.all(probes));
         platform.health().enter(Health.Phase.READY);
         return new Node(platform.site(), platform.health(), platform.lifecycle(), server);
@@ -85,7 +86,7 @@ public final class Node implements AutoCloseable {
         FallbackWiring.serve(vertx, config, site, health, lifecycle);
 
         Server server = new Server(vertx, http, LimitKeys.from(config), site, new Bridge(), meters);
-        new Verticles(vertx, config, lifecycle).deploy("http", instance -> server.verticle());
+        new Verticles(vertx, config, lifecycle, meters, name -> Optional.empty()).deploy("http", server);
         health.enter(Health.Phase.READY);
         return new Node(site, health, lifecycle, server);
     }

@@ -7,6 +7,7 @@ import dev.tiffin.bus.Bus;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.health.Health;
+import dev.tiffin.settings.Catalog;
 import dev.tiffin.settings.Settings;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.web.Site;
@@ -60,7 +61,16 @@ record Platform(
                 .forEach(cluster -> health.watch(
                         cluster == kafka.main() ? "kafka" : "kafka." + cluster.name(), cluster::condition));
         Bus bus = lifecycle.own(new Bus(vertx));
-        Verticles verticles = new Verticles(vertx, config, lifecycle);
+        Site site = new Site();
+        Catalog<Scale> scales = Waits.result("read the verticles' scales", settings.catalog("verticles", Scale.class));
+        Verticles verticles = new Verticles(
+                vertx,
+                config,
+                lifecycle,
+                meters,
+                name -> scales.all().getOrDefault(name, Scale.UNSET).on(roles));
+        lifecycle.own(scales.onChange(verticles::adjust)::run);
+        new VerticleRoutes(verticles, scales).mount(site);
         return new Platform(
                 vertx,
                 config,
@@ -75,7 +85,7 @@ record Platform(
                 state,
                 bucket,
                 settings,
-                new Site(),
+                site,
                 new Bridge(),
                 verticles,
                 lifecycle);

@@ -80,8 +80,8 @@ final class WorkerWiring {
             WorkerAddresses.refuse(platform.bridge());
             return;
         }
-        platform.verticles().deploy("dispatcher", instance -> dispatch.verticle());
-        platform.verticles().deploy("worker", instance -> java.verticle());
+        platform.verticles().deploy("dispatcher", dispatch);
+        platform.verticles().deploy("worker", java);
         dispatch.start();
         lifecycle.own(dispatch::stop);
         lifecycle.own(java::stop);

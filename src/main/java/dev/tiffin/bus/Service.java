@@ -7,6 +7,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Request and reply over the bus. Past its bound a caller gets 429 at once, and past the deadline 503. */
@@ -31,6 +32,15 @@ public final class Service<Q, R> {
 
     /** Safe on any thread. The result completes on the caller's context. */
     public Future<R> call(Q request) {
+        return call(request, address::send);
+    }
+
+    /** Calls with the same affinity reach the same server, while the number in use stays the same. */
+    public Future<R> call(Q request, int affinity) {
+        return call(request, call -> address.send(call, affinity));
+    }
+
+    private Future<R> call(Q request, Consumer<Call<Q, R>> send) {
         if (open.incrementAndGet() > bound) {
             open.decrementAndGet();
             return Future.failedFuture(
@@ -41,7 +51,7 @@ public final class Service<Q, R> {
                 deadline.toMillis(),
                 id -> reply.tryFail(Problems.uncertain(
                         "the " + name + " gave no answer within " + Durations.format(deadline), null)));
-        address.send(new Call<>(request, reply));
+        send.accept(new Call<>(request, reply));
         return reply.future().andThen(result -> {
             vertx.cancelTimer(timer);
             open.decrementAndGet();
@@ -57,6 +67,11 @@ public final class Service<Q, R> {
                         .onComplete(call.reply()::tryComplete, call.reply()::tryFail);
             }
         });
+    }
+
+    /** Sends calls only to the first so many servers from now on. */
+    public Future<?> use(int servers) {
+        return address.use(servers);
     }
 
     /** The calls that are waiting for an answer. */

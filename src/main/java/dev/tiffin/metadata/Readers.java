@@ -2,6 +2,7 @@ package dev.tiffin.metadata;
 
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Scalable;
 import dev.tiffin.bus.Service;
 import dev.tiffin.metadata.core.Breaker;
 import dev.tiffin.wire.Durations;
@@ -16,7 +17,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** The way to the {@code reader} verticles, behind a circuit breaker. Safe on any thread. */
-public final class Readers {
+public final class Readers implements Scalable {
     private final Vertx vertx;
     private final Loader loader;
     private final Duration timeout;
@@ -36,6 +37,12 @@ public final class Readers {
         meters.gauge("tiffin.metadata.reads.in.flight", service, Service::open);
     }
 
+    @Override
+    public Future<?> use(int instances) {
+        return service.use(instances);
+    }
+
+    @Override
     public Deployable verticle() {
         return context -> {
             service.serve(customerId -> loader.load(customerId).onSuccess(snapshot -> succeeded()));

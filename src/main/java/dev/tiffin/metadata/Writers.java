@@ -3,6 +3,7 @@ package dev.tiffin.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Scalable;
 import dev.tiffin.bus.Service;
 import dev.tiffin.metadata.core.Change;
 import dev.tiffin.metadata.core.Edit;
@@ -22,7 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The way to the {@code writer} verticles. Safe on any thread; a failure always states its outcome. */
-public final class Writers {
+public final class Writers implements Scalable {
     private static final int ERASURES_AT_ONCE = 16;
 
     private final Service<Write, Write.Result> service;
@@ -43,12 +44,19 @@ public final class Writers {
         meters.gauge("tiffin.metadata.writes.in.flight", service, Service::open);
     }
 
+    @Override
+    public Future<?> use(int instances) {
+        return service.use(instances);
+    }
+
+    @Override
     public Deployable verticle() {
         return new WriterVerticle(service, commits, namespaces, limits);
     }
 
     public Future<Write.Result> write(Write write) {
-        return service.call(write)
+        // One writer takes all of a customer's writes, which would otherwise conflict in the store.
+        return service.call(write, write.customerId().hashCode())
                 .onSuccess(
                         result -> requireNonNull(written.get(write.edit().op())).increment())
                 .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));

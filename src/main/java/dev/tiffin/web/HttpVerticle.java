@@ -1,5 +1,6 @@
 package dev.tiffin.web;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.access.Identity;
@@ -10,6 +11,7 @@ import dev.tiffin.wire.Problems;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
@@ -18,6 +20,8 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +32,8 @@ final class HttpVerticle extends VerticleBase {
     private static final int IDLE_SECONDS = 300;
 
     private final Server server;
-    private @Nullable HttpServer http;
+    private final List<Listener> listeners = new ArrayList<>();
+    private @Nullable Listener current;
     private @Nullable BridgeMount bridge;
 
     HttpVerticle(Server server) {
@@ -38,7 +43,29 @@ final class HttpVerticle extends VerticleBase {
     @Override
     public Future<?> start() {
         bridge = new BridgeMount(vertx, server.bridge, server.limits.bridgeMessageBytes());
-        Router router = router(bridge);
+        return listen().onSuccess(listening -> server.started(this));
+    }
+
+    /** Starts or stops taking new connections. Safe on any thread. */
+    Future<Void> work(boolean wanted) {
+        Promise<Void> done = Promise.promise();
+        context.runOnContext(here -> {
+            listeners.removeIf(Listener::isSpent);
+            Listener working = current;
+            if (wanted == (working != null)) {
+                done.complete();
+            } else if (working == null) {
+                listen().<Void>mapEmpty().onComplete(done);
+            } else {
+                current = null;
+                working.retire().onComplete(done);
+            }
+        });
+        return done.future();
+    }
+
+    private Future<?> listen() {
+        Router router = router(requireNonNull(bridge));
         Site.FastPath fastPath = server.site.fastPath();
         // Twice the limit, so that a message that is somewhat too large gets an answer, not a closed socket.
         int socketBytes = 2 * server.limits.bridgeMessageBytes();
@@ -51,16 +78,22 @@ final class HttpVerticle extends VerticleBase {
                 .setMaxWebSocketMessageSize(socketBytes)
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false);
-        http = vertx.createHttpServer(options)
-                .invalidRequestHandler(HttpVerticle::refuseInvalid)
+        HttpServer http = vertx.createHttpServer(options);
+        Listener listener = new Listener(context, server, http);
+        http.invalidRequestHandler(HttpVerticle::refuseInvalid)
                 .exceptionHandler(clientWentAway -> {})
                 .requestHandler(request -> {
+                    listener.received(request);
                     if (!fastPath.take(request, Identity.TRUSTED)) {
                         route(router, request);
                     }
                 });
         return http.listen(server.requestedPort, server.settings.host())
-                .onSuccess(listening -> server.port = listening.actualPort())
+                .onSuccess(listening -> {
+                    server.port = listening.actualPort();
+                    listeners.add(listener);
+                    current = listener;
+                })
                 .recover(failure -> Future.failedFuture(new StartupException(
                         "cannot listen on " + server.settings.host() + " port " + server.settings.port() + ": "
                                 + Problems.describe(failure),
@@ -69,13 +102,15 @@ final class HttpVerticle extends VerticleBase {
 
     @Override
     public Future<?> stop() {
-        if (http == null || bridge == null) {
+        if (bridge == null) {
             return Future.succeededFuture();
         }
         Duration patience = server.limits.writeTimeout().plusSeconds(1);
         // A shutdown closes WebSockets at once, with their calls unanswered.
-        HttpServer listener = http;
-        return bridge.drain(patience).compose(drained -> listener.shutdown(patience));
+        return bridge.drain(patience)
+                .compose(drained -> Future.join(listeners.stream()
+                        .map(listener -> listener.stop(patience))
+                        .toList()));
     }
 
     private Router router(BridgeMount mount) {

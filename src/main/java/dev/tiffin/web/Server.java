@@ -1,14 +1,20 @@
 package dev.tiffin.web;
 
+import dev.tiffin.bus.Scalable;
 import dev.tiffin.web.bridge.Bridge;
 import dev.tiffin.wire.Limits;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.Channel;
 import io.vertx.core.Deployable;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** What all of a node's {@code http} verticles share. */
-public final class Server {
+public final class Server implements Scalable {
     /** Vert.x gives one random port to all the servers that ask for the same negative one. */
     private static final AtomicInteger RANDOM_PORTS = new AtomicInteger(-1000);
 
@@ -21,6 +27,11 @@ public final class Server {
     final int requestedPort;
     volatile int port;
 
+    /** The listening socket, known from its first connection. */
+    volatile @Nullable Channel acceptor;
+
+    private final List<HttpVerticle> verticles = new CopyOnWriteArrayList<>();
+
     public Server(Vertx vertx, HttpSettings settings, Limits limits, Site site, Bridge bridge, MeterRegistry meters) {
         this.settings = settings;
         this.limits = limits;
@@ -31,8 +42,24 @@ public final class Server {
         this.requestedPort = settings.port() == 0 ? RANDOM_PORTS.decrementAndGet() : settings.port();
     }
 
+    @Override
     public Deployable verticle() {
         return new HttpVerticle(this);
+    }
+
+    void started(HttpVerticle verticle) {
+        verticles.add(verticle);
+    }
+
+    @Override
+    public Future<?> use(int instances) {
+        Future<?> done = Future.succeededFuture();
+        for (int i = 0; i < verticles.size(); i++) {
+            HttpVerticle verticle = verticles.get(i);
+            boolean wanted = i < instances;
+            done = done.compose(previous -> verticle.work(wanted));
+        }
+        return done;
     }
 
     /** Known once a verticle has started. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tiffin.bus.Address;
 import dev.tiffin.bus.Bus;
 import dev.tiffin.bus.Poller;
+import dev.tiffin.bus.Scalable;
 import dev.tiffin.health.Condition;
 import dev.tiffin.health.Probe;
 import dev.tiffin.task.Engine;
@@ -28,7 +29,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 
 /** A node's workers and the queues that they work on. Safe on any thread. */
-public final class Dispatch {
+public final class Dispatch implements Scalable {
     private static final long TICK_MS = 25;
 
     private final Shared shared;
@@ -44,6 +45,12 @@ public final class Dispatch {
         this.dispatchers = bus.address("dispatcher");
     }
 
+    @Override
+    public Future<?> use(int instances) {
+        return dispatchers.use(instances);
+    }
+
+    @Override
     public Deployable verticle() {
         return new DispatcherVerticle(dispatchers);
     }

@@ -10,6 +10,7 @@ import dev.tiffin.api.TaskHandler;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.bus.Address;
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Scalable;
 import dev.tiffin.task.Engine;
 import dev.tiffin.task.Queues;
 import dev.tiffin.task.core.Worker;
@@ -17,6 +18,7 @@ import dev.tiffin.task.dispatch.Dispatch;
 import dev.tiffin.wire.Limits;
 import dev.tiffin.wire.Names;
 import io.vertx.core.Deployable;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Collects the handlers that modules register as the node starts, and then sets them to work. */
-public final class JavaWorkers {
+public final class JavaWorkers implements Scalable {
     private static final Logger LOG = LoggerFactory.getLogger(JavaWorkers.class);
     private static final int MAX_THREADS = 10_000;
 
@@ -53,7 +55,13 @@ public final class JavaWorkers {
         this.verticles = bus.address("worker");
     }
 
+    @Override
+    public Future<?> use(int instances) {
+        return verticles.use(instances);
+    }
+
     /** The worker verticle, on whose event loop the asynchronous handlers run. */
+    @Override
     public Deployable verticle() {
         return context -> verticles.listen(Runnable::run).completion();
     }

@@ -1,0 +1,61 @@
+package dev.tiffin.app.cli;
+
+import dev.tiffin.wire.Json;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "scale",
+        description = "Show a node's verticles, or change their number on every node, with no restart.",
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin scale",
+            "  tiffin scale worker 8",
+            "  tiffin scale http 4 --role api",
+            "  tiffin scale http --reset"
+        })
+public final class ScaleCommand implements Runnable {
+    @Parameters(
+            index = "0",
+            arity = "0..1",
+            paramLabel = "VERTICLE",
+            description = "One of http, reader, writer, dispatcher and worker.")
+    private @Nullable String verticle;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "INSTANCES", description = "From 1 to 64, on each node.")
+    private @Nullable Integer instances;
+
+    @Option(names = "--role", paramLabel = "ROLE", description = "Only on nodes with this role: api or worker.")
+    private @Nullable String role;
+
+    @Option(names = "--reset", description = "Forget the number, so that each node's settings decide again.")
+    private boolean reset;
+
+    @Mixin
+    private Shell shell;
+
+    @Override
+    public void run() {
+        if (verticle == null && role == null && !reset) {
+            shell.list(Target.of("/v1/verticles"), "This node runs no verticles.", "name", "instances");
+            return;
+        }
+        if (verticle == null || reset == (instances != null)) {
+            throw shell.misuse("give a verticle, and either a number of instances or --reset");
+        }
+        Target target = Target.of("/v1/verticles/*", verticle).with("role", role);
+        String where = role == null ? "every node" : "every " + role + " node";
+        if (reset) {
+            shell.say(
+                    shell.node().send("DELETE", target, null), "Verticle " + verticle + " is reset on " + where + ".");
+        } else {
+            shell.say(
+                    shell.node().send("PUT", target, Json.object().put("instances", instances)),
+                    "Verticle " + verticle + " is scaled to " + instances + " on " + where + ".");
+        }
+    }
+}
