@@ -32,7 +32,7 @@ public final class Npm {
                                         "npm",
                                         "ci",
                                         "--prefix",
-                                        HOME.toString(),
+                                        HOME.toRealPath().toString(),
                                         "--ignore-scripts",
                                         "--no-audit",
                                         "--no-fund"))
