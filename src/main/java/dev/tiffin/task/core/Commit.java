@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
-/** A checkpoint as Kafka stores it: an offset and a short text. docs/guarantees.md gives the layout. */
+/** A checkpoint as Kafka stores it: an offset and a short text. docs/formats.md gives the layout. */
 public record Commit(long offset, String metadata) {
 
     /** A broker's default cap. */

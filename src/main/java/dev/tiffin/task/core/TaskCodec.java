@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A task's envelope: everything but its payload, in one header. docs/guarantees.md gives the layout. */
+/** A task's envelope: everything but its payload, in one header. docs/formats.md gives the layout. */
 public final class TaskCodec {
     private static final int VERSION = 1;
 

@@ -1,0 +1,115 @@
+# Every setting of a node, for `tiffin serve --config conf/tiffin.yaml`.
+# A line that starts with "#key" shows a default or, where it ends in "example", a value to replace.
+# Keys may also be nested. docs/settings.md gives the order of file, variables and --set.
+
+# ---- What `serve` needs ----
+
+kafka.clusters.main.bootstrap: 127.0.0.1:9092
+# dynamodb, or sqlite for nodes on one machine.
+store.type: dynamodb
+store.dynamodb.region: eu-west-1
+
+# ---- HTTP ----
+
+# Off loopback this needs auth.
+#http.host: 127.0.0.1
+#http.port: 8080
+#auth.disabled: false
+
+# ---- Kafka ----
+
+# Starts the name of every topic and consumer group, so that deployments can share a cluster.
+#kafka.prefix: tiffin
+# Client properties, such as those for TLS and SASL, reach every Kafka client.
+#kafka.clusters.main.properties.group.protocol: consumer  # example
+# A second cluster, to which queues can move.
+#kafka.clusters.east.bootstrap: kafka-east.example.com:9092  # example
+
+# ---- The store (docs/dynamodb.md) ----
+
+#store.sqlite.path: /var/lib/tiffin/tiffin.db  # example
+# A server other than AWS's.
+#store.dynamodb.endpoint: http://127.0.0.1:8000  # example
+#store.dynamodb.table_prefix: tiffin-
+#store.dynamodb.create_tables: false
+#store.dynamodb.connections: 128
+# For one try of a read or a write.
+#store.dynamodb.timeout: 2s
+# Documents a second that the deletion of a namespace removes.
+#store.dynamodb.removal_rate: 500
+# standard is the SDK's chain. environment reads only the AWS_* variables, and is the default with an endpoint.
+#aws.credentials: standard  # example
+
+# ---- The fallback copy (docs/outages.md) ----
+
+# none, directory or s3.
+#fallback.type: none
+#fallback.directory.path: /var/lib/tiffin/fallback  # example
+#fallback.s3.bucket: tiffin-fallback  # example
+#fallback.s3.region: eu-west-1  # example
+#fallback.s3.prefix: prod  # example
+#fallback.s3.endpoint: http://127.0.0.1:9000  # example
+#fallback.s3.connections: 256
+#fallback.s3.timeout: 2s
+# How long a busy customer's changes are gathered for one write.
+#fallback.coalesce: 1s
+#fallback.concurrency: 32
+
+# ---- Metadata (docs/metadata.md, docs/imports.md) ----
+
+# By default a quarter of the heap.
+#metadata.cache.size: 512MiB  # example
+#metadata.cache.ttl: 5m
+# The TTL while the node can't confirm that it has seen every change.
+#metadata.cache.unconfirmed_ttl: 1s
+# Past the deadline a read takes a stale entry or the copy. Past the time-out it fails.
+#metadata.read.deadline: 80ms
+#metadata.read.timeout: 1s
+# Past these a caller gets 429.
+#metadata.read.max_in_flight: 4096
+#metadata.write.max_in_flight: 2048
+# Used when the change feed's topic is created.
+#metadata.changes.partitions: 8
+#metadata.changes.retention: 7d
+# Chunks of 500 rows that a worker node writes at once, and how long a report is kept.
+#imports.concurrency: 4
+#imports.retention: 30d
+
+# ---- Tasks (docs/tasks.md) ----
+
+# How long a node keeps a queue's partitions after its last worker leaves.
+#tasks.worker_grace: 15s
+# How long running tasks may keep a partition that must move, or a node that is stopping.
+#tasks.drain_timeout: 30s
+# How long a queue with work and workers may make no progress before it shows as stalled.
+#tasks.stall_after: 30s
+# How long a tracked status and a dedupe_key last.
+#tasks.retention: 7d
+# The origins that a queue may push to. By default there are none.
+#webhooks.allow: [https://hooks.example.com]  # example
+
+# ---- Verticles ----
+
+# The counts that a node starts with, until the fleet is given others.
+# By default http is the number of cores, and reader and worker are half of it.
+#verticles.http: 4  # example
+#verticles.reader: 2  # example
+#verticles.worker: 2  # example
+#verticles.writer: 1
+#verticles.dispatcher: 1
+
+# ---- Limits ----
+
+# A document, a payload or a result.
+#limits.document: 256KiB
+#limits.nesting: 64
+# A customer id, a key or a task id.
+#limits.id: 256B
+#limits.request: 16MiB
+# Tasks or rows in a request.
+#limits.entries: 10000
+# Customers in a lookup.
+#limits.lookup: 500
+#limits.bridge_message: 4MiB
+# The deadline of a submit or a write.
+#limits.write_timeout: 5s
