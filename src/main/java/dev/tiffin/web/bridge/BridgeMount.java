@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The bridge on one {@code http} verticle, whose event loop owns this and its sockets. */
 public final class BridgeMount {
+    private static final String STOPPING = "this node is stopping";
+
     private final Vertx vertx;
     private final Bridge bridge;
     private final int messageLimit;
@@ -41,7 +43,7 @@ public final class BridgeMount {
         sockets.add(opened);
         opened.start();
         if (drained != null) {
-            opened.drain();
+            opened.close(STOPPING);
         }
     }
 
@@ -54,7 +56,7 @@ public final class BridgeMount {
     public Future<Void> drain(Duration patience) {
         Promise<Void> done = Promise.promise();
         drained = done;
-        List.copyOf(sockets).forEach(BridgeSocket::drain);
+        List.copyOf(sockets).forEach(socket -> socket.close(STOPPING));
         checkDrained();
         return done.future().timeout(patience.toMillis(), TimeUnit.MILLISECONDS).otherwiseEmpty();
     }

@@ -20,8 +20,6 @@ final class BridgeSocket implements Peer {
     /** The stock clients ping every 5 s. One that sends no frame for this long is frozen or gone. */
     private static final Duration SILENCE = Duration.ofSeconds(10);
 
-    private static final String STOPPING = "this node is stopping";
-
     private final Vertx vertx;
     private final SockJSSocket socket;
     private final Bridge bridge;
@@ -36,8 +34,10 @@ final class BridgeSocket implements Peer {
     private long lastHeard = System.nanoTime();
     private long watchdog;
     private boolean paused;
-    private boolean draining;
     private boolean ended;
+
+    /** Why the socket takes no more calls, once it doesn't. */
+    private @Nullable String closing;
 
     BridgeSocket(Vertx vertx, SockJSSocket socket, Bridge bridge, int messageLimit, Consumer<BridgeSocket> onEnd) {
         this.vertx = vertx;
@@ -98,11 +98,11 @@ final class BridgeSocket implements Peer {
     }
 
     private void call(String address, JsonNode body, @Nullable String replyAddress, int size) {
-        if (draining || (!raw && load.full())) {
+        if (closing != null || (!raw && load.full())) {
             refuse(
                     replyAddress,
                     "refused",
-                    Problems.ofWrite(draining ? Problems.unavailable(STOPPING, null) : Load.refusal()));
+                    Problems.ofWrite(closing != null ? Problems.unavailable(closing, null) : Load.refusal()));
             return;
         }
         load.took(size);
@@ -147,8 +147,8 @@ final class BridgeSocket implements Peer {
         if (ended) {
             return;
         }
-        if (draining && load.idle()) {
-            end(503, STOPPING);
+        if (closing != null && load.idle()) {
+            end(503, closing);
         } else if (!raw && load.abandoned()) {
             end(429, "this socket keeps calling, but does not read its answers");
         } else if (raw && paused != (load.full() || load.unread())) {
@@ -159,11 +159,6 @@ final class BridgeSocket implements Peer {
                 socket.resume();
             }
         }
-    }
-
-    void drain() {
-        draining = true;
-        regulate();
     }
 
     /** A SockJS session can't carry a close code of ours, so a last frame gives the reason too. */
@@ -208,6 +203,7 @@ final class BridgeSocket implements Peer {
 
     @Override
     public void close(String reason) {
-        end(503, reason);
+        closing = reason;
+        regulate();
     }
 }

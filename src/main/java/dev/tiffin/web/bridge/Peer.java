@@ -17,6 +17,6 @@ public interface Peer {
     /** Runs the action once, when the address is unregistered or the socket ends. */
     void whenGone(String address, Runnable action);
 
-    /** Ends the socket with a 503, after which a client connects again. */
+    /** Refuses new calls, answers the open ones, and ends the socket with a 503. A client then connects again. */
     void close(String reason);
 }

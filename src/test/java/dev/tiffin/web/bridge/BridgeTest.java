@@ -32,6 +32,10 @@ class BridgeTest {
                         held.add(reply);
                         return reply.future();
                     })
+                    .open("leave", Who.ADMIN, (body, peer, caller) -> {
+                        peer.close("go elsewhere");
+                        return Future.succeededFuture(Json.bytes("bye"));
+                    })
                     .open("attach", Who.ADMIN, (body, peer, caller) -> {
                         String address = body.asText();
                         if (peer.hasRegistered(address)) {
@@ -189,6 +193,16 @@ class BridgeTest {
             assertThat(socket.closure()).isEqualTo("4503 this node is stopping");
             stopped.await();
         }
+    }
+
+    @Test
+    void aSocketThatIsSentElsewhereFirstGetsItsAnswers() throws Exception {
+        socket.send("hold", "0", "taken");
+        assertThat(socket.call("leave", "0").path("body").asText()).isEqualTo("bye");
+        held.take().complete(Json.bytes("late"));
+
+        assertThat(socket.next().path("body").asText()).isEqualTo("late");
+        assertThat(socket.closure()).isEqualTo("4503 go elsewhere");
     }
 
     private static void attach(RawSocket worker, String address) throws InterruptedException {
