@@ -1,6 +1,10 @@
 package dev.tiffin.app;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tiffin.api.HandlerModule;
+import dev.tiffin.api.MetadataClient;
+import dev.tiffin.api.TaskClient;
 import dev.tiffin.backend.Cluster;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
@@ -17,6 +21,7 @@ import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One running node. Starting and closing block, and must happen off Vert.x's threads. */
 public final class Node implements AutoCloseable {
@@ -24,12 +29,16 @@ public final class Node implements AutoCloseable {
     private final Health health;
     private final Lifecycle lifecycle;
     private final Server server;
+    private final @Nullable Clients clients;
 
-    private Node(Site site, Health health, Lifecycle lifecycle, Server server) {
+    private record Clients(TaskClient tasks, MetadataClient metadata) {}
+
+    private Node(Site site, Health health, Lifecycle lifecycle, Server server, @Nullable Clients clients) {
         this.site = site;
         this.health = health;
         this.lifecycle = lifecycle;
         this.server = server;
+        this.clients = clients;
     }
 
     /** Fails with a {@link StartupException}, having stopped whatever it had started. */
@@ -74,7 +83,12 @@ public final class Node implements AutoCloseable {
         platform.verticles().deploy("http", server);
         Waits.result("reach Kafka", Future.all(probes));
         platform.health().enter(Health.Phase.READY);
-        return new Node(platform.site(), platform.health(), platform.lifecycle(), server);
+        return new Node(
+                platform.site(),
+                platform.health(),
+                platform.lifecycle(),
+                server,
+                new Clients(tasks.client(), metadata.client()));
     }
 
     /** A node that has no Kafka and no store. */
@@ -88,11 +102,23 @@ public final class Node implements AutoCloseable {
         Server server = new Server(vertx, http, LimitKeys.from(config), site, new Bridge(), meters);
         new Verticles(vertx, config, lifecycle, meters, name -> Optional.empty()).deploy("http", server);
         health.enter(Health.Phase.READY);
-        return new Node(site, health, lifecycle, server);
+        return new Node(site, health, lifecycle, server, null);
     }
 
     public String url() {
         return server.url();
+    }
+
+    public TaskClient tasks() {
+        return clients().tasks();
+    }
+
+    public MetadataClient metadata() {
+        return clients().metadata();
+    }
+
+    private Clients clients() {
+        return requireNonNull(clients, "a node in the fallback role has no clients");
     }
 
     public List<Site.Route> routes() {

@@ -10,6 +10,7 @@ import java.util.UUID;
 public final class Bus implements AutoCloseable {
     private final Vertx vertx;
     private final String prefix = "tiffin.local." + UUID.randomUUID();
+    private volatile boolean closed;
 
     public Bus(Vertx vertx) {
         this.vertx = vertx;
@@ -22,11 +23,12 @@ public final class Bus implements AutoCloseable {
 
     /** A request-reply address that takes up to {@code bound} calls at once. {@code name} appears in its refusals. */
     public <Q, R> Service<Q, R> service(String name, int bound, Duration deadline) {
-        return new Service<>(vertx, address(name), name, bound, deadline);
+        return new Service<>(vertx, address(name), name, bound, deadline, () -> closed);
     }
 
     @Override
     public void close() {
+        closed = true;
         vertx.eventBus().unregisterCodec(prefix);
     }
 

@@ -7,6 +7,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -20,14 +21,22 @@ public final class Service<Q, R> {
     private final String name;
     private final int bound;
     private final Duration deadline;
+    private final BooleanSupplier stopped;
     private final AtomicInteger open = new AtomicInteger();
 
-    Service(Vertx vertx, Address<Call<Q, R>> address, String name, int bound, Duration deadline) {
+    Service(
+            Vertx vertx,
+            Address<Call<Q, R>> address,
+            String name,
+            int bound,
+            Duration deadline,
+            BooleanSupplier stopped) {
         this.vertx = vertx;
         this.address = address;
         this.name = name;
         this.bound = bound;
         this.deadline = deadline;
+        this.stopped = stopped;
     }
 
     /** Safe on any thread. The result completes on the caller's context. */
@@ -41,6 +50,9 @@ public final class Service<Q, R> {
     }
 
     private Future<R> call(Q request, Consumer<Call<Q, R>> send) {
+        if (stopped.getAsBoolean()) {
+            return Future.failedFuture(Problems.unavailable("this node has stopped", null));
+        }
         if (open.incrementAndGet() > bound) {
             open.decrementAndGet();
             return Future.failedFuture(
