@@ -1,18 +1,12 @@
 package dev.tiffin.client;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskClient;
 import dev.tiffin.api.TiffinException;
-import dev.tiffin.call.UserValues;
-import dev.tiffin.wire.Durations;
-import dev.tiffin.wire.Json;
+import dev.tiffin.call.TaskJson;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
-import java.time.Duration;
-import java.util.Base64;
 import java.util.List;
 
 /** A {@link TaskClient} that speaks the body of {@code tiffin.tasks.submit}. */
@@ -37,47 +31,7 @@ final class TaskCalls implements TaskClient {
     }
 
     private static Message message(List<? extends Task<?>> tasks) {
-        String queue = tasks.get(0).type().queue();
-        ArrayNode array = Json.array();
-        for (Task<?> task : tasks) {
-            if (!task.type().queue().equals(queue)) {
-                throw Problems.malformed("the tasks of one submit must share a queue, but these go to "
-                        + Problems.quote(queue) + " and "
-                        + Problems.quote(task.type().queue()));
-            }
-            array.add(json(task));
-        }
-        return Message.submit(
-                queue, array, tasks.stream().allMatch(task -> task.dedupeKey().isPresent()));
-    }
-
-    private static ObjectNode json(Task<?> task) {
-        ObjectNode json = Json.object().put("name", task.type().name());
-        if (task.payload() instanceof byte[] bytes) {
-            json.put("payload_base64", Base64.getEncoder().encodeToString(bytes));
-        } else {
-            json.set("payload", UserValues.tree("the payload", task.payload()));
-        }
-        task.id().ifPresent(id -> json.put("id", id));
-        task.key().ifPresent(key -> json.put("key", key));
-        task.dedupeKey().ifPresent(key -> json.put("dedupe_key", key));
-        if (!task.headers().isEmpty()) {
-            task.headers().forEach(json.putObject("headers")::put);
-        }
-        task.delay().ifPresent(delay -> json.put("delay", text("delay", delay)));
-        task.runAt().ifPresent(time -> json.put("run_at", time.toString()));
-        task.expiresAt().ifPresent(time -> json.put("expires_at", time.toString()));
-        task.timeout().ifPresent(timeout -> json.put("timeout", text("timeout", timeout)));
-        task.maxAttempts().ifPresent(attempts -> json.put("max_attempts", attempts));
-        return json;
-    }
-
-    /** Rounds up to a millisecond, so that no task starts early. */
-    private static String text(String what, Duration duration) {
-        if (duration.isNegative() || duration.compareTo(Durations.MAX) > 0) {
-            throw Problems.malformed(
-                    "the " + what + " must be from 0s to " + Durations.format(Durations.MAX) + ", not " + duration);
-        }
-        return Durations.format(duration.plusNanos(999_999));
+        boolean repeatable = tasks.stream().allMatch(task -> task.dedupeKey().isPresent());
+        return Message.submit(TaskJson.queue(tasks), TaskJson.array(tasks), repeatable);
     }
 }
