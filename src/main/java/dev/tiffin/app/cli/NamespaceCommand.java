@@ -87,7 +87,7 @@ public final class NamespaceCommand {
 
     @Command(name = "list", description = "List the namespaces.")
     void list(@Mixin Shell shell) {
-        shell.list(Target.of("/v1/namespaces"), "There are no namespaces.", "name", "owner", "version", "ttl");
+        shell.list(Target.of("/v1/namespaces"), "There are no namespaces.", "name", "owner", "version", "ttl", "state");
     }
 
     @Command(name = "delete", description = "Delete a namespace and every document in it.")

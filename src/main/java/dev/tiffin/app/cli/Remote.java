@@ -10,7 +10,7 @@ public final class Remote {
             names = "--url",
             paramLabel = "URL",
             defaultValue = "${env:TIFFIN_URL}",
-            description = "The node to call. Default: TIFFIN_URL, or else http://127.0.0.1:8080.")
+            description = "The node to call. Default: TIFFIN_URL, or else%nhttp://127.0.0.1:8080.")
     private @Nullable String url;
 
     /** A new caller, with connections of its own. */
