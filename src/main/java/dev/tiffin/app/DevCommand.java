@@ -81,6 +81,10 @@ final class DevCommand implements Callable<Integer> {
                 %s  ./tiffin namespace put prefs --owner growth --schema examples/prefs.schema.json
                   ./tiffin import examples/customers.ndjson --namespace prefs
                   ./tiffin get 42
+                  ./tiffin queue put kitchen --owner kitchen
+                  ./tiffin submit kitchen cook '{"customer": "42", "dish": "masala dosa"}'
+                  npm ci --prefix examples/worker
+                  node examples/worker/worker.js
                 """.formatted(url, data, kafka, url, export);
     }
 }
