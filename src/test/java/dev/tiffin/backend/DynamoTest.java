@@ -134,6 +134,13 @@ class DynamoTest {
     }
 
     @Test
+    void aRequestThatArrivedTooSlowlyIsSentAgain() {
+        proxy.inject(call -> calls() == 1 ? new StoreProxy.Refuse(400, "RequestTimeout") : Fault.NONE);
+
+        assertThat(insert(dynamo, "a").await()).isTrue();
+    }
+
+    @Test
     void aWriteThatMayHaveBeenAppliedIsUnknownAndIsNotSentAgain() {
         for (Fault fault : List.of(Fault.ERROR, Fault.LOSE_REPLY)) {
             long before = calls();

@@ -24,7 +24,11 @@ public record AwsFailures(String service, Duration timeout) {
     /** Whether the service is up and refuses the call as such, as for a wrong name or a missing permission. */
     public static boolean isRefusal(Throwable failure) {
         AwsServiceException answer = answer(failure);
-        return answer != null && answer.statusCode() < 500 && !answer.isThrottlingException();
+        return answer != null
+                && answer.statusCode() < 500
+                && !answer.isThrottlingException()
+                // S3's 400 for a body that arrived too slowly.
+                && !"RequestTimeout".equals(answer.awsErrorDetails().errorCode());
     }
 
     static boolean worthRetrying(Throwable failure, boolean write) {
