@@ -189,12 +189,31 @@ abstract class FallbackContract {
     }
 
     @Test
-    void anErasedCustomerLeavesNeitherDocumentsNorId() {
+    void anErasedCustomerLeavesNeitherDocumentsNorIdEvenAfterAReplayedImport() {
+        String export = "[{\"customer_id\": \"%s\", \"data\": %s, \"updated_at\": \"2020-01-01T00:00:00Z\"}]"
+                .formatted(customer, secret);
+        assertThat(imported(export).get("written").asInt()).isOne();
+        awaitBody(fallback, one(customer, other), secret);
         assertThat(contents(bucket)).contains(secret, customer);
-        assertThat(service.delete("/v1/customers/" + customer).status()).isIn(200, 204);
+
+        service.delete("/v1/customers/" + customer).expect(200);
+        assertThat(imported(export).get("stale").asInt()).isOne();
 
         eventually(() -> assertThat(contents(bucket)).doesNotContain(secret, customer));
-        fallback.get(one(customer, namespace)).expect(404);
+        assertThat(fallback.get(all(customer)).expect(200).json().get("namespaces"))
+                .isEmpty();
+    }
+
+    private JsonNode imported(String rows) {
+        String report = "/v1/imports/"
+                + service.post("/v1/imports?namespace=" + other, rows)
+                        .expect(202)
+                        .json()
+                        .get("id")
+                        .asText();
+        eventually(() ->
+                assertThat(service.get(report).json().get("state").asText()).isEqualTo("done"));
+        return service.get(report).json();
     }
 
     @Test

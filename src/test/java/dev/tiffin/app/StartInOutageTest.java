@@ -30,6 +30,7 @@ class StartInOutageTest {
         try (TestNode node = deployment.start();
                 TestNode copy = deployment.startFallback()) {
             namespace = Customers.namespace(node.http());
+            node.http().put("/v1/queues/orders", "{\"owner\": \"growth\"}").expect(200);
             node.http().put(one("42", namespace), DOCUMENT).expect(200);
             awaitBody(copy.http(), one("42", namespace), DOCUMENT);
         }
@@ -62,6 +63,9 @@ class StartInOutageTest {
                                 .get("outcome")
                                 .asText())
                         .isEqualTo("not_stored");
+
+                http.post("/v1/queues/orders/tasks", "{\"name\": \"cook\"}").expect(202);
+                http.post("/v1/queues/unheard-of/tasks", "{\"name\": \"cook\"}").expect(503);
 
                 proxy.heal();
                 eventually(() -> assertThat(health(http).get("status").asText()).isEqualTo("ready"));
