@@ -1,5 +1,6 @@
 package dev.tiffin.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -18,6 +19,8 @@ import java.util.Optional;
 public final class Request {
     private static final int DEFAULT_PAGE = 100;
     private static final int MAX_PAGE = 1000;
+    /** No stored key is longer, and DynamoDB refuses to start a page from one that is. */
+    private static final int MAX_KEY_BYTES = 1000;
 
     private final Map<String, String> path;
     private final MultiMap query;
@@ -68,9 +71,13 @@ public final class Request {
 
     /** From {@code ?cursor} and {@code ?limit}. */
     public Page.Query page() {
-        return Page.Query.of(
+        Page.Query page = Page.Query.of(
                 query.get("cursor"),
                 whole("limit", 1, MAX_PAGE).map(Long::intValue).orElse(DEFAULT_PAGE));
+        if (page.after() != null && page.after().getBytes(UTF_8).length > MAX_KEY_BYTES) {
+            throw Problems.malformed("the cursor is longer than any that a list gives as 'next'");
+        }
+        return page;
     }
 
     public Optional<String> header(String name) {
