@@ -92,6 +92,23 @@ class BadInputTest {
         assertThat(statuses).contains(200, 202, 400, 404, 413);
     }
 
+    @Test
+    void aPurgeFromBefore1970CancelsNothing() {
+        try (TestNode node =
+                Deployment.sqlite().with("limits.write_timeout", "30s").start()) {
+            http = node.http();
+            http.put("/v1/queues/a", "{\"owner\": \"growth\", \"partitions\": 1}")
+                    .expect(200);
+            http.post("/v1/queues/a/tasks", "{\"name\": \"cook\"}").expect(202);
+
+            http.post("/v1/queues/a/purge", "{\"before\": \"1969-12-31T23:59:59.999Z\"}")
+                    .expect(204);
+
+            assertThat(http.get("/v1/queues/a").json().at("/stats/backlog").asInt())
+                    .isOne();
+        }
+    }
+
     private void probe(Site.Route route) {
         String method = route.method().name();
         JsonNode operation = reference.get("paths").get(route.path()).get(method.toLowerCase(Locale.ROOT));

@@ -96,10 +96,12 @@ record Offsets(Cluster cluster) {
     }
 
     Future<Void> cut(String topic, Instant before) {
+        // Kafka reads a negative time as a code, and -1 as "the end".
+        long millis = Math.max(0, before.toEpochMilli());
         // The ends come first, so that a record that arrives meanwhile is not taken for an old one.
         return partitions(List.of(topic))
                 .compose(partitions -> at(partitions, OffsetSpec.latest())
-                        .compose(ends -> at(partitions, OffsetSpec.forTimestamp(before.toEpochMilli()))
+                        .compose(ends -> at(partitions, OffsetSpec.forTimestamp(millis))
                                 .compose(firstKept -> {
                                     Map<TopicPartition, Long> offsets = new HashMap<>(ends);
                                     firstKept.forEach((partition, offset) -> offsets.computeIfPresent(
