@@ -88,7 +88,7 @@ store.dynamodb.region: eu-west-1
 # The origins that a queue may push to. By default there are none.
 #webhooks.allow: [https://hooks.example.com]  # example
 
-# ---- Verticles ----
+# ---- Verticles and overload (docs/scaling.md) ----
 
 # The counts that a node starts with, until the fleet is given others.
 # By default http is the number of cores, and reader and worker are half of it.
@@ -97,6 +97,19 @@ store.dynamodb.region: eu-west-1
 #verticles.worker: 2  # example
 #verticles.writer: 1
 #verticles.dispatcher: 1
+# Whether the node refuses what it could not answer in time, short of the fixed bounds.
+#shedding.enabled: true
+
+# ---- Logs and traces (docs/metrics.md) ----
+
+# text or json.
+#log.format: text
+#log.level: info
+# A collector of spans. Without one, traceparent still travels with a task.
+#tracing.otlp.endpoint: http://collector.example.com:4318/v1/traces  # example
+#tracing.otlp.headers.x-team: kitchen  # example
+# Of the submits that come with no trace.
+#tracing.sample_percent: 0
 
 # ---- Limits ----
 

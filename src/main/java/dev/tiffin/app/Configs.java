@@ -1,10 +1,13 @@
 package dev.tiffin.app;
 
 import dev.tiffin.backend.Clusters;
+import dev.tiffin.bus.Shedding;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.ConfigFile;
 import dev.tiffin.config.Key;
 import dev.tiffin.config.LimitKeys;
+import dev.tiffin.watch.Logging;
+import dev.tiffin.watch.Tracing;
 import dev.tiffin.web.HttpSettings;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +24,9 @@ public final class Configs {
                     StoreWiring.KEYS,
                     LimitKeys.KEYS,
                     Verticles.KEYS,
+                    Logging.KEYS,
+                    Tracing.KEYS,
+                    List.<Key<?>>of(Shedding.ENABLED),
                     TaskWiring.KEYS,
                     NamespaceWiring.KEYS,
                     MetadataWiring.KEYS,

@@ -53,7 +53,7 @@ final class DevCommand implements Callable<Integer> {
                 broker.start();
                 config = config.withDefault(bootstrap, broker.bootstrap());
             }
-            Node node = process.own(Node.start(process.vertx(), config, EnumSet.of(Role.API, Role.WORKER), modules));
+            Node node = process.start(config, EnumSet.of(Role.API, Role.WORKER), modules);
             System.out.print(greeting(node.url(), config.get(bootstrap)));
         });
         return 0;

@@ -1,8 +1,13 @@
 package dev.tiffin.app;
 
+import dev.tiffin.api.HandlerModule;
+import dev.tiffin.config.Config;
+import dev.tiffin.watch.Metrics;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 
 /** Runs a node as the process's one job, until a signal stops it. */
@@ -14,15 +19,23 @@ final class Foreground {
         return lifecycle.own(part);
     }
 
-    Vertx vertx() {
-        return vertx(lifecycle);
+    Node start(Config config, Set<Role> roles, List<HandlerModule> modules) {
+        Metrics metrics = new Metrics();
+        return own(Node.start(owned(metrics.vertx(options()), lifecycle), metrics, config, roles, modules));
     }
 
     static Vertx vertx(Lifecycle lifecycle) {
-        Vertx vertx = Vertx.vertx(new VertxOptions()
+        return owned(Vertx.vertx(options()), lifecycle);
+    }
+
+    private static VertxOptions options() {
+        return new VertxOptions()
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
-                        .setFileCachingEnabled(false)));
+                        .setFileCachingEnabled(false));
+    }
+
+    private static Vertx owned(Vertx vertx, Lifecycle lifecycle) {
         lifecycle.own(() -> Waits.result("stop Vert.x", vertx.close()));
         return vertx;
     }

@@ -15,6 +15,7 @@ import dev.tiffin.metadata.Fallback;
 import dev.tiffin.metadata.FeedPlacement;
 import dev.tiffin.metadata.Loader;
 import dev.tiffin.metadata.MetadataSettings;
+import dev.tiffin.metadata.NamespaceMeters;
 import dev.tiffin.metadata.Namespaces;
 import dev.tiffin.metadata.Readers;
 import dev.tiffin.metadata.ReplyCache;
@@ -28,6 +29,7 @@ import dev.tiffin.metadata.dynamo.DynamoDocumentStore;
 import dev.tiffin.metadata.http.CacheHits;
 import dev.tiffin.metadata.http.FeedRoutes;
 import dev.tiffin.metadata.http.ReadRoutes;
+import dev.tiffin.metadata.http.ShedRoutes;
 import dev.tiffin.metadata.http.WriteRoutes;
 import dev.tiffin.metadata.kafka.Invalidator;
 import dev.tiffin.metadata.kafka.KafkaChangeFeed;
@@ -74,14 +76,18 @@ final class MetadataWiring {
         FeedPlacement placement = place(platform, feed);
 
         Loader loader = new Loader(vertx, stores.apply(Dynamo.Lane.READS), namespaces, clock, meters);
-        Readers readers = new Readers(vertx, platform.bus(), loader, settings, limits.writeTimeout(), meters);
+        Readers readers =
+                new Readers(vertx, platform.bus(), loader, settings, limits.writeTimeout(), platform.shedding());
+        NamespaceMeters byNamespace = new NamespaceMeters(meters, namespaces::live);
+        namespaceWiring.onChange(byNamespace::prune);
         CachedReads reads = new CachedReads(
                 vertx,
                 readers,
                 new StandIns(cache, fallback.copy(), namespaces::live, clock),
                 feed::isCurrent,
                 settings,
-                meters);
+                meters,
+                byNamespace);
         platform.verticles().deploy("reader", readers);
 
         Function<DocumentStore, Commits> commits =
@@ -92,7 +98,8 @@ final class MetadataWiring {
                 namespaces,
                 limits,
                 settings.writesInFlight(),
-                meters);
+                platform.shedding(),
+                byNamespace);
         platform.verticles().deploy("writer", writers);
         bulk = stores.apply(Dynamo.Lane.IMPORTS);
         rowWriter = new StoreRowWriter(commits.apply(bulk));
@@ -104,6 +111,7 @@ final class MetadataWiring {
             new WriteRoutes(writers, reads.access(), limits).mount(platform.site());
             new FeedRoutes(placement, platform.kafka().names()).mount(platform.site());
             platform.site().fastPath(new CacheHits(reads, meters));
+            ShedRoutes.mount(platform.site(), reads, writers, meters);
             addresses.open(platform.bridge());
         }
         Waits.result("follow the change feed", confirmed(vertx, FIRST_CONFIRMATION_POLLS));

@@ -51,6 +51,10 @@ final class NamespaceWiring {
         }
     }
 
+    void onChange(Runnable action) {
+        platform.lifecycle().own(catalog.onChange(action)::run);
+    }
+
     Namespaces namespaces() {
         return registry;
     }

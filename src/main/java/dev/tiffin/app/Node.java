@@ -10,6 +10,7 @@ import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.health.Health;
+import dev.tiffin.watch.Metrics;
 import dev.tiffin.web.HttpSettings;
 import dev.tiffin.web.Operations;
 import dev.tiffin.web.Server;
@@ -43,6 +44,12 @@ public final class Node implements AutoCloseable {
 
     /** Fails with a {@link StartupException}, having stopped whatever it had started. */
     public static Node start(Vertx vertx, Config config, Set<Role> roles, List<HandlerModule> modules) {
+        return start(vertx, new Metrics(), config, roles, modules);
+    }
+
+    /** For a Vert.x that reports to the same {@code metrics}. The node closes them. */
+    public static Node start(
+            Vertx vertx, Metrics metrics, Config config, Set<Role> roles, List<HandlerModule> modules) {
         if (roles.contains(Role.FALLBACK) && roles.size() > 1) {
             throw new StartupException("the fallback role goes with no other role");
         }
@@ -52,9 +59,12 @@ public final class Node implements AutoCloseable {
         Lifecycle lifecycle = new Lifecycle();
         try {
             HttpSettings http = HttpSettings.from(config);
-            return roles.contains(Role.FALLBACK)
-                    ? onCopy(vertx, config, http, lifecycle)
-                    : assemble(Platform.open(vertx, config, roles, lifecycle), http, modules);
+            lifecycle.own(metrics).watchJvm();
+            Node node = roles.contains(Role.FALLBACK)
+                    ? onCopy(vertx, metrics.registry(), config, http, lifecycle)
+                    : assemble(Platform.open(vertx, metrics.registry(), config, roles, lifecycle), http, modules);
+            metrics.watch(node.health);
+            return node;
         } catch (RuntimeException | LinkageError e) {
             lifecycle.stop();
             throw e;
@@ -92,10 +102,10 @@ public final class Node implements AutoCloseable {
     }
 
     /** A node that has no Kafka and no store. */
-    private static Node onCopy(Vertx vertx, Config config, HttpSettings http, Lifecycle lifecycle) {
+    private static Node onCopy(
+            Vertx vertx, PrometheusMeterRegistry meters, Config config, HttpSettings http, Lifecycle lifecycle) {
         Site site = new Site();
         Health health = new Health();
-        PrometheusMeterRegistry meters = Platform.meters(lifecycle);
         Operations.mount(site, vertx, health, meters);
         FallbackWiring.serve(vertx, config, site, health, lifecycle);
 

@@ -2,6 +2,7 @@ package dev.tiffin.app;
 
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.config.Config;
+import dev.tiffin.watch.Logging;
 import dev.tiffin.web.HttpSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ final class NodeOptions {
 
     Config config() {
         Config config = settings.config();
+        Logging.apply(config);
         return port == null ? config : config.with(Map.of(HttpSettings.PORT.name(), port), "--port");
     }
 

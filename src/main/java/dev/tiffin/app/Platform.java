@@ -4,6 +4,7 @@ import dev.tiffin.backend.Clusters;
 import dev.tiffin.backend.Store;
 import dev.tiffin.backend.bucket.Bucket;
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Shedding;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.health.Health;
@@ -13,17 +14,11 @@ import dev.tiffin.state.StateStore;
 import dev.tiffin.web.Site;
 import dev.tiffin.web.bridge.Bridge;
 import dev.tiffin.wire.Limits;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
-import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The feature-free parts of a node, on which each feature's wiring builds. */
 record Platform(
@@ -46,12 +41,13 @@ record Platform(
         Lifecycle lifecycle) {
 
     /** Blocks while it opens the store. */
-    static Platform open(Vertx vertx, Config config, Set<Role> roles, Lifecycle lifecycle) {
+    static Platform open(
+            Vertx vertx, PrometheusMeterRegistry meters, Config config, Set<Role> roles, Lifecycle lifecycle) {
         Limits limits = LimitKeys.from(config);
         Clock clock = Clock.systemUTC();
         Health health = new Health();
-        PrometheusMeterRegistry meters = meters(lifecycle);
         Clusters kafka = lifecycle.own(new Clusters(vertx, config, limits.writeTimeout()));
+        kafka.all().forEach(cluster -> cluster.meters().bindTo(meters));
         Store store = lifecycle.own(StoreWiring.open(vertx, config));
         StateStore state = StoreWiring.state(store, clock);
         Optional<Bucket> bucket = Buckets.open(vertx, config, lifecycle);
@@ -86,17 +82,13 @@ record Platform(
                 bucket,
                 settings,
                 site,
-                new Bridge(),
+                new Bridge(meters),
                 verticles,
                 lifecycle);
     }
 
-    static PrometheusMeterRegistry meters(Lifecycle lifecycle) {
-        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        lifecycle.own(meters::close);
-        Stream.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new FileDescriptorMetrics())
-                .forEach(binder -> binder.bindTo(meters));
-        return meters;
+    Shedding shedding() {
+        return new Shedding(config.get(Shedding.ENABLED), meters);
     }
 
     boolean has(Role role) {

@@ -34,7 +34,7 @@ final class ServeCommand implements Callable<Integer> {
         Set<Role> chosen = roles.isEmpty() ? EnumSet.of(Role.API, Role.WORKER) : EnumSet.copyOf(roles);
         Foreground process = new Foreground();
         process.run(() -> {
-            Node node = process.own(Node.start(process.vertx(), config, chosen, modules));
+            Node node = process.start(config, chosen, modules);
             System.out.println("Tiffin is ready at " + node.url());
         });
         return 0;

@@ -6,6 +6,7 @@ import dev.tiffin.access.Who;
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.api.TaskClient;
+import dev.tiffin.bus.Shedding;
 import dev.tiffin.call.Calls;
 import dev.tiffin.config.Key;
 import dev.tiffin.config.StartupException;
@@ -20,6 +21,7 @@ import dev.tiffin.task.Meters;
 import dev.tiffin.task.QueueChanges;
 import dev.tiffin.task.QueueJson;
 import dev.tiffin.task.Queues;
+import dev.tiffin.task.Spans;
 import dev.tiffin.task.Submits;
 import dev.tiffin.task.TaskReader;
 import dev.tiffin.task.TaskSettings;
@@ -44,10 +46,13 @@ import dev.tiffin.task.state.Rates;
 import dev.tiffin.task.state.Reports;
 import dev.tiffin.task.state.Signals;
 import dev.tiffin.task.state.Statuses;
+import dev.tiffin.watch.Tracing;
+import dev.tiffin.web.EarlyRefusal;
 import dev.tiffin.web.Reply;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import io.vertx.core.http.HttpMethod;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -74,7 +79,7 @@ final class TaskWiring {
                         .own(new KafkaLog(platform.vertx(), cluster, platform.clock(), settings.drainTimeout())))
                 .toList();
         this.engine = engine(platform, settings, new Logs(logs, platform.clock()));
-        this.submits = new Submits(engine, platform.limits().writeTimeout());
+        this.submits = new Submits(engine, platform.limits().writeTimeout(), platform.shedding());
         this.reader = new TaskReader(platform.limits());
         DeadLetters deadLetters = new DeadLetters(platform.state(), platform.clock());
         Schedules schedules = new Schedules(
@@ -97,6 +102,9 @@ final class TaskWiring {
                             reader)
                     .mount(platform.site());
             new TaskRoutes(engine, submits, reader).mount(platform.site());
+            platform.site()
+                    .shed(new EarlyRefusal(
+                            HttpMethod.POST, TaskRoutes.SUBMIT, Shedding.SUBMITS, submits::sheds, platform.meters()));
             new DeadRoutes(engine.queues(), graveyard, platform.limits()).mount(platform.site());
             new ScheduleRoutes(schedules).mount(platform.site());
             new RoutingRoutes(
@@ -137,7 +145,11 @@ final class TaskWiring {
                 new Signals(platform.vertx(), state, clock),
                 new Rates(state, fleet, clock),
                 new Reports(state, fleet, clock),
-                new Meters(platform.meters()));
+                new Meters(platform.meters(), clock),
+                new Spans(Tracing.open(platform.config(), fleet.id())
+                        .map(platform.lifecycle()::own)
+                        .map(Tracing::tracer)
+                        .orElse(null)));
     }
 
     /** What users' code gets. */

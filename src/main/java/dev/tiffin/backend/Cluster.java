@@ -36,6 +36,7 @@ public final class Cluster {
     private final Admin admin;
     private final Sender sender;
     private final Probe probe;
+    private final KafkaMeters meters;
     private final Map<String, CompletableFuture<Void>> ensured = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
@@ -45,6 +46,7 @@ public final class Cluster {
         this.prefix = prefix;
         this.properties = Map.copyOf(properties);
         this.probe = new Probe("Kafka cluster " + name);
+        this.meters = new KafkaMeters(name);
         int timeout = (int) writeTimeout.toMillis();
         this.admin = Admin.create(
                 clientProperties(Map.of(), Map.of("default.api.timeout.ms", timeout, "request.timeout.ms", timeout)));
@@ -71,6 +73,7 @@ public final class Cluster {
         all.putAll(defaults);
         all.putAll(properties);
         all.putAll(needs);
+        meters.follow(all);
         return all;
     }
 
@@ -146,6 +149,10 @@ public final class Cluster {
                     vertx.setTimer(PROBE_EVERY_MS, id -> watch());
                     return Future.succeededFuture();
                 });
+    }
+
+    public KafkaMeters meters() {
+        return meters;
     }
 
     public Condition condition() {

@@ -3,12 +3,15 @@ package dev.tiffin.call;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.Task;
+import dev.tiffin.watch.TraceHeaders;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import io.opentelemetry.context.Context;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 
 /** A task as a submit's body has it. */
 public final class TaskJson {
@@ -29,11 +32,12 @@ public final class TaskJson {
 
     public static ArrayNode array(List<? extends Task<?>> tasks) {
         ArrayNode array = Json.array();
-        tasks.forEach(task -> array.add(json(task)));
+        Map<String, String> trace = TraceHeaders.of(Context.current());
+        tasks.forEach(task -> array.add(json(task, TraceHeaders.inherit(task.headers(), trace))));
         return array;
     }
 
-    private static ObjectNode json(Task<?> task) {
+    private static ObjectNode json(Task<?> task, Map<String, String> headers) {
         ObjectNode json = Json.object().put("name", task.type().name());
         if (task.payload() instanceof byte[] bytes) {
             json.put("payload_base64", Base64.getEncoder().encodeToString(bytes));
@@ -43,8 +47,8 @@ public final class TaskJson {
         task.id().ifPresent(id -> json.put("id", id));
         task.key().ifPresent(key -> json.put("key", key));
         task.dedupeKey().ifPresent(key -> json.put("dedupe_key", key));
-        if (!task.headers().isEmpty()) {
-            task.headers().forEach(json.putObject("headers")::put);
+        if (!headers.isEmpty()) {
+            headers.forEach(json.putObject("headers")::put);
         }
         task.delay().ifPresent(delay -> json.put("delay", text("delay", delay)));
         task.runAt().ifPresent(time -> json.put("run_at", time.toString()));

@@ -14,6 +14,7 @@ import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -38,6 +39,7 @@ public final class CachedReads implements Reads {
     private final AtomicInteger waiting = new AtomicInteger();
     private final Map<Found.Source, Counter> served = new EnumMap<>(Found.Source.class);
     private final Counter hits;
+    private final NamespaceMeters byNamespace;
 
     /** {@code current} says whether this node has just confirmed that it has seen every change. */
     public CachedReads(
@@ -46,7 +48,9 @@ public final class CachedReads implements Reads {
             StandIns standIns,
             BooleanSupplier current,
             MetadataSettings settings,
-            MeterRegistry meters) {
+            MeterRegistry meters,
+            NamespaceMeters byNamespace) {
+        this.byNamespace = byNamespace;
         this.vertx = vertx;
         this.readers = readers;
         this.standIns = standIns;
@@ -119,6 +123,18 @@ public final class CachedReads implements Reads {
                 requireNonNull(served.get(result.result().source())).increment();
             }
         });
+    }
+
+    @Override
+    public Future<Found> read(String customerId, boolean consistent, @Nullable Set<String> named) {
+        return named == null
+                ? read(customerId, consistent)
+                : byNamespace.time(named, "read", () -> read(customerId, consistent));
+    }
+
+    /** Whether a read would be shed, with nothing to stand in for the store. A yes counts as a refusal. */
+    public boolean sheds(String customerId) {
+        return standIns.fallback().isEmpty() && cache.peek(customerId) == null && readers.sheds();
     }
 
     private Future<Found> orStandIn(String customerId, Future<Found> store) {

@@ -2,8 +2,10 @@ package dev.tiffin.metadata;
 
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Gate;
 import dev.tiffin.bus.Scalable;
 import dev.tiffin.bus.Service;
+import dev.tiffin.bus.Shedding;
 import dev.tiffin.metadata.core.Breaker;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Problems;
@@ -21,6 +23,7 @@ public final class Readers implements Scalable {
     private final Vertx vertx;
     private final Loader loader;
     private final Duration timeout;
+    private final Gate gate;
     private final Service<String, Snapshot> service;
 
     /** Guarded by this. */
@@ -28,7 +31,9 @@ public final class Readers implements Scalable {
 
     /** {@code patience} is how long a consistent read may take. */
     public Readers(
-            Vertx vertx, Bus bus, Loader loader, MetadataSettings settings, Duration patience, MeterRegistry meters) {
+            Vertx vertx, Bus bus, Loader loader, MetadataSettings settings, Duration patience, Shedding shedding) {
+        MeterRegistry meters = shedding.meters();
+        this.gate = shedding.gate(Shedding.READS, settings.timeout());
         this.vertx = vertx;
         this.loader = loader;
         this.timeout = settings.timeout();
@@ -73,13 +78,18 @@ public final class Readers implements Scalable {
 
     /** A read that only the store can answer, so the breaker lets it pass. */
     Future<Snapshot> insist(String customerId) {
-        return service.call(customerId)
+        return gate.pass(() -> service.call(customerId))
                 .recover(failure -> Future.failedFuture(
                         // The bus can't know that a read has no outcome to be unsure of.
                         failure instanceof TiffinException problem
                                         && problem.outcome().isPresent()
                                 ? Problems.unavailable(problem.getMessage(), problem.getCause())
                                 : failure));
+    }
+
+    /** A yes counts as a refusal. A store that is failing has its own answer. */
+    boolean sheds() {
+        return !isOpen() && gate.refuses();
     }
 
     private synchronized boolean allows() {

@@ -14,6 +14,11 @@ public interface Reads {
     /** A consistent read comes from the store or fails. Unknown is a failure, never an empty result. */
     Future<Found> read(String customerId, boolean consistent);
 
+    /** The same read, which the metrics count under each namespace that the caller has named. */
+    default Future<Found> read(String customerId, boolean consistent, @Nullable Set<String> named) {
+        return read(customerId, consistent);
+    }
+
     /** The namespaces that this node knows. */
     Supplier<Map<String, Namespace>> live();
 

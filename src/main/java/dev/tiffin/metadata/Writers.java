@@ -3,8 +3,10 @@ package dev.tiffin.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Gate;
 import dev.tiffin.bus.Scalable;
 import dev.tiffin.bus.Service;
+import dev.tiffin.bus.Shedding;
 import dev.tiffin.metadata.core.Change;
 import dev.tiffin.metadata.core.Edit;
 import dev.tiffin.metadata.core.Precondition;
@@ -30,9 +32,21 @@ public final class Writers implements Scalable {
     private final Commits commits;
     private final Namespaces namespaces;
     private final Limits limits;
+    private final Gate gate;
+    private final NamespaceMeters byNamespace;
     private final Map<Edit.Op, Counter> written = new EnumMap<>(Edit.Op.class);
 
-    public Writers(Bus bus, Commits commits, Namespaces namespaces, Limits limits, int bound, MeterRegistry meters) {
+    public Writers(
+            Bus bus,
+            Commits commits,
+            Namespaces namespaces,
+            Limits limits,
+            int bound,
+            Shedding shedding,
+            NamespaceMeters byNamespace) {
+        MeterRegistry meters = shedding.meters();
+        this.gate = shedding.gate(Shedding.WRITES, limits.writeTimeout());
+        this.byNamespace = byNamespace;
         this.service = bus.service("writer", bound, limits.writeTimeout());
         this.commits = commits;
         this.namespaces = namespaces;
@@ -54,9 +68,19 @@ public final class Writers implements Scalable {
         return new WriterVerticle(service, commits, namespaces, limits);
     }
 
+    /** A yes counts as a refusal. */
+    public boolean sheds() {
+        return gate.refuses();
+    }
+
     public Future<Write.Result> write(Write write) {
+        return byNamespace.time(
+                List.of(write.namespace()), write.edit().op().name().toLowerCase(Locale.ROOT), () -> send(write));
+    }
+
+    private Future<Write.Result> send(Write write) {
         // One writer takes all of a customer's writes, which would otherwise conflict in the store.
-        return service.call(write, write.customerId().hashCode())
+        return gate.pass(() -> service.call(write, write.customerId().hashCode()))
                 .onSuccess(
                         result -> requireNonNull(written.get(write.edit().op())).increment())
                 .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));

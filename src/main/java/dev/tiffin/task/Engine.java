@@ -23,4 +23,5 @@ public record Engine(
         Signals signals,
         Rates rates,
         Reports reports,
-        Meters meters) {}
+        Meters meters,
+        Spans spans) {}

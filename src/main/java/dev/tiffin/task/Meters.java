@@ -3,6 +3,7 @@ package dev.tiffin.task;
 import dev.tiffin.task.core.QueueSpec;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.time.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -12,28 +13,36 @@ public final class Meters {
     /** Task names are users' text, so only this many get labels of their own on a node. */
     private static final int MAX_NAMES = 2000;
 
+    private static final int MAX_WORKERS = 1000;
+
     private record Labels(String queue, String owner) {}
 
     private final MeterRegistry registry;
     private final Semaphore names = new Semaphore(MAX_NAMES);
+    private final Semaphore workers = new Semaphore(MAX_WORKERS);
+    private final Clock clock;
     private final Map<Labels, QueueMeters> queues = new ConcurrentHashMap<>();
 
-    public Meters(MeterRegistry registry) {
+    public Meters(MeterRegistry registry, Clock clock) {
+        this.clock = clock;
         this.registry = registry;
     }
 
     public QueueMeters of(QueueSpec queue) {
         return queues.computeIfAbsent(
                 new Labels(queue.name(), queue.owner()),
-                labels -> new QueueMeters(registry, Tags.of("queue", labels.queue(), "owner", labels.owner()), names));
+                labels -> new QueueMeters(
+                        registry, Tags.of("queue", labels.queue(), "owner", labels.owner()), names, workers));
     }
 
-    /** Drops the meters of queues that are gone or have a new owner. */
+    /** Drops the meters of queues that are gone or have a new owner, and of workers that have left. */
     void retain(Map<String, QueueSpec> current) {
         queues.forEach((labels, meters) -> {
             QueueSpec queue = current.get(labels.queue());
             if ((queue == null || !queue.owner().equals(labels.owner())) && queues.remove(labels, meters)) {
                 meters.remove();
+            } else {
+                meters.byWorker.expire(clock.millis() - WorkerMeters.LINGER_MS);
             }
         });
     }

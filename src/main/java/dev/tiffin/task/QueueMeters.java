@@ -2,6 +2,7 @@ package dev.tiffin.task;
 
 import dev.tiffin.task.core.Attempt;
 import dev.tiffin.task.core.TaskRecord;
+import dev.tiffin.watch.Metrics;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -22,7 +23,7 @@ import java.util.stream.LongStream;
 /** One queue's meters on this node. Safe on any thread. */
 public final class QueueMeters {
     private static final int MAX_NAMES = 1000;
-    private static final String OTHER_NAMES = "(other)";
+    private static final String OTHER_NAMES = Metrics.OTHER;
     private static final Duration[] BUCKETS = LongStream.of(5, 25, 100, 500, 2500, 10_000, 60_000, 600_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
@@ -33,6 +34,8 @@ public final class QueueMeters {
     public final AtomicLong stalled;
     public final AtomicLong uncovered;
     public final Counter rebalances;
+    public final WorkerMeters byWorker;
+    final AtomicLong paused;
     final AtomicLong backlog;
     final AtomicLong oldestMillis = new AtomicLong();
 
@@ -43,7 +46,7 @@ public final class QueueMeters {
     private final Map<String, OfName> names = new ConcurrentHashMap<>();
     private final Timer wait;
 
-    QueueMeters(MeterRegistry registry, Tags tags, Semaphore nodeNames) {
+    QueueMeters(MeterRegistry registry, Tags tags, Semaphore nodeNames, Semaphore nodeWorkers) {
         this.registry = registry;
         this.tags = tags;
         this.nodeNames = nodeNames;
@@ -52,6 +55,8 @@ public final class QueueMeters {
         this.credits = gauge("credits");
         this.stalled = gauge("stalled");
         this.uncovered = gauge("uncovered.names");
+        this.byWorker = new WorkerMeters(registry, tags, nodeWorkers);
+        this.paused = gauge("paused");
         this.backlog = gauge("backlog");
         this.rebalances = kept(registry.counter("tiffin.queue.rebalances", tags));
         this.wait = timer("tiffin.task.wait", tags);
@@ -69,6 +74,7 @@ public final class QueueMeters {
         OfName name = of(attempt.task());
         name.count(name.attempts, "tiffin.task.attempts", "outcome", outcome);
         name.duration.record(millis, TimeUnit.MILLISECONDS);
+        byWorker.attempted(attempt.worker().name(), outcome, millis, startedAt + millis);
         if (attempt.number() == 1) {
             wait.record(Math.max(0, startedAt - attempt.task().dueAt()), TimeUnit.MILLISECONDS);
         }
@@ -93,6 +99,7 @@ public final class QueueMeters {
 
     synchronized void remove() {
         all.forEach(registry::remove);
+        byWorker.expire(Long.MAX_VALUE);
         nodeNames.release(names.size() - (names.containsKey(OTHER_NAMES) ? 1 : 0));
     }
 
@@ -105,8 +112,11 @@ public final class QueueMeters {
     }
 
     private Timer timer(String name, Tags labels) {
-        return kept(
-                Timer.builder(name).tags(labels).serviceLevelObjectives(BUCKETS).register(registry));
+        return kept(histogram(registry, name, labels));
+    }
+
+    static Timer histogram(MeterRegistry registry, String name, Tags labels) {
+        return Timer.builder(name).tags(labels).serviceLevelObjectives(BUCKETS).register(registry);
     }
 
     private <M extends Meter> M kept(M meter) {
@@ -125,6 +135,8 @@ public final class QueueMeters {
             this.labels = tags.and("name", name);
             this.submitted = kept(registry.counter("tiffin.task.submitted", labels));
             this.duration = timer("tiffin.task.duration", labels);
+            // An alert on the first dead letter needs the zero that came before it.
+            ends.put("dead", kept(registry.counter("tiffin.task.ended", labels.and("state", "dead"))));
         }
 
         void count(Map<String, Counter> counters, String meter, String label, String value) {

@@ -9,13 +9,14 @@ import dev.tiffin.task.core.TaskRecord;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Json;
 import java.time.Instant;
+import java.util.Map;
 
 /** Tasks as workers and operators see them. A payload's bytes are spliced in, never parsed. */
 public final class TaskWriter {
     private TaskWriter() {}
 
     public static byte[] delivery(String queue, Attempt attempt) {
-        return Json.bytes(task(queue, attempt.task())
+        return Json.bytes(task(queue, attempt.task(), attempt.headers())
                 .put("delivery", attempt.id())
                 .put("attempt", attempt.number())
                 .put("deadline", attempt.firstDeadline().toString())
@@ -23,7 +24,7 @@ public final class TaskWriter {
     }
 
     public static ObjectNode dead(String queue, TaskRecord task, Instant diedAt) {
-        return task(queue, task)
+        return task(queue, task, task.headers())
                 .put("attempts", task.history().failures())
                 .put("error", task.history().lastError())
                 .put(
@@ -32,7 +33,7 @@ public final class TaskWriter {
                 .put("died_at", diedAt.toString());
     }
 
-    private static ObjectNode task(String queue, TaskRecord task) {
+    private static ObjectNode task(String queue, TaskRecord task, Map<String, String> headers) {
         ObjectNode json = Json.object()
                 .put("id", task.id())
                 .put("queue", queue)
@@ -44,7 +45,7 @@ public final class TaskWriter {
         } else {
             json.putRawValue("payload", new RawValue(payload.length == 0 ? "null" : new String(payload, UTF_8)));
         }
-        task.headers().forEach(json.putObject("headers")::put);
+        headers.forEach(json.putObject("headers")::put);
         return json;
     }
 }

@@ -102,6 +102,7 @@ public final class Upkeep {
             meters.backlog.set(all.stream()
                     .mapToLong(measure -> Position.backlog(measure.positions()))
                     .sum());
+            meters.paused.set(queue.paused() ? 1 : 0);
             meters.oldestMillis.set(
                     all.stream().mapToLong(Measure::oldestMillis).max().orElse(0));
         });

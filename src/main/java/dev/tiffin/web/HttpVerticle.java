@@ -80,7 +80,7 @@ final class HttpVerticle extends VerticleBase {
                 .setPerMessageWebSocketCompressionSupported(false);
         HttpServer http = vertx.createHttpServer(options);
         Listener listener = new Listener(context, server, http);
-        http.invalidRequestHandler(HttpVerticle::refuseInvalid)
+        http.invalidRequestHandler(this::refuseInvalid)
                 .exceptionHandler(clientWentAway -> {})
                 .requestHandler(request -> {
                     listener.received(request);
@@ -155,12 +155,14 @@ final class HttpVerticle extends VerticleBase {
                         + context.request().method());
     }
 
-    private static void route(Router router, HttpServerRequest request) {
+    private void route(Router router, HttpServerRequest request) {
+        if (server.site.sheds(request)) {
+            return;
+        }
         if (UrlText.isSound(request.uri())) {
             router.handle(request);
         } else {
-            Reply.problem(Problems.malformed("the URL must be percent-encoded UTF-8"))
-                    .send(request.response());
+            server.refuse(request, Problems.malformed("the URL must be percent-encoded UTF-8"));
         }
     }
 
@@ -168,17 +170,16 @@ final class HttpVerticle extends VerticleBase {
         return requireNonNullElse(context.request().path(), "");
     }
 
-    private static void refuse(RoutingContext context, int status, String detail) {
-        Reply.problem(new TiffinException(status, detail)).send(context.response());
+    private void refuse(RoutingContext context, int status, String detail) {
+        server.refuse(context.request(), new TiffinException(status, detail));
     }
 
-    private static void refuseInvalid(HttpServerRequest request) {
+    private void refuseInvalid(HttpServerRequest request) {
         Throwable cause = request.decoderResult().cause();
         int status = cause instanceof TooLongHttpLineException
                 ? 414
                 : cause instanceof TooLongHttpHeaderException ? 431 : 400;
-        Reply.problem(new TiffinException(status, "invalid HTTP request: " + Problems.describe(cause)))
-                .send(request.response())
+        server.refuse(request, new TiffinException(status, "invalid HTTP request: " + Problems.describe(cause)))
                 .onComplete(sent -> request.connection().close());
     }
 }

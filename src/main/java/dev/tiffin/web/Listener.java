@@ -45,7 +45,11 @@ final class Listener {
         Shield shield = new Shield();
         channel.pipeline().addFirst(shield);
         connections.put(channel, shield);
-        channel.closeFuture().addListener(closed -> connections.remove(channel));
+        server.connections.incrementAndGet();
+        channel.closeFuture().addListener(closed -> {
+            connections.remove(channel);
+            server.connections.decrementAndGet();
+        });
     }
 
     /** Once retired, asks the client to take its next request to a new connection, and so to another verticle. */

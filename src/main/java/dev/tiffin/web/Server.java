@@ -1,6 +1,8 @@
 package dev.tiffin.web;
 
 import dev.tiffin.bus.Scalable;
+import dev.tiffin.watch.CallTimers;
+import dev.tiffin.watch.Metrics;
 import dev.tiffin.web.bridge.Bridge;
 import dev.tiffin.wire.Limits;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -8,6 +10,8 @@ import io.netty.channel.Channel;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,12 +28,14 @@ public final class Server implements Scalable {
     final Bridge bridge;
     final MeterRegistry meters;
     final Bodies bodies;
+    final AtomicInteger connections = new AtomicInteger();
     final int requestedPort;
     volatile int port;
 
     /** The listening socket, known from its first connection. */
     volatile @Nullable Channel acceptor;
 
+    private final CallTimers requests;
     private final List<HttpVerticle> verticles = new CopyOnWriteArrayList<>();
 
     public Server(Vertx vertx, HttpSettings settings, Limits limits, Site site, Bridge bridge, MeterRegistry meters) {
@@ -38,6 +44,8 @@ public final class Server implements Scalable {
         this.site = site;
         this.bridge = bridge;
         this.meters = meters;
+        this.requests = RequestTimers.timers(meters);
+        meters.gauge("tiffin.http.connections", connections);
         this.bodies = new Bodies(vertx, limits.requestBytes());
         this.requestedPort = settings.port() == 0 ? RANDOM_PORTS.decrementAndGet() : settings.port();
     }
@@ -45,6 +53,13 @@ public final class Server implements Scalable {
     @Override
     public Deployable verticle() {
         return new HttpVerticle(this);
+    }
+
+    /** Answers a request that reached no route. Its method and path are the client's text, and so no labels. */
+    Future<Void> refuse(HttpServerRequest request, Throwable problem) {
+        Reply reply = Reply.problem(problem);
+        requests.of(reply.status(), Metrics.OTHER, Metrics.OTHER).record(Duration.ZERO);
+        return reply.send(request.response());
     }
 
     void started(HttpVerticle verticle) {

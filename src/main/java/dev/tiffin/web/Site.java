@@ -27,6 +27,7 @@ public final class Site {
     public record Route(HttpMethod method, String path, List<String> query, Who who, Endpoint endpoint) {}
 
     private final List<Route> routes = new CopyOnWriteArrayList<>();
+    private final List<EarlyRefusal> refusals = new CopyOnWriteArrayList<>();
     private volatile FastPath fastPath = (request, caller) -> false;
 
     public Site get(String path, Who who, Endpoint endpoint) {
@@ -58,6 +59,14 @@ public final class Site {
 
     public void fastPath(FastPath shortCut) {
         fastPath = shortCut;
+    }
+
+    public void shed(EarlyRefusal refusal) {
+        refusals.add(refusal);
+    }
+
+    boolean sheds(HttpServerRequest request) {
+        return refusals.stream().anyMatch(refusal -> refusal.take(request));
     }
 
     public List<Route> routes() {

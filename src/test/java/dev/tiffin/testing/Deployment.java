@@ -38,9 +38,11 @@ public record Deployment(Map<String, String> settings) {
                 bootstrap,
                 "kafka.prefix",
                 Scratch.unique("t"),
-                // For a loaded machine. A test of outages sets its own.
+                // For a loaded machine. A test of outages or of overload sets its own.
                 "metadata.read.timeout",
-                "10s"));
+                "10s",
+                "shedding.enabled",
+                "false"));
     }
 
     public Deployment with(String key, String value) {

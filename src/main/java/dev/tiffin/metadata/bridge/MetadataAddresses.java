@@ -1,5 +1,8 @@
 package dev.tiffin.metadata.bridge;
 
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.access.Identity;
 import dev.tiffin.access.Scope;
@@ -39,9 +42,10 @@ public record MetadataAddresses(Reads reads, Writers writers, Limits limits) imp
     private Future<byte[]> read(JsonNode json, Identity caller) {
         Field body = Field.root(json).object("customer_id", "namespaces", "consistent");
         String customerId = body.get("customer_id").id(limits);
-        Set<String> names = reads.access().covered(caller, customerId, Reads.selection(body.get("namespaces")));
+        Set<String> asked = Reads.selection(body.get("namespaces"));
+        Set<String> names = reads.access().covered(caller, customerId, asked);
         return reads.read(
-                        customerId, body.get("consistent").optional(Field::bool).orElse(false))
+                        customerId, body.get("consistent").optional(Field::bool).orElse(false), asked)
                 .map(found -> found.json(names));
     }
 

@@ -54,7 +54,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
                         .collect(Collectors.toSet()))
                 .orElse(null);
         Set<String> names = reads.access().covered(request.caller(), customerId, asked);
-        return reads.read(customerId, request.flag("consistent")).map(found -> {
+        return reads.read(customerId, request.flag("consistent"), asked).map(found -> {
             View view = found.view().only(names);
             return marked(tagged(request, view.etag(), view.json()), found);
         });
@@ -64,7 +64,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
         String customerId = customer(request, limits);
         String namespace = Names.check("namespace", request.path("ns"));
         reads.access().require(request.caller(), Scope.METADATA_READ, customerId, namespace);
-        return reads.read(customerId, request.flag("consistent"))
+        return reads.read(customerId, request.flag("consistent"), Set.of(namespace))
                 .map(found -> marked(
                         found.view()
                                 .find(namespace)
@@ -93,7 +93,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
         return Window.map(
                         ids,
                         LOOKUPS_AT_ONCE,
-                        id -> reads.read(id, consistent).map(found -> {
+                        id -> reads.read(id, consistent, asked).map(found -> {
                             byte[] item =
                                     found.json(requireNonNull(covered.get(id)).orElse(null));
                             if (bytes.addAndGet(item.length) > MAX_LOOKUP_BYTES) {

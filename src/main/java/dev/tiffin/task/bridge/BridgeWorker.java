@@ -3,6 +3,7 @@ package dev.tiffin.task.bridge;
 import dev.tiffin.task.TaskWriter;
 import dev.tiffin.task.core.Answer;
 import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Worker;
 import dev.tiffin.task.dispatch.Dispatch;
 import dev.tiffin.task.dispatch.Shift;
@@ -50,6 +51,11 @@ final class BridgeWorker implements Worker {
     @Override
     public String label() {
         return label;
+    }
+
+    @Override
+    public String name() {
+        return address;
     }
 
     @Override

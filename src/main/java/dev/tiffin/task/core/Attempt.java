@@ -2,6 +2,7 @@ package dev.tiffin.task.core;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 
 /** One delivery of a task. What it shows a worker doesn't change once the worker has it; the rest is the scheduler's. */
 public final class Attempt {
@@ -9,6 +10,7 @@ public final class Attempt {
     private final int number;
     private final Duration timeout;
     private long firstDeadline;
+    private Map<String, String> headers = Map.of();
 
     final Slot slot;
     final Seat seat;
@@ -32,7 +34,8 @@ public final class Attempt {
         this.startedAt = now;
     }
 
-    void deliver(long now) {
+    void deliver(long now, Map<String, String> shown) {
+        headers = shown;
         delivered = true;
         deadline = now + timeout.toMillis();
         firstDeadline = deadline;
@@ -46,6 +49,15 @@ public final class Attempt {
 
     public TaskRecord task() {
         return slot.task;
+    }
+
+    /** The task's headers, in which the trace may have moved on to this attempt. */
+    public Map<String, String> headers() {
+        return headers;
+    }
+
+    public Worker worker() {
+        return seat.worker;
     }
 
     /** Whether it timed out, was cancelled or lost its partition. */

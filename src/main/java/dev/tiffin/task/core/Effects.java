@@ -1,5 +1,7 @@
 package dev.tiffin.task.core;
 
+import java.util.Map;
+
 /** What the scheduler needs done. Each call returns at once, and its answer comes later as another event. */
 public interface Effects {
 
@@ -14,6 +16,11 @@ public interface Effects {
 
     /** Reserve permits for a name or for the whole queue; then {@link Scheduler#granted}. */
     void reserve(String name, double rate);
+
+    /** The attempt is about to reach its worker. Returns the headers that go with it. */
+    default Map<String, String> delivering(Attempt attempt) {
+        return attempt.task().headers();
+    }
 
     /** An attempt that reached its worker is over. {@code how} is an answer's kind, "timeout", "lost" or "stopped". */
     void ended(Attempt attempt, String how, long startedAt, long now);

@@ -161,7 +161,7 @@ public final class Scheduler {
     /** One of the things that the attempt waited for is durable. */
     public void cleared(Attempt attempt, long now) {
         if (!attempt.over && --attempt.holds == 0) {
-            attempt.deliver(now);
+            attempt.deliver(now, effects.delivering(attempt));
         }
     }
 

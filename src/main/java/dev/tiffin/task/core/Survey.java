@@ -26,6 +26,8 @@ public record Survey(Scheduler scheduler) {
 
     public record Attached(String worker, String kind, int credits, int inFlight, List<String> names) {}
 
+    public record Load(String worker, int credits, int inFlight) {}
+
     public int inFlight() {
         return scheduler.inFlight;
     }
@@ -73,6 +75,16 @@ public record Survey(Scheduler scheduler) {
                         Math.min(seat.offer.credits(), scheduler.queue.maxInFlight()),
                         seat.running.size(),
                         seat.offer.names().stream().sorted().toList()))
+                .toList();
+    }
+
+    /** A worker that has detached has no credits, but may still hold tasks. */
+    public List<Load> loads() {
+        return scheduler.seats.all().stream()
+                .map(seat -> new Load(
+                        seat.worker.name(),
+                        seat.detached ? 0 : Math.min(seat.offer.credits(), scheduler.queue.maxInFlight()),
+                        seat.running.size()))
                 .toList();
     }
 

@@ -68,6 +68,10 @@ public record TaskRecord(
         return terms.dueAt() == null ? history.submittedAt() : terms.dueAt().toEpochMilli();
     }
 
+    public TaskRecord withHeaders(Map<String, String> newHeaders) {
+        return new TaskRecord(id, name, key, newHeaders, payload, terms, history);
+    }
+
     public TaskRecord withTurn(long turn) {
         return with(
                 terms,

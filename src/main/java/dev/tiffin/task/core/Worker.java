@@ -27,6 +27,11 @@ public interface Worker {
     /** For people: its address, or what it runs. */
     String label();
 
+    /** For metrics and traces. */
+    default String name() {
+        return label();
+    }
+
     /** Told each second whether this node has long had no partition for it, so that it may go to another. */
     default void spare(boolean spare) {}
 

@@ -49,6 +49,7 @@ final class Review {
         runner.meters.credits.set(runner.survey.workers().stream()
                 .mapToLong(Survey.Attached::credits)
                 .sum());
+        runner.meters.byWorker.show(runner.survey.loads(), now);
         runner.meters.uncovered.set(report.uncovered().size());
         runner.meters.stalled.set(stalled ? 1 : 0);
         publish(report, now);

@@ -106,9 +106,15 @@ final class Steps implements Effects {
     }
 
     @Override
+    public Map<String, String> delivering(Attempt attempt) {
+        return engine.spans().started(runner.queue.name(), attempt);
+    }
+
+    @Override
     public void ended(Attempt attempt, String how, long startedAt, long now) {
         progress += attempt.stopped() || how.equals("lost") ? 0 : 1;
         runner.meters.attempted(attempt, how, startedAt, now - startedAt);
+        engine.spans().ended(attempt, how);
     }
 
     @Override

@@ -7,7 +7,9 @@ import dev.tiffin.api.TaskHandler;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.bus.Address;
 import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Worker;
+import dev.tiffin.watch.TraceHeaders;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,7 @@ final class AsyncWorker implements Worker {
                 return;
             }
             try {
-                Future<Outcome> outcome = handler.handle(delivery);
+                Future<Outcome> outcome = TraceHeaders.within(attempt.headers(), () -> handler.handle(delivery));
                 if (outcome == null) {
                     delivery.finish(null);
                 } else {

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.tiffin.api.BlockingTaskHandler;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Worker;
+import dev.tiffin.watch.TraceHeaders;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,7 +79,7 @@ final class BlockingWorker<T> implements Worker {
         JavaDelivery<T> delivery = JavaDelivery.open(attempt, type, setting);
         try {
             if (delivery != null) {
-                delivery.finish(handler.handle(delivery));
+                delivery.finish(TraceHeaders.within(attempt.headers(), () -> handler.handle(delivery)));
             }
         } catch (Throwable e) {
             requireNonNull(delivery).fail(e);

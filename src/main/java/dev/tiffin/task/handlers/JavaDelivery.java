@@ -122,7 +122,7 @@ final class JavaDelivery<T> implements Delivery<T> {
 
     @Override
     public Map<String, String> headers() {
-        return attempt.task().headers();
+        return attempt.headers();
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.tiffin.task.Submits;
 import dev.tiffin.task.TaskReader;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.core.TaskStatus;
+import dev.tiffin.watch.TraceHeaders;
 import dev.tiffin.web.Reply;
 import dev.tiffin.web.Request;
 import dev.tiffin.web.Site;
@@ -25,10 +26,11 @@ import java.util.Optional;
 
 /** The routes that submit tasks and act on single ones. */
 public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
-    private static final String ONE = "/v1/queues/{queue}/tasks/{id}";
+    public static final String SUBMIT = "/v1/queues/{queue}/tasks";
+    private static final String ONE = SUBMIT + "/{id}";
 
     public void mount(Site site) {
-        site.post("/v1/queues/{queue}/tasks", Who.holding(Scope.TASKS_SUBMIT).on("queue"), this::submit)
+        site.post(SUBMIT, Who.holding(Scope.TASKS_SUBMIT).on("queue"), this::submit)
                 .get(
                         ONE,
                         Who.holding(Scope.TASKS_SUBMIT, Scope.TASKS_WORK, Scope.QUEUES_MANAGE, Scope.OPS_READ)
@@ -47,10 +49,17 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
     private Future<Reply> submit(Request request) {
         return Futures.attempt(() -> {
                     JsonNode body = request.json();
+                    Map<String, String> trace = TraceHeaders.of(
+                            TraceHeaders.read(name -> request.header(name).orElse(null)));
                     return submits.submit(
                                     Queues.usersOwn(request.path("queue")),
-                                    () -> reader.all(
-                                            Field.root(body), engine.clock().millis()))
+                                    () -> reader
+                                            .all(
+                                                    Field.root(body),
+                                                    engine.clock().millis())
+                                            .stream()
+                                            .map(task -> task.withHeaders(TraceHeaders.inherit(task.headers(), trace)))
+                                            .toList())
                             .map(ids ->
                                     Reply.json(202, body.isArray() ? Map.of("ids", ids) : Map.of("id", ids.get(0))));
                 })

@@ -7,10 +7,12 @@ import dev.tiffin.task.TaskSettings;
 import dev.tiffin.task.TaskWriter;
 import dev.tiffin.task.core.Answer;
 import dev.tiffin.task.core.Attempt;
+import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.core.Worker;
 import dev.tiffin.task.dispatch.Dispatch;
 import dev.tiffin.task.dispatch.Shift;
+import dev.tiffin.watch.TraceHeaders;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -104,6 +106,7 @@ final class WebhookWorker implements Worker {
                 .putHeader("webhook-id", id)
                 .putHeader("webhook-timestamp", Long.toString(seconds))
                 .putHeader("webhook-signature", Signature.of(target.secret(), id, seconds, body));
+        TraceHeaders.of(TraceHeaders.read(attempt.headers()::get)).forEach(options::putHeader);
         return http.request(options).compose(request -> {
             if (attempt.stopped()) {
                 request.reset();

@@ -4,9 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.access.Identity;
 import dev.tiffin.access.Who;
 import dev.tiffin.bus.Futures;
+import dev.tiffin.watch.CallTimers;
+import dev.tiffin.watch.Metrics;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.vertx.core.Future;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +29,16 @@ public final class Bridge {
     private record Opened(Who who, Consumer consumer) {}
 
     private final Map<String, Opened> addresses = new ConcurrentHashMap<>();
+    private final CallTimers timers;
+
+    public Bridge(MeterRegistry meters) {
+        this.timers = new CallTimers(meters, "tiffin.bridge.calls", "address");
+    }
+
+    /** One whose calls are not measured. */
+    public Bridge() {
+        this(new CompositeMeterRegistry());
+    }
 
     /** Opens an address that only a socket can use. */
     public Bridge open(String address, Who who, Consumer consumer) {
@@ -40,13 +55,17 @@ public final class Bridge {
 
     Future<byte[]> call(String address, JsonNode body, Peer peer, Identity caller) {
         Opened opened = addresses.get(address);
+        long start = System.nanoTime();
         if (opened == null) {
+            timers.of(404, Metrics.OTHER).record(Duration.ZERO);
             return Future.failedFuture(Problems.unknown("the address " + Problems.quote(address)
                     + " is not open; these are: " + String.join(", ", new TreeSet<>(addresses.keySet()))));
         }
         return Futures.attempt(() -> {
-            opened.who().check(caller, field -> Field.root(body).get(field).text());
-            return opened.consumer().answer(body, peer, caller);
-        });
+                    opened.who()
+                            .check(caller, field -> Field.root(body).get(field).text());
+                    return opened.consumer().answer(body, peer, caller);
+                })
+                .andThen(result -> timers.record(start, result, address));
     }
 }

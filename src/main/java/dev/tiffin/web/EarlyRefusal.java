@@ -1,0 +1,58 @@
+package dev.tiffin.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tiffin.bus.Gate;
+import dev.tiffin.wire.Problems;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Sheds one route's requests ahead of the router, from ready bytes: what a refusal costs is taken from the useful work. */
+public final class EarlyRefusal {
+    private final HttpMethod method;
+    private final Pattern path;
+    private final Predicate<String> refuses;
+    private final Reply reply;
+    private final Timer timer;
+
+    /** {@code refuses} gets the first parameter in the route's path. */
+    public EarlyRefusal(HttpMethod method, String route, String work, Predicate<String> refuses, MeterRegistry meters) {
+        this.method = method;
+        this.path = Pattern.compile(route.replaceAll("\\{\\w+}", "([^/%]+)"));
+        this.refuses = refuses;
+        this.reply = Reply.problem(
+                method.equals(HttpMethod.GET) ? Gate.refusal(work) : Problems.ofWrite(Gate.refusal(work)));
+        this.timer = RequestTimers.of(meters, method, route, reply.status());
+    }
+
+    /** What it leaves meets the same gate further in. */
+    boolean take(HttpServerRequest request) {
+        if (!method.equals(request.method())) {
+            return false;
+        }
+        long start = System.nanoTime();
+        Matcher match = path.matcher(requireNonNullElse(request.path(), ""));
+        if (!match.matches() || !isSmall(request) || !refuses.test(match.group(1))) {
+            return false;
+        }
+        reply.send(request.response());
+        timer.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+        return true;
+    }
+
+    /** Nothing here bounds a body, which the server reads and drops. */
+    private static boolean isSmall(HttpServerRequest request) {
+        return requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_LENGTH), "")
+                                .length()
+                        <= "99999".length()
+                && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+                && !request.headers().contains(HttpHeaders.EXPECT);
+    }
+}
