@@ -457,6 +457,8 @@
       <properties>
         <!-- This passes -Werror, which stops at the first class with a warning. Set it to false to list them all. -->
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+        <!-- Compiles everything: classes left by a quick build are up to date, but were never checked. -->
+        <lastModGranularityMs>-2000000000</lastModGranularityMs>
       </properties>
       <build>
         <plugins>
@@ -488,8 +490,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <!-- Classes left by a quick build are up to date, but were never checked. -->
-              <staleMillis>-2000000000</staleMillis>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-classfile,-serial,-try,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
