@@ -14,7 +14,24 @@ store.dynamodb.region: eu-west-1
 # Off loopback this needs auth.
 #http.host: 127.0.0.1
 #http.port: 8080
+# PEM files, which may be replaced while the node runs.
+#http.tls.cert: /etc/tiffin/tls.crt  # example
+#http.tls.key: /etc/tiffin/tls.key  # example
+# The public names that a node without auth answers to.
+#http.hosts: [tiffin.example.com]  # example
+
+# ---- Auth: see docs/security.md ----
+
+# Lets a node without auth listen off loopback.
 #auth.disabled: false
+# The entries that 'tiffin token' prints.
+#auth.tokens: []
+#auth.jwt.issuer: https://login.example.com/  # example
+#auth.jwt.audience: tiffin  # example
+# The file or URL of a JWK Set, and how often it is read.
+#auth.jwt.keys: /etc/tiffin/jwks.json  # example
+#auth.jwt.refresh: 1m
+#auth.jwt.scope_claim: scope
 
 # ---- Kafka ----
 

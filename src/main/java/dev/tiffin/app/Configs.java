@@ -20,6 +20,7 @@ public final class Configs {
 
     public static final List<Key<?>> KEYS = Stream.of(
                     HttpSettings.KEYS,
+                    AccessWiring.KEYS,
                     Clusters.KEYS,
                     StoreWiring.KEYS,
                     LimitKeys.KEYS,

@@ -14,6 +14,7 @@ import dev.tiffin.app.cli.ScheduleCommand;
 import dev.tiffin.app.cli.SubmitCommand;
 import dev.tiffin.app.cli.TaskCommand;
 import dev.tiffin.app.cli.Terminal;
+import dev.tiffin.app.cli.TokenCommand;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.wire.Problems;
 import java.io.PrintWriter;
@@ -46,6 +47,7 @@ import picocli.CommandLine.ScopeType;
             DeadCommand.class,
             ScheduleCommand.class,
             ScaleCommand.class,
+            TokenCommand.class,
             FallbackCommand.class,
         })
 public final class Main {

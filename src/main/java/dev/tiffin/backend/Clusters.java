@@ -44,7 +44,11 @@ public final class Clusters implements AutoCloseable {
             } catch (KafkaException e) {
                 close();
                 String cause = Problems.describe(requireNonNullElse(e.getCause(), e));
-                throw new StartupException("cannot use Kafka cluster " + name + " at " + bootstrap + ": " + cause, e);
+                String failure = "cannot use Kafka cluster " + name + " at " + bootstrap + ": ";
+                // The parser of sasl.jaas.config quotes what it can't read, which may be part of a password.
+                throw properties.containsKey("sasl.jaas.config") && e.getCause() instanceof IllegalArgumentException
+                   ? new StartupException(failure + "check sasl.jaas.config: " + cause.replaceAll("'.*'", "'...'"))
+                   : new StartupException(failure + cause, e);
             }
         });
     }

@@ -1,23 +1,45 @@
 package dev.tiffin.call;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+import dev.tiffin.api.TiffinException;
+
 import dev.tiffin.wire.Problems;
+import io.vertx.core.net.TrustOptions;
 import java.net.URI;
+import java.security.cert.CertificateException;
 import java.net.URISyntaxException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A node's URL and the token for it, checked as a user gave them. */
 public final class Endpoint {
     private final URI uri;
-    private final @Nullable String token;
+    private final Supplier<@Nullable String> token;
+    private final @Nullable TrustOptions trust;
 
     /** Throws {@link IllegalArgumentException} with a message for the user, which never shows the token. */
     public Endpoint(String url, @Nullable String token) {
+        this(url, () -> token, null);
+    }
+
+    /** For a token that changes, and certificates to trust in place of the JVM's. */
+    public Endpoint(String url, Supplier<@Nullable String> token, @Nullable TrustOptions trust) {
         this.uri = parse(url.strip().replaceAll("/+$", ""));
-        this.token = token == null || token.isBlank() ? null : token.strip();
-        if (this.token != null && !this.token.matches("\\p{Graph}+")) {
+        this.token = token;
+        this.trust = trust;
+        header(token.get());
+    }
+
+    private static @Nullable String header(@Nullable String token) {
+        if (token == null || token.isBlank()) {
+            return null;
+        }
+        if (!token.strip().chars().allMatch(c -> c > ' ' && c <= '~')) {
             throw new IllegalArgumentException("the token may hold only printable ASCII, with no spaces");
         }
+        return "Bearer " + token.strip();
     }
 
     private static URI parse(String url) {
@@ -49,6 +71,18 @@ public final class Endpoint {
 
     /** The value of the {@code Authorization} header. */
     public Optional<String> authorization() {
-        return Optional.ofNullable(token).map(secret -> "Bearer " + secret);
+        return Optional.ofNullable(header(token.get()));
+    }
+
+    /** The refusal of a connection that failed on the node's certificate, which no later attempt will mend. */
+    public Optional<TiffinException> distrust(Throwable failure, String advice) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .filter(CertificateException.class::isInstance)
+                .findFirst()
+                .map(cause -> Problems.malformed("no TLS connection to " + url() + ": " + Problems.describe(cause) + "; " + advice));
+    }
+
+    public Optional<TrustOptions> trust() {
+        return Optional.ofNullable(trust);
     }
 }

@@ -32,12 +32,13 @@ final class Dialer {
     private final Consumer<TiffinException> onDenied;
     private final WebSocketClient client;
     private @Nullable Link link;
+    private Optional<String> shown = Optional.empty();
     private boolean dialing;
     private long nextDialNanos = System.nanoTime();
     private long pauseMs = FIRST_PAUSE_MS;
     private String trouble = "it is still being made";
 
-    /** {@code onDenied} hears of a refused token, which no later attempt will mend. */
+    /** {@code onDenied} hears of a refused token or certificate, which no later attempt will mend. */
     Dialer(Vertx vertx, Endpoint node, Duration deadline, Runnable onChange, Consumer<TiffinException> onDenied) {
         this.vertx = vertx;
         this.node = node;
@@ -45,6 +46,8 @@ final class Dialer {
         this.onChange = onChange;
         this.onDenied = onDenied;
         this.client = vertx.createWebSocketClient(new WebSocketClientOptions()
+                .setSsl(node.secure())
+                .setTrustOptions(node.trust().orElse(null))
                 .setConnectTimeout(CONNECT_MS)
                 .setClosingTimeout(1)
                 .setMaxFrameSize(MAX_REPLY_BYTES)
@@ -81,8 +84,15 @@ final class Dialer {
                 .setAbsoluteURI(node.url().replaceFirst("^http", "ws") + "/eventbus/websocket")
                 .setAllowOriginHeader(false)
                 .setTimeout(CONNECT_MS);
-        node.authorization().ifPresent(value -> options.putHeader("Authorization", value));
+        shown = node.authorization();
+        shown.ifPresent(value -> options.putHeader("Authorization", value));
         return client.connect(options);
+    }
+
+    /** The token, once it is no longer the handshake's. */
+    private Optional<String> renewed() {
+        Optional<String> current = node.authorization();
+        return current.equals(shown) ? Optional.empty() : current;
     }
 
     private void dial() {
@@ -93,15 +103,19 @@ final class Dialer {
             nextDialNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(pause);
             pauseMs = Math.min(LONGEST_PAUSE_MS, pauseMs * 2);
             if (result.succeeded()) {
-                link = new Link(vertx, result.result(), deadline, onChange);
+                link = new Link(vertx, result.result(), this::renewed, deadline, onChange);
                 trouble = "it was lost";
             } else if (result.cause() instanceof UpgradeRejectedException refusal
                     && (refusal.getStatus() == 401 || refusal.getStatus() == 403)) {
                 onDenied.accept(new TiffinException(
                         refusal.getStatus(),
-                        node.url() + " refused the connection: the token is missing or not valid"));
+                        node.url() + " refused the connection: "
+                                + (refusal.getStatus() == 401
+                                        ? "the token is missing or not valid"
+                                        : "it is forbidden; see the node's http.hosts")));
             } else {
                 trouble = Problems.describe(result.cause());
+ node.distrust(result.cause(), "name a private authority with trust()").ifPresent(onDenied);
             }
             onChange.run();
         });

@@ -1,5 +1,7 @@
 package dev.tiffin.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.call.Refusals;
@@ -15,7 +17,9 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /** One connection to the bridge, which matches replies to frames. The outbox's event loop owns it. */
 final class Link {
@@ -27,8 +31,8 @@ final class Link {
     /** Half of what a node takes before it stops reading, and so stops answering pings. */
     private static final int MAX_OPEN_FRAMES = 512;
 
-    /** The close code by which a stopping node says that it has answered all that it took. */
-    private static final short DRAINED = 4503;
+    /** The close codes by which a node says that it has answered all that it took: it stops, or the token has expired. */
+    private static final Set<Short> DRAINED = Set.of((short) 4503, (short) 4401);
 
     /** The connection ended before a frame's answer. */
     static final class Lost extends Exception {
@@ -44,6 +48,7 @@ final class Link {
 
     private final Vertx vertx;
     private final WebSocket socket;
+    private final Supplier<Optional<String>> renewedToken;
     private final Duration patience;
     private final Map<String, Open> open = new LinkedHashMap<>();
     private final long pings;
@@ -52,9 +57,10 @@ final class Link {
     private boolean ended;
 
     /** {@code onChange} runs when the link can take more, or has ended. */
-    Link(Vertx vertx, WebSocket socket, Duration deadline, Runnable onChange) {
+    Link(Vertx vertx, WebSocket socket, Supplier<Optional<String>> renewedToken, Duration deadline, Runnable onChange) {
         this.vertx = vertx;
         this.socket = socket;
+        this.renewedToken = renewedToken;
         this.patience = deadline.plus(SILENCE);
         socket.binaryMessageHandler(this::take);
         socket.pongHandler(pong -> lastHeard = System.nanoTime());
@@ -83,12 +89,21 @@ final class Link {
 
     /** Fails with the node's refusal, or with {@link Lost}. */
     Future<JsonNode> send(String address, Buffer body) {
+        String headers;
+        try {
+            headers = renewedToken
+                    .get()
+                    .map(value -> ",\"headers\":" + Json.object().put("authorization", value))
+                    .orElse("");
+        } catch (RuntimeException e) {
+            return Future.failedFuture(new TiffinException(401, "this client has no token: " + Problems.describe(e)));
+        }
         String replyAddress = Long.toString(++frames);
         Promise<JsonNode> reply = Promise.promise();
         open.put(replyAddress, new Open(reply, System.nanoTime()));
         socket.writeBinaryMessage(Buffer.buffer(body.length() + 128)
                 .appendString("{\"type\":\"send\",\"address\":\"" + address + "\",\"replyAddress\":\"" + replyAddress
-                        + "\",\"body\":")
+                        + "\"" + headers + ",\"body\":")
                 .appendBuffer(body)
                 .appendString("}"));
         return reply.future();
@@ -133,7 +148,7 @@ final class Link {
         }
         ended = true;
         vertx.cancelTimer(pings);
-        Lost lost = new Lost(cause, !Objects.equals(socket.closeStatusCode(), DRAINED));
+        Lost lost = new Lost(cause, !DRAINED.contains(requireNonNullElse(socket.closeStatusCode(), (short) 0)));
         socket.close();
         List<Open> unanswered = List.copyOf(open.values());
         open.clear();

@@ -8,7 +8,9 @@ import dev.tiffin.call.Endpoint;
 import dev.tiffin.call.MetadataCalls;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.TrustOptions;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +51,8 @@ public final class TiffinClient {
     public static final class Builder {
         private final Vertx vertx;
         private final String url;
-        private @Nullable String token;
+        private Supplier<@Nullable String> token = () -> null;
+        private @Nullable TrustOptions trust;
         private Duration deadline = Duration.ofSeconds(10);
         private long bufferBytes = 32 << 20;
 
@@ -60,7 +63,20 @@ public final class TiffinClient {
 
         /** The bearer token to present. */
         public Builder token(String token) {
-            this.token = requireNonNull(token, "token");
+            requireNonNull(token, "token");
+            return token(() -> token);
+        }
+
+        /** A token that changes, as a JWT does. It is asked for with each message on an event loop, so it must not block. */
+        public Builder token(Supplier<String> current) {
+            requireNonNull(current, "current");
+ this.token = () -> requireNonNull(current.get(), "the token");
+            return this;
+        }
+
+        /** The certificates to trust for https, in place of the JVM's. */
+        public Builder trust(TrustOptions trust) {
+            this.trust = requireNonNull(trust, "trust");
             return this;
         }
 
@@ -84,7 +100,7 @@ public final class TiffinClient {
 
         /** Throws {@link IllegalArgumentException} if the URL or the token is malformed. */
         public TiffinClient build() {
-            return new TiffinClient(new Outbox(vertx, new Endpoint(url, token), deadline, bufferBytes));
+            return new TiffinClient(new Outbox(vertx, new Endpoint(url, token, trust), deadline, bufferBytes));
         }
     }
 }

@@ -56,9 +56,9 @@ public final class Config {
         return with(settings, "the environment");
     }
 
-    /** The client commands read two variables, and Kubernetes sets several for each Service whose name starts with "tiffin". */
+    /** The client commands read three variables, and Kubernetes sets several for each Service whose name starts with "tiffin". */
     private static boolean isSetting(String variable, String value) {
-        boolean client = variable.equals("TIFFIN_URL") || variable.equals("TIFFIN_TOKEN");
+        boolean client = List.of("TIFFIN_URL", "TIFFIN_TOKEN", "TIFFIN_CA_CERT").contains(variable);
         boolean kubernetes = variable.matches(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT_[0-9]+_TCP(_.+)?)")
                 || (variable.endsWith("_PORT") && value.startsWith("tcp://"));
         return variable.startsWith("TIFFIN_") && !client && !kubernetes;

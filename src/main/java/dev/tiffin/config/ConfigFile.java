@@ -3,6 +3,9 @@ package dev.tiffin.config;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.tiffin.wire.Json;
@@ -10,10 +13,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Reads a YAML file into dotted settings. Values stay as they were typed, so {@code 010} and {@code no} are text. */
 public final class ConfigFile {
@@ -49,7 +51,7 @@ public final class ConfigFile {
             if (token == JsonToken.START_OBJECT) {
                 readMapping(parser, name + ".", settings);
             } else if (token != JsonToken.VALUE_NULL) {
-                String value = token == JsonToken.START_ARRAY ? readList(parser, name) : parser.getText();
+                String value = token == JsonToken.START_ARRAY ? readList(parser) : parser.getText();
                 // A heading whose settings are all commented out has an empty value.
                 if (!value.isEmpty() && settings.put(name, value) != null) {
                     throw new IOException(name + " is set twice");
@@ -58,15 +60,31 @@ public final class ConfigFile {
         }
     }
 
-    private static String readList(JsonParser parser, String name) throws IOException {
-        List<String> items = new ArrayList<>();
-        while (next(parser) != JsonToken.END_ARRAY) {
-            if (!parser.currentToken().isScalarValue()) {
-                throw new IOException(name + " must be a list of plain values");
+    /** Plain values are joined by commas, and any other list becomes JSON, as {@code --set} takes them. */
+    private static String readList(JsonParser parser) throws IOException {
+        JsonNode list = readTree(parser);
+        return list.valueStream().allMatch(JsonNode::isTextual)
+                ? list.valueStream().map(JsonNode::asText).collect(Collectors.joining(","))
+                : list.toString();
+    }
+
+    private static JsonNode readTree(JsonParser parser) throws IOException {
+        if (parser.currentToken() == JsonToken.START_ARRAY) {
+            ArrayNode list = Json.array();
+            while (next(parser) != JsonToken.END_ARRAY) {
+                list.add(readTree(parser));
             }
-            items.add(parser.getText());
+            return list;
         }
-        return String.join(",", items);
+        if (parser.currentToken() == JsonToken.START_OBJECT) {
+            ObjectNode mapping = Json.object();
+            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                next(parser);
+                mapping.set(key, readTree(parser));
+            }
+            return mapping;
+        }
+        return Json.MAPPER.getNodeFactory().textNode(parser.getText());
     }
 
     /** The parser gives an alias as the text of its name. */

@@ -74,13 +74,15 @@ public record Key<T>(String name, @Nullable String fallback, Function<String, T>
 
     /** Comma-separated words, or a list in the file. It is empty by default. */
     public static Key<List<String>> list(String name) {
-        return new Key<>(
-                name,
-                "",
-                text -> Stream.of(text.split(","))
-                        .map(String::strip)
-                        .filter(word -> !word.isEmpty())
-                        .toList());
+        return new Key<>(name, "", text -> {
+            if (text.startsWith("[")) {
+                throw new IllegalArgumentException("must be a list of plain values");
+            }
+            return Stream.of(text.split(","))
+                    .map(String::strip)
+                    .filter(word -> !word.isEmpty())
+                    .toList();
+        });
     }
 
     /** This key with its first wildcard filled in. */

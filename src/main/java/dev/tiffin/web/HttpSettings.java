@@ -12,19 +12,14 @@ import java.util.List;
 public record HttpSettings(String host, int port) {
     private static final Key<String> HOST = Key.text("http.host", "127.0.0.1");
     public static final Key<Integer> PORT = Key.integer("http.port", 8080, 0, 65_535);
-    private static final Key<Boolean> AUTH_DISABLED = Key.bool("auth.disabled", false);
 
-    public static final List<Key<?>> KEYS = List.of(HOST, PORT, AUTH_DISABLED);
+    public static final List<Key<?>> KEYS = List.of(HOST, PORT);
 
     /** Blocks while it resolves the host. */
     public static HttpSettings from(Config config) {
         String host = config.get(HOST);
         try {
             InetAddress address = InetAddress.getByName(host);
-            if (!address.isLoopbackAddress() && !config.get(AUTH_DISABLED)) {
-                throw new StartupException("http.host " + host + " is off loopback, where anyone could call this node;"
-                        + " set auth.disabled=true if a gateway guards it");
-            }
             return new HttpSettings(address.getHostAddress(), config.get(PORT));
         } catch (UnknownHostException e) {
             throw new StartupException(
@@ -32,7 +27,12 @@ public record HttpSettings(String host, int port) {
         }
     }
 
-    public String url(int actualPort) {
-        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + actualPort;
+    /** Whether other machines can reach it. */
+    public boolean exposed() {
+        return !host.startsWith("127.") && !host.equals("0:0:0:0:0:0:0:1");
+    }
+
+    String url(String scheme, int actualPort) {
+        return scheme + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + actualPort;
     }
 }

@@ -3,6 +3,7 @@ package dev.tiffin.web;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.access.Callers;
 import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.config.StartupException;
@@ -13,6 +14,7 @@ import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -32,17 +34,19 @@ final class HttpVerticle extends VerticleBase {
     private static final int IDLE_SECONDS = 300;
 
     private final Server server;
+    private final OwnSite ownSite;
     private final List<Listener> listeners = new ArrayList<>();
     private @Nullable Listener current;
     private @Nullable BridgeMount bridge;
 
     HttpVerticle(Server server) {
         this.server = server;
+        this.ownSite = new OwnSite(server.security.hosts());
     }
 
     @Override
     public Future<?> start() {
-        bridge = new BridgeMount(vertx, server.bridge, server.limits.bridgeMessageBytes());
+        bridge = new BridgeMount(vertx, server.bridge, server.security.callers(), server.limits.bridgeMessageBytes());
         return listen().onSuccess(listening -> server.started(this));
     }
 
@@ -78,13 +82,13 @@ final class HttpVerticle extends VerticleBase {
                 .setMaxWebSocketMessageSize(socketBytes)
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false);
-        HttpServer http = vertx.createHttpServer(options);
+        HttpServer http = server.security.certificate().map(tls -> tls.server(options)).orElseGet(() -> vertx.createHttpServer(options));
         Listener listener = new Listener(context, server, http);
         http.invalidRequestHandler(this::refuseInvalid)
                 .exceptionHandler(clientWentAway -> {})
                 .requestHandler(request -> {
                     listener.received(request);
-                    if (!fastPath.take(request, Identity.TRUSTED)) {
+                    if (!answeredAtOnce(request, fastPath)) {
                         route(router, request);
                     }
                 });
@@ -113,6 +117,18 @@ final class HttpVerticle extends VerticleBase {
                         .toList()));
     }
 
+    private boolean answeredAtOnce(HttpServerRequest request, Site.FastPath fastPath) {
+        Callers callers = server.security.callers();
+        // A page can't borrow a token as it can a cookie, so tokens make this check needless.
+        TiffinException foreign = callers.needTokens() ? null : ownSite.refusal(request);
+        if (foreign != null) {
+            Reply.problem(foreign).send(request.response());
+            return true;
+        }
+        Identity caller = callers.known(request.getHeader(HttpHeaders.AUTHORIZATION));
+        return caller != null && fastPath.take(request, caller);
+    }
+
     private Router router(BridgeMount mount) {
         Router router = Router.router(vertx);
         for (Site.Route route : server.site.routes()) {
@@ -120,11 +136,12 @@ final class HttpVerticle extends VerticleBase {
             io.vertx.ext.web.Route mounted = router.route(
                             route.method(), route.path().replaceAll("\\{(\\w+)}", ":$1"))
                     .useNormalizedPath(false)
-                    .handler(new RouteHandler(route, server.bodies, server.meters));
+                    .handler(new RouteHandler(route, server.security, server.bodies, server.meters));
             if (route.method().equals(HttpMethod.GET)) {
                 mounted.method(HttpMethod.HEAD);
             }
         }
+        router.route("/eventbus/*").handler(this::handshake);
         mount.on(router);
         router.errorHandler(400, context -> refuse(context, 400, "the request's path or Host header is malformed"));
         router.errorHandler(
@@ -139,6 +156,19 @@ final class HttpVerticle extends VerticleBase {
                 context -> Reply.problem(requireNonNullElse(context.failure(), new IllegalStateException()))
                         .send(context.response()));
         return router;
+    }
+
+    /** A browser can't put a token in a handshake, so a socket may open without one and send it in its frames. */
+    private void handshake(RoutingContext context) {
+        if (!context.request().headers().contains(HttpHeaders.AUTHORIZATION)) {
+            context.next();
+            return;
+        }
+        server.security
+                .identify(context.request())
+                .onComplete(
+                        opener -> context.put(BridgeMount.OPENER, opener).next(),
+                        failure -> Reply.problem(failure).send(context.response()));
     }
 
     /** The router leaves out the Allow header once it has an error handler. */

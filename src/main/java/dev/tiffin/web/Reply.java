@@ -32,6 +32,9 @@ public record Reply(int status, Map<String, String> headers, byte[] body) {
     public static Reply problem(Throwable failure) {
         TiffinException problem = Problems.of(failure);
         Reply reply = of(problem.status(), "application/problem+json", Json.bytes(Problems.body(problem)));
+        if (problem.status() == 401) {
+            return reply.with("WWW-Authenticate", "Bearer");
+        }
         return problem.status() == 429 || problem.status() == 503 ? reply.with("Retry-After", "1") : reply;
     }
 

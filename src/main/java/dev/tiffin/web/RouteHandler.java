@@ -26,13 +26,15 @@ final class RouteHandler implements Handler<RoutingContext> {
     private static final int LINGER_MS = 5000;
 
     private final Site.Route route;
+    private final Security security;
     private final Bodies bodies;
     private final MeterRegistry meters;
     /** Owned by the verticle's event loop. */
     private final Map<Integer, Timer> timers = new HashMap<>();
 
-    RouteHandler(Site.Route route, Bodies bodies, MeterRegistry meters) {
+    RouteHandler(Site.Route route, Security security, Bodies bodies, MeterRegistry meters) {
         this.route = route;
+        this.security = security;
         this.bodies = bodies;
         this.meters = meters;
     }
@@ -41,7 +43,16 @@ final class RouteHandler implements Handler<RoutingContext> {
     public void handle(RoutingContext context) {
         long start = System.nanoTime();
         HttpServerRequest http = context.request();
-        bodies.read(http, body -> answer(context, body))
+        Future<Identity> known =
+                route.who().needsToken() ? security.identify(http) : Future.succeededFuture(Identity.NOBODY);
+        known.compose(caller -> {
+                    // Before the body, so that one who may not call can't take up the node's memory.
+                    route.who().check(caller, context::pathParam);
+                    return bodies.read(
+                            http,
+                            body -> answer(context, body, caller)
+                                    .andThen(answer -> Audit.record(route, http, caller, body, answer)));
+                })
                 .otherwise(failure ->
                         Reply.problem(route.method().equals(HttpMethod.GET) ? failure : Problems.ofWrite(failure)))
                 .onSuccess(reply -> {
@@ -58,14 +69,14 @@ final class RouteHandler implements Handler<RoutingContext> {
                 });
     }
 
-    private Future<Reply> answer(RoutingContext context, byte[] body) {
+    private Future<Reply> answer(RoutingContext context, byte[] body, Identity caller) {
         // params() would also hold the path's parameters, and queryParams() alone splits at semicolons.
         MultiMap query = MultiMap.caseInsensitiveMultiMap();
         new io.netty.handler.codec.http.QueryStringDecoder(context.request().uri(), UTF_8, true, 64, true)
                 .parameters()
                 .forEach((name, values) -> query.add(checked(name, values), values));
         Request request = new Request(
-                Map.copyOf(context.pathParams()), query, context.request().headers(), body, Identity.TRUSTED);
+                Map.copyOf(context.pathParams()), query, context.request().headers(), body, caller);
         return body.length <= LARGE_BODY
                 ? route.endpoint().answer(request)
                 : context.vertx()

@@ -23,6 +23,7 @@ public final class Server implements Scalable {
     private static final AtomicInteger RANDOM_PORTS = new AtomicInteger(-1000);
 
     final HttpSettings settings;
+    final Security security;
     final Limits limits;
     final Site site;
     final Bridge bridge;
@@ -38,8 +39,9 @@ public final class Server implements Scalable {
     private final CallTimers requests;
     private final List<HttpVerticle> verticles = new CopyOnWriteArrayList<>();
 
-    public Server(Vertx vertx, HttpSettings settings, Limits limits, Site site, Bridge bridge, MeterRegistry meters) {
+    public Server(Vertx vertx, HttpSettings settings, Security security, Limits limits, Site site, Bridge bridge, MeterRegistry meters) {
         this.settings = settings;
+        this.security = security;
         this.limits = limits;
         this.site = site;
         this.bridge = bridge;
@@ -79,6 +81,6 @@ public final class Server implements Scalable {
 
     /** Known once a verticle has started. */
     public String url() {
-        return settings.url(port);
+        return settings.url(security.certificate().isPresent() ? "https" : "http", port);
     }
 }

@@ -54,7 +54,13 @@ class ServerTest {
                     return Future.succeededFuture(Reply.ok(request.json()));
                 });
         Server server = new Server(
-                vertx, new HttpSettings("127.0.0.1", 0), limits, site, new Bridge(), new SimpleMeterRegistry());
+                vertx,
+                new HttpSettings("127.0.0.1", 0),
+                Security.NONE,
+                limits,
+                site,
+                new Bridge(),
+                new SimpleMeterRegistry());
         vertx.deployVerticle(server.verticle()).await();
         http = new Http(server.url());
     }

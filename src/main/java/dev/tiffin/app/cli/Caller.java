@@ -15,10 +15,12 @@ import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -42,6 +44,10 @@ public final class Caller {
     private final HttpClient client;
 
     public Caller(String url, @Nullable String token) {
+        this(url, token, Optional.empty());
+    }
+
+    Caller(String url, @Nullable String token, Optional<Path> caCert) {
         try {
             node = new Endpoint(url, token);
             HttpClient.Builder builder =
@@ -49,6 +55,8 @@ public final class Caller {
             if (!node.secure()) {
                 // Left to itself the client loads the trust store, which slows every command's start.
                 builder.sslContext(SSLContext.getInstance("TLS")).sslParameters(new SSLParameters());
+            } else {
+                caCert.map(Trust::of).ifPresent(builder::sslContext);
             }
             client = builder.build();
         } catch (IllegalArgumentException | NoSuchAlgorithmException e) {
@@ -104,7 +112,7 @@ public final class Caller {
                 throw Problems.unavailable(
                         "cannot connect to " + node.url() + "; start a node, or name one with --url or TIFFIN_URL", e);
             }
-            throw unanswered(request, Problems.describe(e));
+            throw node.distrust(e, "name a private authority with --ca-cert or TIFFIN_CA_CERT").orElseGet(() -> unanswered(request, Problems.describe(e)));
         } catch (TimeoutException e) {
             response.cancel(true);
             throw unanswered(request, "none came within " + Durations.format(DEADLINE));
@@ -129,7 +137,9 @@ public final class Caller {
             return new Answer(response.headers(), Json.parse(response.body()));
         }
         if (type.startsWith("application/problem+json")) {
-            throw Refusals.read(status, Json.parse(response.body()));
+            throw status == 401 && node.authorization().isEmpty()
+                    ? new TiffinException(401, node.url() + " needs a token; put one in TIFFIN_TOKEN")
+                    : Refusals.read(status, Json.parse(response.body()));
         }
         // A gateway that gave up on the node can't say what became of a write.
         boolean uncertain = status >= 500 && !response.request().method().equals("GET");

@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,19 +34,19 @@ public final class Intake {
     }
 
     /** Adds rows to the named job. After any failure it is safe to send them again. */
-    public Future<String> add(String id, Batch batch, @Nullable Instant asOf) {
-        return jobs.open(id).compose(job -> send(job, batch, asOf, received -> received));
+    public Future<String> add(String id, Batch batch, @Nullable Instant asOf, Set<String> namespaces, Reach reach) {
+        return jobs.open(id, namespaces, reach).compose(job -> send(job, batch, asOf, received -> received));
     }
 
     /** Makes a job of these rows alone. If that fails the job is cancelled, since its sender can't resume it. */
-    public Future<String> whole(Batch batch, @Nullable Instant asOf) {
-        return jobs.open(Job.newId(clock.instant(), ThreadLocalRandom.current().nextInt()))
+    public Future<String> whole(Batch batch, @Nullable Instant asOf, Set<String> namespaces, Reach reach) {
+        return jobs.open(Job.newId(clock.instant(), ThreadLocalRandom.current().nextInt()), namespaces, reach)
                 .compose(job -> send(
                                 job,
                                 batch,
                                 asOf,
                                 received -> received.finish(batch.lines().size(), Counts.ZERO))
-                        .onFailure(failure -> jobs.cancel(job.ref().id())));
+                        .onFailure(failure -> jobs.cancel(job.ref().id(), reach)));
     }
 
     private Future<String> send(Job job, Batch batch, @Nullable Instant asOf, UnaryOperator<Job> then) {

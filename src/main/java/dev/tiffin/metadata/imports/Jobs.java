@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,36 +34,41 @@ public final class Jobs {
         this.retention = retention;
     }
 
-    public Future<Report> report(String id) {
-        return require(id).compose(this::report);
+    public Future<Report> report(String id, Reach reach) {
+        return require(id, reach).compose(this::report);
     }
 
-    public Future<Page<Report>> reports(Page.Query query) {
+    /** A page is short by the jobs that are out of reach. */
+    public Future<Page<Report>> reports(Page.Query query, Reach reach) {
         return shelf(null)
                 .page(query)
-                .compose(page -> Steps.map(page.items(), this::report).map(items -> new Page<>(items, page.next())));
+                .compose(page -> Steps.map(
+                                page.items().stream().filter(reach::covers).toList(), this::report)
+                        .map(items -> new Page<>(items, page.next())));
     }
 
-    public Future<Page<Reject>> rejects(String id, Page.Query query) {
+    public Future<Page<Reject>> rejects(String id, Page.Query query, Reach reach) {
         String after = requireNonNullElse(query.after(), "0");
         if (!after.matches("[0-9]{1,18}")) {
             throw Problems.malformed("the cursor is not one that this list gave as 'next'");
         }
-        return require(id).compose(job -> ledger(job.ref()).rejects(Long.parseLong(after), query.limit()));
+        return require(id, reach).compose(job -> ledger(job.ref()).rejects(Long.parseLong(after), query.limit()));
     }
 
-    public Future<Report> finish(String id, long rows) {
-        return decide(id, (job, counts) -> job.finish(rows, counts));
+    public Future<Report> finish(String id, long rows, Reach reach) {
+        return decide(id, reach, (job, counts) -> job.finish(rows, counts));
     }
 
-    public Future<Report> cancel(String id) {
-        return decide(id, Job::cancel);
+    public Future<Report> cancel(String id, Reach reach) {
+        return decide(id, reach, Job::cancel);
     }
 
     /** The job of this name, which begins now if there is none. */
-    Future<Job> open(String id) {
+    Future<Job> open(String id, Set<String> namespaces, Reach reach) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
-        return change(Job.begin(new Job.Ref(id, now, now.plus(retention))), job -> job);
+        return change(
+                Job.begin(new Job.Ref(id, now, now.plus(retention))).touch(namespaces),
+                job -> reach.require(job).touch(namespaces));
     }
 
     /** Applies the change to the job as it is stored, or to {@code seen} if it isn't. */
@@ -78,8 +84,8 @@ public final class Jobs {
         return new Ledger(store, job);
     }
 
-    private Future<Report> decide(String id, BiFunction<Job, Counts, Job> decision) {
-        return require(id)
+    private Future<Report> decide(String id, Reach reach, BiFunction<Job, Counts, Job> decision) {
+        return require(id, reach)
                 .compose(seen -> ledger(seen.ref())
                         .counts()
                         .compose(counts ->
@@ -90,10 +96,11 @@ public final class Jobs {
         return ledger(job.ref()).counts().map(counts -> Report.of(job, counts));
     }
 
-    private Future<Job> require(String id) {
+    private Future<Job> require(String id, Reach reach) {
         return find(Names.check("job", id))
                 .map(job -> job.orElseThrow(() -> Problems.unknown("there is no import " + Problems.quote(id)
-                        + "; a report is kept for " + Durations.format(retention))));
+                        + "; a report is kept for " + Durations.format(retention))))
+                .map(reach::require);
     }
 
     private Shelf<Job> shelf(@Nullable Instant expires) {

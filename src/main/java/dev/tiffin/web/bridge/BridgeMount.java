@@ -1,9 +1,12 @@
 package dev.tiffin.web.bridge;
 
+import dev.tiffin.access.Callers;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.sockjs.SockJSHandler;
 import io.vertx.ext.web.handler.sockjs.SockJSHandlerOptions;
 import io.vertx.ext.web.handler.sockjs.SockJSSocket;
@@ -17,16 +20,20 @@ import org.jspecify.annotations.Nullable;
 /** The bridge on one {@code http} verticle, whose event loop owns this and its sockets. */
 public final class BridgeMount {
     private static final String STOPPING = "this node is stopping";
+    /** Where a handshake's routing context holds the {@code Identity} that it showed, if any. */
+    public static final String OPENER = "tiffin.opener";
 
     private final Vertx vertx;
     private final Bridge bridge;
+    private final Callers callers;
     private final int messageLimit;
     private final Set<BridgeSocket> sockets = new HashSet<>();
     private @Nullable Promise<Void> drained;
 
-    public BridgeMount(Vertx vertx, Bridge bridge, int messageLimit) {
+    public BridgeMount(Vertx vertx, Bridge bridge, Callers callers, int messageLimit) {
         this.vertx = vertx;
         this.bridge = bridge;
+        this.callers = callers;
         this.messageLimit = messageLimit;
     }
 
@@ -39,7 +46,10 @@ public final class BridgeMount {
     }
 
     private void open(SockJSSocket socket) {
-        BridgeSocket opened = new BridgeSocket(vertx, socket, bridge, messageLimit, this::forget);
+        RoutingContext handshake = socket.routingContext();
+        SocketCallers who = new SocketCallers(
+                vertx, callers, handshake.request().getHeader(HttpHeaders.AUTHORIZATION), handshake.get(OPENER));
+        BridgeSocket opened = new BridgeSocket(vertx, socket, bridge, who, messageLimit, this::forget);
         sockets.add(opened);
         opened.start();
         if (drained != null) {

@@ -1,7 +1,6 @@
 package dev.tiffin.web.bridge;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.wire.Durations;
@@ -20,9 +19,12 @@ final class BridgeSocket implements Peer {
     /** The stock clients ping every 5 s. One that sends no frame for this long is frozen or gone. */
     private static final Duration SILENCE = Duration.ofSeconds(10);
 
+    private static final String EXPIRED = "a token on this socket has expired; connect again with a new one";
+
     private final Vertx vertx;
     private final SockJSSocket socket;
     private final Bridge bridge;
+    private final SocketCallers callers;
     private final int messageLimit;
     private final Consumer<BridgeSocket> onEnd;
 
@@ -39,10 +41,11 @@ final class BridgeSocket implements Peer {
     /** Why the socket takes no more calls, once it doesn't. */
     private @Nullable String closing;
 
-    BridgeSocket(Vertx vertx, SockJSSocket socket, Bridge bridge, int messageLimit, Consumer<BridgeSocket> onEnd) {
+    BridgeSocket(Vertx vertx, SockJSSocket socket, Bridge bridge, SocketCallers callers, int messageLimit, Consumer<BridgeSocket> onEnd) {
         this.vertx = vertx;
         this.socket = socket;
         this.bridge = bridge;
+        this.callers = callers;
         this.messageLimit = messageLimit;
         this.onEnd = onEnd;
         this.raw = socket.routingContext().normalizedPath().matches("/eventbus/websocket/?");
@@ -50,6 +53,10 @@ final class BridgeSocket implements Peer {
 
     void start() {
         watchdog = vertx.setPeriodic(1000, id -> {
+            if (closing == null && callers.expired()) {
+                closing = EXPIRED;
+                regulate();
+            }
             if (paused && load.answering()) {
                 // Its pings lie unread through no fault of its own.
                 lastHeard = System.nanoTime();
@@ -89,7 +96,7 @@ final class BridgeSocket implements Peer {
             return;
         }
         switch (type) {
-            case "send", "publish" -> call(address, frame.path("body"), replyAddress, bytes.length);
+            case "send", "publish" -> call(address, frame, replyAddress, bytes.length);
             case "register" -> register(address);
             case "unregister" -> registered.remove(address);
             default ->
@@ -97,7 +104,7 @@ final class BridgeSocket implements Peer {
         }
     }
 
-    private void call(String address, JsonNode body, @Nullable String replyAddress, int size) {
+    private void call(String address, JsonNode frame, @Nullable String replyAddress, int size) {
         if (closing != null || (!raw && load.full())) {
             refuse(
                     replyAddress,
@@ -106,7 +113,11 @@ final class BridgeSocket implements Peer {
             return;
         }
         load.took(size);
-        Futures.here(vertx, bridge.call(address, body, this, Identity.TRUSTED)).onComplete(result -> {
+        Future<byte[]> answer = callers.of(frame)
+                .compose(
+                        caller -> bridge.call(address, frame.path("body"), this, caller),
+                        failure -> Future.failedFuture(Problems.ofWrite(failure)));
+        Futures.here(vertx, answer).onComplete(result -> {
             if (result.failed()) {
                 refuse(replyAddress, "refused", Problems.of(result.cause()));
             } else if (replyAddress != null) {
@@ -148,7 +159,7 @@ final class BridgeSocket implements Peer {
             return;
         }
         if (closing != null && load.idle()) {
-            end(503, closing);
+            end(closing.equals(EXPIRED) ? 401 : 503, closing);
         } else if (!raw && load.abandoned()) {
             end(429, "this socket keeps calling, but does not read its answers");
         } else if (raw && paused != (load.full() || load.unread())) {

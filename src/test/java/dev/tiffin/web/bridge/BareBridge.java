@@ -3,6 +3,7 @@ package dev.tiffin.web.bridge;
 import dev.tiffin.app.Configs;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.web.HttpSettings;
+import dev.tiffin.web.Security;
 import dev.tiffin.web.Server;
 import dev.tiffin.web.Site;
 import dev.tiffin.wire.Limits;
@@ -24,7 +25,13 @@ public final class BareBridge implements AutoCloseable {
         Limits limits =
                 LimitKeys.from(Configs.load(null, Map.of(), Map.of("limits.bridge_message", "1MiB"), "the test"));
         server = new Server(
-                vertx, new HttpSettings("127.0.0.1", port), limits, new Site(), bridge, new SimpleMeterRegistry());
+                vertx,
+                new HttpSettings("127.0.0.1", port),
+                Security.NONE,
+                limits,
+                new Site(),
+                bridge,
+                new SimpleMeterRegistry());
         deployment = vertx.deployVerticle(server.verticle()).await();
     }
 

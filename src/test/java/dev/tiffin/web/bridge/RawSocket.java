@@ -28,8 +28,9 @@ final class RawSocket implements WebSocket.Listener, AutoCloseable {
     private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
     private final WebSocket socket;
 
-    RawSocket(String url) {
-        socket = CLIENT.newWebSocketBuilder()
+    RawSocket(String url, String... header) {
+        WebSocket.Builder builder = CLIENT.newWebSocketBuilder();
+        socket = (header.length == 0 ? builder : builder.header(header[0], header[1]))
                 .buildAsync(URI.create(url.replace("http", "ws") + "/eventbus/websocket"), this)
                 .join();
     }

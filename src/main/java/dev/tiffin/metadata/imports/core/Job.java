@@ -6,19 +6,26 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the senders of an import have said. What became of its rows is in its {@link Block}s.
  *
  * @param received the rows that Kafka has acknowledged
+ * @param namespaces those that its rows are for, which decide who may see it; past a hundred, only a name that no scope can be narrowed to
  * @param total how many rows it has, once it is finished
  */
-public record Job(Ref ref, Ranges received, @Nullable Long total, boolean cancelled) {
+public record Job(Ref ref, Ranges received, @Nullable Long total, boolean cancelled, List<String> namespaces) {
     public static final long MAX_ROWS = 1_000_000_000_000L;
 
     /** Keeps the job within one stored item. */
     private static final int MAX_GAPS = 5000;
+
+    private static final int MAX_NAMESPACES = 100;
+    private static final String MANY = "*";
 
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
@@ -33,7 +40,17 @@ public record Job(Ref ref, Ranges received, @Nullable Long total, boolean cancel
     }
 
     public static Job begin(Ref ref) {
-        return new Job(ref, Ranges.NONE, null, false);
+        return new Job(ref, Ranges.NONE, null, false, List.of());
+    }
+
+    /** The job with rows for these namespaces too. */
+    public Job touch(Set<String> more) {
+        List<String> all = Stream.concat(namespaces.stream(), more.stream())
+                .distinct()
+                .sorted()
+                .toList();
+        boolean many = all.size() > MAX_NAMESPACES || all.contains(MANY);
+        return new Job(ref, received, total, cancelled, many ? List.of(MANY) : all);
     }
 
     /** Later ids sort higher, so that a list shows jobs in order. */
@@ -52,7 +69,7 @@ public record Job(Ref ref, Ranges received, @Nullable Long total, boolean cancel
         if (more.runs().size() > MAX_GAPS) {
             throw conflict("has " + MAX_GAPS + " gaps between its batches; send the missing rows first");
         }
-        return new Job(ref, more, total, false);
+        return new Job(ref, more, total, false, namespaces);
     }
 
     /** {@code counted} may include rows of a batch whose sender got no answer. */
@@ -65,12 +82,12 @@ public record Job(Ref ref, Ranges received, @Nullable Long total, boolean cancel
         if (total == null && highest > rows) {
             throw conflict("already has row " + highest + ", so it can't end at " + rows);
         }
-        return new Job(ref, received, rows, false);
+        return new Job(ref, received, rows, false, namespaces);
     }
 
     /** A job that is done stays done. */
     public Job cancel(Counts counted) {
-        return new Job(ref, received, total, cancelled || !isDone(counted));
+        return new Job(ref, received, total, cancelled || !isDone(counted), namespaces);
     }
 
     /** Whether the row should still be written. */

@@ -7,6 +7,7 @@ import dev.tiffin.metadata.imports.Checker;
 import dev.tiffin.metadata.imports.Intake;
 import dev.tiffin.metadata.imports.Jobs;
 import dev.tiffin.metadata.imports.Pacer;
+import dev.tiffin.metadata.imports.Reach;
 import dev.tiffin.metadata.imports.core.Admission;
 import dev.tiffin.metadata.imports.core.Batch;
 import dev.tiffin.metadata.imports.core.Chunk;
@@ -44,27 +45,30 @@ public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs
                 .get(
                         "/v1/imports?cursor&limit",
                         VIEWERS,
-                        request -> jobs.reports(request.page()).map(Reply::ok))
+                        request -> jobs.reports(request.page(), viewer(request)).map(Reply::ok))
                 .get(
                         "/v1/imports/{id}",
                         VIEWERS,
-                        request -> jobs.report(request.path("id")).map(Reply::ok))
+                        request ->
+                                jobs.report(request.path("id"), viewer(request)).map(Reply::ok))
                 .delete(
                         "/v1/imports/{id}",
                         SENDERS,
-                        request -> jobs.cancel(request.path("id")).map(Reply::ok))
+                        request ->
+                                jobs.cancel(request.path("id"), sender(request)).map(Reply::ok))
                 .post(
                         "/v1/imports/{id}/finish",
                         SENDERS,
                         request -> jobs.finish(
                                         request.path("id"),
-                                        request.envelope("rows").get("rows").whole(0, Job.MAX_ROWS))
+                                        request.envelope("rows").get("rows").whole(0, Job.MAX_ROWS),
+                                        sender(request))
                                 .map(Reply::ok))
                 .get(
                         "/v1/imports/{id}/rejects?cursor&limit",
                         SENDERS,
-                        request ->
-                                jobs.rejects(request.path("id"), request.page()).map(Reply::ok))
+                        request -> jobs.rejects(request.path("id"), request.page(), sender(request))
+                                .map(Reply::ok))
                 .get(
                         "/v1/settings/imports",
                         VIEWERS,
@@ -75,6 +79,14 @@ public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs
                         request -> pacer.change(Field.root(request.json())).map(Reply::ok));
     }
 
+    private static Reach sender(Request request) {
+        return new Reach(request.caller(), SENDERS);
+    }
+
+    private static Reach viewer(Request request) {
+        return new Reach(request.caller(), VIEWERS);
+    }
+
     private Future<Reply> take(Request request) {
         Optional<String> job = request.query("job").map(name -> Names.check("job", name));
         long firstRow = request.whole("first_row", 1, Job.MAX_ROWS).orElse(1L);
@@ -82,16 +94,17 @@ public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs
         if (request.flag("dry_run")) {
             return uploads.read(
                     request,
-                    lines -> dryRun(new Batch(firstRow, lines))
+                    sender(request),
+                    (lines, namespaces) -> dryRun(new Batch(firstRow, lines))
                             .map(rejects -> Reply.ok(new Verdicts(lines.size(), rejects))));
         }
         if (job.isEmpty() && firstRow != 1) {
             throw Problems.malformed("?first_row needs ?job, since a request with no job is a whole one");
         }
-        return uploads.read(request, lines -> {
+        return uploads.read(request, sender(request), (lines, namespaces) -> {
             Batch batch = new Batch(firstRow, lines);
-            return job.map(name -> intake.add(name, batch, asOf))
-                    .orElseGet(() -> intake.whole(batch, asOf))
+            return job.map(name -> intake.add(name, batch, asOf, namespaces, sender(request)))
+                    .orElseGet(() -> intake.whole(batch, asOf, namespaces, sender(request)))
                     .map(id -> Reply.json(202, new Accepted(id, lines.size())).with("Location", "/v1/imports/" + id));
         });
     }

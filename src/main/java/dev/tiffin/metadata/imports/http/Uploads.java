@@ -5,6 +5,7 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.Namespaces;
 import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.imports.Reach;
 import dev.tiffin.metadata.imports.core.Admission;
 import dev.tiffin.metadata.imports.core.Batch;
 import dev.tiffin.metadata.imports.core.Row;
@@ -13,6 +14,7 @@ import dev.tiffin.metadata.imports.files.RowFile;
 import dev.tiffin.web.Request;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Limits;
+import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -21,12 +23,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -63,8 +67,10 @@ public final class Uploads {
         return new Admission(limits, clock.instant());
     }
 
-    /** The rows, each as its {@link Row#line}, count against the bound until what {@code use} returns has completed. */
-    <T> Future<T> read(Request request, Function<List<byte[]>, Future<T>> use) {
+    /** The rows, each as its {@link Row#line}, count against the bound until what {@code use} returns has completed. It also gets their namespaces, which are all within reach. */
+    <T> Future<T> read(Request request, Reach reach, BiFunction<List<byte[]>, Set<String>, Future<T>> use) {
+        Set<String> touched = new HashSet<>();
+        request.query("namespace").ifPresent(name -> touched.add(reach.require(Names.check("namespace", name))));
         Dialect dialect = dialect(request);
         AtomicLong mine = new AtomicLong();
         return Futures.attempt(() -> {
@@ -73,8 +79,8 @@ public final class Uploads {
                             .map(name -> namespaces.require(name).map(Namespace::schema))
                             .orElseGet(() -> Future.succeededFuture(Json.object()));
                 })
-                .compose(schema -> readers.executeBlocking(() -> lines(request, dialect, schema, mine), false))
-                .compose(use)
+                .compose(schema -> readers.executeBlocking(() -> lines(request, dialect, schema, mine, touched), false))
+                .compose(lines -> use.apply(lines, reach.requireAll(touched)))
                 .andThen(answered -> held.addAndGet(-mine.get()));
     }
 
@@ -82,13 +88,17 @@ public final class Uploads {
         return readers.executeBlocking(() -> batch.rows(batch.numbers().boxed().toList()), false);
     }
 
-    private List<byte[]> lines(Request request, Dialect dialect, JsonNode schema, AtomicLong mine) {
+    private List<byte[]> lines(
+            Request request, Dialect dialect, JsonNode schema, AtomicLong mine, Set<String> touched) {
         Admission admission = admission();
         List<byte[]> lines = new ArrayList<>();
         try (InputStream body = body(request)) {
             RowFile.read(body, dialect, schema, entry -> {
                 if (lines.size() == limits.requestEntries()) {
                     throw tooLarge("has more than " + limits.requestEntries() + " rows");
+                }
+                if (entry.row() instanceof Row.Change change && Names.isValid(change.namespace())) {
+                    touched.add(change.namespace());
                 }
                 byte[] line = admission.check(entry.row()).line();
                 hold(mine, line.length);

@@ -3,6 +3,7 @@ package dev.tiffin.metadata.namespaces.http;
 import dev.tiffin.access.Scope;
 import dev.tiffin.access.Who;
 import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.namespaces.Definition;
 import dev.tiffin.metadata.namespaces.Registrar;
 import dev.tiffin.metadata.namespaces.Registry;
 import dev.tiffin.web.Reply;
@@ -24,6 +25,9 @@ public final class NamespaceRoutes {
     private static final Who VIEWERS = Who.holding(
                     Scope.NAMESPACES_MANAGE, Scope.METADATA_READ, Scope.METADATA_WRITE, Scope.OPS_READ)
             .on("namespace");
+
+    /** A subscription puts tasks in its queue, which may be another team's. */
+    private static final Who SUBSCRIBERS = Who.holding(Scope.TASKS_SUBMIT, Scope.QUEUES_MANAGE);
 
     private final Registry registry;
     private final Registrar registrar;
@@ -59,12 +63,13 @@ public final class NamespaceRoutes {
     }
 
     private Future<Reply> put(Request request) {
+        Definition definition = NamespaceJson.definition(request.json(), limits);
+        Namespace before = registry.all().get(name(request));
+        definition.onChange().stream()
+                .filter(subscription -> before == null || !before.onChange().contains(subscription))
+                .forEach(added -> SUBSCRIBERS.require(request.caller(), added.queue()));
         return registrar
-                .put(
-                        name(request),
-                        NamespaceJson.definition(request.json(), limits),
-                        request.flag("force"),
-                        request.flag("dry_run"))
+                .put(name(request), definition, request.flag("force"), request.flag("dry_run"))
                 .map(namespace -> Reply.ok(NamespaceJson.view(namespace)));
     }
 
