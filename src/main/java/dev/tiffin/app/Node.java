@@ -63,7 +63,8 @@ public final class Node implements AutoCloseable {
             AccessWiring access = new AccessWiring(vertx, config, http, lifecycle);
             Node node = roles.contains(Role.FALLBACK)
                     ? onCopy(vertx, metrics.registry(), config, http, access, lifecycle)
-                    : assemble(Platform.open(vertx, metrics.registry(), config, roles, lifecycle), http, access, modules);
+                    : assemble(
+                            Platform.open(vertx, metrics.registry(), config, roles, lifecycle), http, access, modules);
             metrics.watch(node.health);
             return node;
         } catch (RuntimeException | LinkageError e) {
@@ -91,7 +92,13 @@ public final class Node implements AutoCloseable {
         tasks.start();
 
         Server server = new Server(
-                platform.vertx(), http, access.security(platform.health()), platform.limits(), platform.site(), platform.bridge(), platform.meters());
+                platform.vertx(),
+                http,
+                access.security(platform.health()),
+                platform.limits(),
+                platform.site(),
+                platform.bridge(),
+                platform.meters());
         platform.verticles().deploy("http", server);
         Waits.result("reach Kafka", Future.all(probes));
         platform.health().enter(Health.Phase.READY);
@@ -105,13 +112,19 @@ public final class Node implements AutoCloseable {
 
     /** A node that has no Kafka and no store. */
     private static Node onCopy(
-            Vertx vertx, PrometheusMeterRegistry meters, Config config, HttpSettings http, AccessWiring access, Lifecycle lifecycle) {
+            Vertx vertx,
+            PrometheusMeterRegistry meters,
+            Config config,
+            HttpSettings http,
+            AccessWiring access,
+            Lifecycle lifecycle) {
         Site site = new Site();
         Health health = new Health();
         Operations.mount(site, vertx, health, meters);
         FallbackWiring.serve(vertx, config, site, health, lifecycle);
 
-        Server server = new Server(vertx, http, access.security(health), LimitKeys.from(config), site, new Bridge(), meters);
+        Server server =
+                new Server(vertx, http, access.security(health), LimitKeys.from(config), site, new Bridge(), meters);
         new Verticles(vertx, config, lifecycle, meters, name -> Optional.empty()).deploy("http", server);
         health.enter(Health.Phase.READY);
         return new Node(site, health, lifecycle, server, null);

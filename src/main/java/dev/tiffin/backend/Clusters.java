@@ -47,8 +47,8 @@ public final class Clusters implements AutoCloseable {
                 String failure = "cannot use Kafka cluster " + name + " at " + bootstrap + ": ";
                 // The parser of sasl.jaas.config quotes what it can't read, which may be part of a password.
                 throw properties.containsKey("sasl.jaas.config") && e.getCause() instanceof IllegalArgumentException
-                   ? new StartupException(failure + "check sasl.jaas.config: " + cause.replaceAll("'.*'", "'...'"))
-                   : new StartupException(failure + cause, e);
+                        ? new StartupException(failure + "check sasl.jaas.config: " + cause.replaceAll("'.*'", "'...'"))
+                        : new StartupException(failure + cause, e);
             }
         });
     }

@@ -1,16 +1,15 @@
 package dev.tiffin.call;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import dev.tiffin.api.TiffinException;
-
 import dev.tiffin.wire.Problems;
 import io.vertx.core.net.TrustOptions;
 import java.net.URI;
-import java.security.cert.CertificateException;
 import java.net.URISyntaxException;
+import java.security.cert.CertificateException;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A node's URL and the token for it, checked as a user gave them. */
@@ -79,7 +78,8 @@ public final class Endpoint {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .filter(CertificateException.class::isInstance)
                 .findFirst()
-                .map(cause -> Problems.malformed("no TLS connection to " + url() + ": " + Problems.describe(cause) + "; " + advice));
+                .map(cause -> Problems.malformed(
+                        "no TLS connection to " + url() + ": " + Problems.describe(cause) + "; " + advice));
     }
 
     public Optional<TrustOptions> trust() {

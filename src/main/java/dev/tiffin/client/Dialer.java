@@ -115,7 +115,8 @@ final class Dialer {
                                         : "it is forbidden; see the node's http.hosts")));
             } else {
                 trouble = Problems.describe(result.cause());
- node.distrust(result.cause(), "name a private authority with trust()").ifPresent(onDenied);
+                node.distrust(result.cause(), "name a private authority with trust()")
+                        .ifPresent(onDenied);
             }
             onChange.run();
         });

@@ -70,7 +70,7 @@ public final class TiffinClient {
         /** A token that changes, as a JWT does. It is asked for with each message on an event loop, so it must not block. */
         public Builder token(Supplier<String> current) {
             requireNonNull(current, "current");
- this.token = () -> requireNonNull(current.get(), "the token");
+            this.token = () -> requireNonNull(current.get(), "the token");
             return this;
         }
 

@@ -82,7 +82,10 @@ final class HttpVerticle extends VerticleBase {
                 .setMaxWebSocketMessageSize(socketBytes)
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false);
-        HttpServer http = server.security.certificate().map(tls -> tls.server(options)).orElseGet(() -> vertx.createHttpServer(options));
+        HttpServer http = server.security
+                .certificate()
+                .map(tls -> tls.server(options))
+                .orElseGet(() -> vertx.createHttpServer(options));
         Listener listener = new Listener(context, server, http);
         http.invalidRequestHandler(this::refuseInvalid)
                 .exceptionHandler(clientWentAway -> {})
@@ -122,7 +125,7 @@ final class HttpVerticle extends VerticleBase {
         // A page can't borrow a token as it can a cookie, so tokens make this check needless.
         TiffinException foreign = callers.needTokens() ? null : ownSite.refusal(request);
         if (foreign != null) {
-            Reply.problem(foreign).send(request.response());
+            server.refuse(request, foreign);
             return true;
         }
         Identity caller = callers.known(request.getHeader(HttpHeaders.AUTHORIZATION));
@@ -168,7 +171,7 @@ final class HttpVerticle extends VerticleBase {
                 .identify(context.request())
                 .onComplete(
                         opener -> context.put(BridgeMount.OPENER, opener).next(),
-                        failure -> Reply.problem(failure).send(context.response()));
+                        failure -> server.refuse(context.request(), Problems.of(failure)));
     }
 
     /** The router leaves out the Allow header once it has an error handler. */

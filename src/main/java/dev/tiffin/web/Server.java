@@ -39,7 +39,14 @@ public final class Server implements Scalable {
     private final CallTimers requests;
     private final List<HttpVerticle> verticles = new CopyOnWriteArrayList<>();
 
-    public Server(Vertx vertx, HttpSettings settings, Security security, Limits limits, Site site, Bridge bridge, MeterRegistry meters) {
+    public Server(
+            Vertx vertx,
+            HttpSettings settings,
+            Security security,
+            Limits limits,
+            Site site,
+            Bridge bridge,
+            MeterRegistry meters) {
         this.settings = settings;
         this.security = security;
         this.limits = limits;

@@ -22,7 +22,7 @@ public final class Tokens {
     }
 
     public static String name(String scopes) {
-        return scopes.split(" ")[0].replace(':', '-');
+        return scopes.split(" ", -1)[0].replace(':', '-');
     }
 
     public static String secret(String scopes) {

@@ -112,7 +112,8 @@ public final class Caller {
                 throw Problems.unavailable(
                         "cannot connect to " + node.url() + "; start a node, or name one with --url or TIFFIN_URL", e);
             }
-            throw node.distrust(e, "name a private authority with --ca-cert or TIFFIN_CA_CERT").orElseGet(() -> unanswered(request, Problems.describe(e)));
+            throw node.distrust(e, "name a private authority with --ca-cert or TIFFIN_CA_CERT")
+                    .orElseGet(() -> unanswered(request, Problems.describe(e)));
         } catch (TimeoutException e) {
             response.cancel(true);
             throw unanswered(request, "none came within " + Durations.format(DEADLINE));

@@ -41,7 +41,13 @@ final class BridgeSocket implements Peer {
     /** Why the socket takes no more calls, once it doesn't. */
     private @Nullable String closing;
 
-    BridgeSocket(Vertx vertx, SockJSSocket socket, Bridge bridge, SocketCallers callers, int messageLimit, Consumer<BridgeSocket> onEnd) {
+    BridgeSocket(
+            Vertx vertx,
+            SockJSSocket socket,
+            Bridge bridge,
+            SocketCallers callers,
+            int messageLimit,
+            Consumer<BridgeSocket> onEnd) {
         this.vertx = vertx;
         this.socket = socket;
         this.bridge = bridge;

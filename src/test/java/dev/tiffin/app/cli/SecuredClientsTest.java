@@ -1,0 +1,140 @@
+package dev.tiffin.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.client.TiffinClient;
+import dev.tiffin.config.ConfigFile;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Issuer;
+import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.SelfSigned;
+import dev.tiffin.testing.TestNode;
+import dev.tiffin.wire.Json;
+import io.vertx.core.net.PemTrustOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** From {@code tiffin token} to calls over TLS, by the command line and the Java client. */
+class SecuredClientsTest {
+    private static final Issuer ISSUER = new Issuer("EC");
+    private static SelfSigned certificate;
+    private static TestNode node;
+    private static String token;
+
+    @BeforeAll
+    static void start() throws Exception {
+        certificate = SelfSigned.make("EC");
+        String printed = Run.of(List.of(
+                        "token",
+                        "growth",
+                        "--scope",
+                        "namespaces:manage:prefs,metadata:write:prefs",
+                        "--scope",
+                        "metadata:read:prefs"))
+                .ok();
+        token = printed.lines()
+                .map(String::strip)
+                .filter(line -> line.startsWith("tiffin_"))
+                .findAny()
+                .orElseThrow();
+        Path file = Files.writeString(
+                Scratch.folder("conf").resolve("tiffin.yaml"), printed.substring(printed.indexOf("auth:")));
+        node = Deployment.sqlite()
+                .with(ConfigFile.read(file))
+                .with(certificate.settings())
+                .with(ISSUER.settings())
+                .start();
+        new Caller(node.node().url(), token, Optional.of(certificate.cert()))
+                .send("PUT", Target.of("/v1/namespaces/prefs"), Json.parse("{\"owner\": \"growth\", \"schema\": {}}"));
+    }
+
+    @AfterAll
+    static void stop() {
+        node.close();
+    }
+
+    @Test
+    void theCommandPrintsANewTokenWithItsDigest() throws Exception {
+        JsonNode made =
+                Run.of(List.of("token", "oncall", "--scope", "admin", "--json")).json();
+        byte[] digest = java.security.MessageDigest.getInstance("SHA-256")
+                .digest(made.get("token").asText().getBytes(UTF_8));
+        assertThat(made.at("/entry/sha256").asText()).isEqualTo(HexFormat.of().formatHex(digest));
+        assertThat(made.get("token").asText()).isNotEqualTo(token);
+        Run.of(List.of("token", "oncall", "--scope", "root")).fails(2, "unknown scope 'root'");
+    }
+
+    @Test
+    void theCommandLineSaysWhatItLacks() {
+        String url = node.node().url();
+        Run.of(List.of("get", "42", "--url", url)).fails(1, "--ca-cert");
+        Run.of(List.of("get", "42", "--url", url, "--ca-cert", certificate.key().toString()))
+                .fails(1, "cannot read certificates");
+        Run.of(List.of(
+                        "get",
+                        "42",
+                        "--url",
+                        url,
+                        "--ca-cert",
+                        certificate.cert().toString()))
+                .fails(1, "TIFFIN_TOKEN");
+    }
+
+    @Test
+    void theJavaClientCallsWithItsToken() {
+        TiffinClient client = trusting(node.node().url()).token(token).build();
+        assertThat(client.metadata().put("42", "prefs", Map.of()).await().version())
+                .isEqualTo(1);
+        assertThat(refusal(client, "risk").status()).isEqualTo(403);
+        assertThat(refusal(trusting(node.node().url()).token("unknown").build(), "prefs")
+                        .status())
+                .isEqualTo(401);
+        assertThat(refusal(trusting(node.node().url()).build(), "prefs").status())
+                .isEqualTo(401);
+    }
+
+    @Test
+    void theJavaClientChecksTheCertificateAndItsName() {
+        String url = node.node().url();
+        List<TiffinClient> clients = Stream.of(
+                        TiffinClient.builder(node.vertx(), url), trusting(url.replace("127.0.0.1", "localhost")))
+                .map(builder -> builder.token(token).build())
+                .toList();
+        clients.forEach(client -> assertThat(refusal(client, "prefs")).hasMessageContaining("no TLS connection"));
+    }
+
+    @Test
+    void theJavaClientSendsARenewedTokenOnItsOpenSocket() {
+        AtomicReference<String> current = new AtomicReference<>(ISSUER.sign(Issuer.claims("app", "metadata:read")));
+        TiffinClient client = trusting(node.node().url()).token(current::get).build();
+        assertThat(refusal(client, "prefs").status()).isEqualTo(403);
+        current.set(ISSUER.sign(Issuer.claims("app", "metadata:write")));
+        assertThat(client.metadata().put("43", "prefs", Map.of()).await().version())
+                .isEqualTo(1);
+    }
+
+    private static TiffinClient.Builder trusting(String url) {
+        return TiffinClient.builder(node.vertx(), url)
+                .deadline(Duration.ofMinutes(1))
+                .trust(new PemTrustOptions().addCertPath(certificate.cert().toString()));
+    }
+
+    private static TiffinException refusal(TiffinClient client, String namespace) {
+        return org.assertj.core.api.Assertions.catchThrowableOfType(
+                TiffinException.class,
+                () -> client.metadata().put("44", namespace, Map.of()).await());
+    }
+}
