@@ -108,7 +108,7 @@ final class BridgeWorker implements Worker {
     }
 
     void answer(Answer answer) {
-        if (answer.kind() != Answer.Kind.EXTEND) {
+        if (answer.kind().ends()) {
             unsettled.remove(answer.attempt().id());
         }
         shift.answer(answer);

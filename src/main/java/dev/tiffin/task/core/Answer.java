@@ -17,9 +17,16 @@ public record Answer(
         RETRY,
         FAIL,
         RELEASE,
-        EXTEND;
+        EXTEND,
+
+        /** Extends, and says that the task must not run again if this attempt is lost. */
+        STARTED;
 
         private final String label = name().toLowerCase(Locale.ROOT);
+
+        public boolean ends() {
+            return this != EXTEND && this != STARTED;
+        }
 
         String label() {
             return label;

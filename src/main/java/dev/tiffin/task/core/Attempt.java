@@ -20,6 +20,9 @@ public final class Attempt {
 
     boolean delivered;
     boolean over;
+
+    /** Its worker has started it, and says that it must not run again. */
+    boolean once;
     /** The one thing that a worker reads while the scheduler may write it. */
     volatile boolean stopped;
 

@@ -132,9 +132,11 @@ public final class Scheduler {
                 Slot slot = attempt.slot;
                 step(
                         slot,
-                        crash
-                                ? verdicts.crashed(slot, alone, "its worker went away while it ran", queue, now)
-                                : new Step.Wait(now, slot.lastError),
+                        attempt.once
+                                ? Verdicts.spent(slot, "its worker went away while it ran")
+                                : crash
+                                        ? verdicts.crashed(slot, alone, "its worker went away while it ran", queue, now)
+                                        : new Step.Wait(now, slot.lastError),
                         now);
             }
             seats.remove(seat);
@@ -148,7 +150,8 @@ public final class Scheduler {
         if (!attempt.over && attempt.deadline <= now) {
             timeOut(attempt, now);
         }
-        if (answer.kind() == Answer.Kind.EXTEND) {
+        if (!answer.kind().ends()) {
+            attempt.once |= answer.kind() == Answer.Kind.STARTED;
             attempt.deadline = now + attempt.timeout().toMillis();
         } else if (attempt.over) {
             attempt.seat.overrun.remove(attempt);
@@ -222,10 +225,12 @@ public final class Scheduler {
         stop(attempt, "timeout", now);
         attempt.seat.doubtedUntil = now + DOUBT_MS;
         attempt.slot.crashes = 0;
+        String error = "timed out after " + Durations.format(attempt.timeout());
         step(
                 attempt.slot,
-                verdicts.failed(
-                        attempt.slot, "timed out after " + Durations.format(attempt.timeout()), null, queue, now),
+                attempt.once
+                        ? Verdicts.spent(attempt.slot, error)
+                        : verdicts.failed(attempt.slot, error, null, queue, now),
                 now);
     }
 
@@ -291,7 +296,12 @@ public final class Scheduler {
 
     private void recall(Attempt attempt, long now) {
         stop(attempt, "stopped", now);
-        waiting.add(attempt.slot, now);
+        if (attempt.once) {
+            // It is most likely still running well, and the partition's next owner must not start it.
+            step(attempt.slot, new Step.Done(null, "its partition moved while it ran"), now);
+        } else {
+            waiting.add(attempt.slot, now);
+        }
     }
 
     private void stop(Attempt attempt, String how, long now) {

@@ -39,7 +39,7 @@ final class Verdicts {
                 slot.failures++;
                 yield buried(slot, requireNonNullElse(answer.error(), "the worker failed it"));
             }
-            case RELEASE, EXTEND -> {
+            case RELEASE, EXTEND, STARTED -> {
                 long delay = answer.delay() == null ? 0 : answer.delay().toMillis();
                 yield again(slot, now + delay, delay <= MAX_RELEASE_IN_PLACE_MS);
             }
@@ -68,6 +68,12 @@ final class Verdicts {
         slot.failures += charged ? 1 : 0;
         // It stays in place, where the commit remembers its crashes.
         return charged && last ? buried(slot, error) : new Step.Wait(now, error);
+    }
+
+    /** For an attempt that was lost after its worker said that it must not run again. */
+    static Step spent(Slot slot, String error) {
+        slot.failures++;
+        return buried(slot, error + ", and it must not run twice");
     }
 
     static Step buried(Slot slot, String error) {

@@ -85,7 +85,7 @@ final class Share {
         if (ledger.changed()) {
             committer.hurry();
         }
-        return (!ledger.changed() && committer.idle())
+        return (ledger.idle() && !ledger.changed() && committer.idle())
                 || committer.inDoubt(now)
                 || now >= holding.drainBy + LAST_COMMIT_MS;
     }
