@@ -1,0 +1,80 @@
+import json
+import os
+import socket
+import ssl
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from .errors import Disconnected, TiffinError
+
+_SECURE = {"tiffin": False, "http": False, "tiffins": True, "https": True}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a node is, and how to get in."""
+
+    host: str
+    port: int
+    secure: bool
+    token: str | None = field(repr=False)
+    ca_cert: str | None
+
+    @classmethod
+    def parse(cls, url: str, token: str | None = None, ca_cert: str | None = None) -> "Endpoint":
+        parts = urlsplit(url)
+        if parts.scheme not in _SECURE or not parts.hostname or parts.path.strip("/") or parts.query:
+            # The URL is not quoted, since it may hold a token.
+            raise ValueError("a Tiffin URL is SCHEME://[:TOKEN@]HOST[:PORT], with tiffin, tiffins, http or https")
+        secure = _SECURE[parts.scheme]
+        token = unquote(parts.password or "") or token or os.environ.get("TIFFIN_TOKEN")
+        if token and not (token.isascii() and token.isprintable()):
+            raise ValueError("the token for Tiffin must be printable ASCII, with no line break")
+        port = parts.port or {"http": 80, "tiffin": 8080}.get(parts.scheme, 443)
+        return cls(parts.hostname, port, secure, token, ca_cert or os.environ.get("TIFFIN_CA_CERT") or None)
+
+    @property
+    def authority(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def __str__(self) -> str:
+        return f"{'https' if self.secure else 'http'}://{self.authority}"
+
+    def dial(self, timeout: float) -> socket.socket:
+        plain = socket.create_connection((self.host, self.port), timeout)
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return _trust(self.ca_cert).wrap_socket(plain, server_hostname=self.host) if self.secure else plain
+
+    def http(self, method: str, path: str, timeout: float) -> Any:
+        try:
+            with closing(HTTPConnection(self.host, self.port)) as connection:
+                connection.sock = self.dial(timeout)
+                connection.request(method, path, headers=self.headers)
+                response = connection.getresponse()
+                body = response.read()
+            if response.status != 200:
+                raise self.refusal(response.status, body)
+            return json.loads(body)
+        except (OSError, HTTPException, ValueError) as error:
+            raise Disconnected(f"no answer from Tiffin at {self}: {error}") from error
+
+    def refusal(self, status: int, body: bytes | None) -> TiffinError:
+        try:
+            detail = json.loads(body or b"")["detail"]
+        except (ValueError, KeyError, TypeError):
+            detail = "it gave no reason"
+        kind = Disconnected if status >= 500 or status == 429 else TiffinError
+        return kind(f"Tiffin at {self} answered {status}: {detail}", status)
+
+
+@cache
+def _trust(ca_cert: str | None) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=ca_cert)

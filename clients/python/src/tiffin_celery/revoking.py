@@ -1,0 +1,77 @@
+"""``revoke`` as Tiffin's cancel. A task's id doesn't name its queue, so each of the application's queues is asked."""
+
+import logging
+from typing import Any
+from urllib.parse import quote
+
+from celery.utils.functional import maybe_list
+
+from .bridge import DEADLINE
+from .endpoint import Endpoint
+from .errors import TiffinError, Unsupported
+from .rollout import Rollout
+from .wire import Json
+
+log = logging.getLogger(__name__)
+
+
+def revoke(app: Any, endpoint: Endpoint, arguments: Json) -> None:
+    if arguments.get("terminate"):
+        raise Unsupported("Tiffin can't terminate a running task; give it a time_limit")
+    missed, untracked = _cancel(app, endpoint, arguments)
+    if missed:
+        raise Unsupported(_not_revoked(missed, untracked))
+
+
+def revoke_too(app: Any, rollout: Rollout, arguments: Json) -> None:
+    """After the old broker's workers were told. Most ids are rightly unknown to Tiffin."""
+    try:
+        missed, untracked = _cancel(app, rollout.endpoint, arguments)
+        if missed and untracked:
+            raise Unsupported(f"revoked on the old broker alone. {_not_revoked(missed, untracked)}")
+        if arguments.get("terminate") and len(missed) < len(maybe_list(arguments["task_id"])):
+            raise Unsupported("revoked, but Tiffin can't terminate a task that is already running")
+    except (TiffinError, Unsupported) as error:
+        # While nothing is routed to Tiffin, it must not be able to break the application.
+        if rollout.flags.rules.highest:
+            raise
+        log.warning("A task that Tiffin still holds may run: %s", error)
+
+
+def _cancel(app: Any, endpoint: Endpoint, arguments: Json) -> tuple[list[str], set[str]]:
+    """Returns the ids that were not found, and the queues that could not say."""
+    missed: list[str] = list(maybe_list(arguments["task_id"]))
+    untracked = set()
+    for queue in _queues(app):
+        for task_id in list(missed):
+            path = f"/v1/queues/{quote(queue, safe='')}/tasks/{quote(str(task_id), safe='')}"
+            try:
+                endpoint.http("DELETE", path, DEADLINE)
+                app.backend.mark_as_revoked(task_id, "revoked")
+            except TiffinError as error:
+                if error.status == 404 and "knows no task" in str(error):
+                    continue
+                if error.status in (400, 403, 404):
+                    # A token that can't submit to a queue didn't put the task there.
+                    untracked |= {queue} if "does not track" in str(error) else set()
+                    break
+                # 409: it has ended, and Celery too would do nothing.
+                if error.status != 409:
+                    raise
+            missed.remove(task_id)
+    return missed, untracked
+
+
+def _queues(app: Any) -> list[str]:
+    # Routing a task adds its queue to the application's.
+    for name, task in app.tasks.items():
+        try:
+            app.amqp.router.route(dict(task._get_exec_options()), name, (), {}, task)
+        except Exception:
+            log.debug("The router needs the arguments of %s", name, exc_info=True)
+    return list(app.amqp.queues)
+
+
+def _not_revoked(missed: list[str], untracked: set[str]) -> str:
+    cure = f"; to revoke, a queue must track its tasks, and these don't: {', '.join(sorted(untracked))}"
+    return f"Tiffin found no task {', '.join(map(str, missed))} in the application's queues{cure if untracked else ''}"

@@ -1,0 +1,110 @@
+from functools import cache
+from typing import Any
+
+from kombu.transport import base
+
+from . import envelope
+from .bridge import DEADLINE
+from .client import Client
+from .endpoint import Endpoint
+from .errors import Disconnected, Unsupported
+from .intake import Intake
+from .wire import Json
+
+DRIVER = "tiffin"
+
+
+@cache
+def _publisher(endpoint: Endpoint) -> Client:
+    """A process publishes on one socket, however many kombu connections come and go."""
+    return Client(endpoint)
+
+
+def is_tiffin(connection: Any) -> bool:
+    return connection.get_transport_cls() is Transport
+
+
+class Channel(base.StdChannel):
+    """Tasks on named queues. Queues are made in Tiffin and there are no exchanges, so declarations only check."""
+
+    def __init__(self, endpoint: Endpoint, publish_timeout: float, transport: "Transport | None" = None) -> None:
+        self._endpoint = endpoint
+        self._publish_timeout = publish_timeout
+        self.connection = transport
+        self.intake = transport.intake if transport else Intake(endpoint)
+
+    def exchange_declare(self, exchange: str, type: str = "direct", **options: object) -> None:
+        if type == "fanout":
+            raise Unsupported(f"Tiffin has no broadcast, which the exchange {exchange!r} needs")
+
+    def queue_declare(self, queue: str, passive: bool = False, **options: object) -> tuple[str, int, int]:
+        if options.get("auto_delete") or options.get("exclusive"):
+            raise Unsupported("Tiffin has no temporary queues, which events, remote control and rpc:// results need")
+        if passive:
+            raise Unsupported("a queue's size is not known here; ask with: tiffin queue get")
+        return queue, 0, 0
+
+    def queue_bind(self, **options: object) -> None:
+        pass
+
+    def queue_purge(self, queue: str, **options: object) -> int:
+        raise Unsupported(f"purge a Tiffin queue with: tiffin queue purge {queue}")
+
+    def prepare_message(
+        self, body: str | bytes, priority: int | None, kind: str, encoding: str, headers: Json, properties: Json
+    ) -> Json:
+        if priority:
+            raise Unsupported("Tiffin has no priorities; give urgent tasks a queue of their own")
+        return dict(body=body, content_type=kind, content_encoding=encoding, headers=headers, properties=properties)
+
+    def basic_publish(self, message: Json, exchange: str, routing_key: str, **options: Any) -> None:
+        if exchange or not {"task", "id"} <= message["headers"].keys():
+            raise Unsupported("Tiffin takes only Celery tasks of protocol 2, each sent to a queue")
+        timeout = options.get("confirm_timeout") or options.get("timeout") or self._publish_timeout
+        _publisher(self._endpoint).submit(routing_key, envelope.pack(message), timeout=timeout)
+
+    def basic_qos(self, prefetch_size: int = 0, prefetch_count: int = 0, apply_global: bool = False) -> None:
+        self.intake.prefetch(prefetch_count)
+
+    def basic_consume(self, queue: str, consumer_tag: str, callback: Any, no_ack: bool, **options: object) -> None:
+        if no_ack:
+            raise Unsupported(f"Tiffin can't deliver the queue {queue!r} with no_ack")
+        self.intake.consume(queue, consumer_tag, lambda delivery: envelope.TaskMessage(delivery, self), callback)
+
+    def basic_cancel(self, consumer_tag: str) -> None:
+        self.intake.cancel(consumer_tag)
+
+    def close(self) -> None:
+        pass
+
+
+class Transport(base.Transport):
+    """The kombu transport for ``tiffin://`` and ``tiffins://``."""
+
+    can_parse_url = True
+    driver_type = driver_name = DRIVER
+    implements = base.Transport.implements.extend(asynchronous=True, exchange_type=frozenset(["direct", "topic"]))
+    connection_errors = recoverable_connection_errors = (Disconnected,)
+
+    def __init__(self, client: Any, **options: object) -> None:
+        super().__init__(client, **options)
+        ca_cert = client.ssl.get("ca_certs") if isinstance(client.ssl, dict) else None
+        self.endpoint = Endpoint.parse(client.hostname, ca_cert=ca_cert)
+        self.publish_timeout: float = client.transport_options.get("publish_timeout", DEADLINE)
+        self.intake = Intake(self.endpoint)
+
+    def establish_connection(self) -> "Transport":
+        _publisher(self.endpoint)._connected(self.client.connect_timeout or DEADLINE)
+        return self
+
+    def close_connection(self, connection: object) -> None:
+        self.intake.close()
+
+    def create_channel(self, connection: object) -> Channel:
+        return Channel(self.endpoint, self.publish_timeout, self)
+
+    def drain_events(self, connection: object, timeout: float | None = None) -> None:
+        self.intake.drain(timeout)
+
+    def register_with_event_loop(self, connection: object, loop: Any) -> None:
+        self.intake.register(loop)

@@ -1,0 +1,38 @@
+from typing import Any
+
+from celery import bootsteps
+from celery.concurrency import solo
+from celery.worker import state
+
+from .errors import Unsupported
+from .intake import Intake
+from .transport import is_tiffin
+
+
+class TiffinStep(bootsteps.StartStopStep):
+    """Tells the transport what the worker knows and when it has room. It starts again with each connection."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def include_if(self, consumer: Any) -> bool:
+        if not is_tiffin(consumer.conninfo):
+            return False
+        if consumer.controller.task_events and is_tiffin(consumer.app.connection_for_write()):
+            raise Unsupported("Tiffin carries no task events (-E); use its metrics and its console")
+        return True
+
+    def start(self, consumer: Any) -> None:
+        intake: Intake = consumer.connection.transport.intake
+        intake.names = list(consumer.strategies)
+
+        # After a reconnection Celery no longer counts these as reserved, yet they still fill the pool.
+        earlier = set(state.active_requests)
+
+        def has_room() -> bool:
+            earlier.difference_update([request for request in earlier if request not in state.active_requests])
+            size: int = getattr(consumer.controller, "max_concurrency", None) or consumer.pool.num_processes
+            return len(state.reserved_requests) + len(earlier) < (1 if inline else size)
+
+        inline = isinstance(consumer.pool, solo.TaskPool)
+        intake.has_room = has_room
+        intake.runs_inline = lambda: inline and len(state.active_requests) > 0

@@ -1,0 +1,98 @@
+"""A node of its own, with TLS and tokens."""
+
+import hashlib
+import json
+import os
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+import shop
+from kombu.exceptions import OperationalError
+from servers import BIN, eventually, free_port, tiffin
+from site_under_test import Site, value
+
+import tiffin_celery
+from tiffin_celery import Client, TiffinError
+from tiffin_celery.endpoint import Endpoint
+from tiffin_celery.rollout import rollouts
+
+TOKEN = "s3cret/with+signs"
+IN_URL = "s3cret%2Fwith%2Bsigns"
+
+
+def test_tls_tokens_and_a_restart(tmp_path, monkeypatch):
+    cert, key, port = tmp_path / "cert.pem", tmp_path / "key.pem", free_port()
+    request = [
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=tiffin",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
+    subprocess.run([BIN / "openssl", *request, "-keyout", key, "-out", cert], check=True, capture_output=True)
+    tokens = {TOKEN: ["tasks:submit", "tasks:work"], "reader": ["ops:read"]}
+    fleet = {
+        "kafka.clusters.main.bootstrap": os.environ["SHOP_KAFKA"],
+        "kafka.prefix": "secure",
+        "store.type": "sqlite",
+        "store.sqlite.path": tmp_path / "tiffin.db",
+    }
+    locks = {
+        "http.tls.cert": cert,
+        "http.tls.key": key,
+        "auth.tokens": json.dumps(
+            [
+                {"name": f"t{len(scopes)}", "sha256": hashlib.sha256(token.encode()).hexdigest(), "scopes": scopes}
+                for token, scopes in tokens.items()
+            ]
+        ),
+    }
+
+    def serve(log, settings):
+        options = [f"--set={name}={setting}" for name, setting in settings.items()]
+        return tiffin(tmp_path / log, "serve", "--port", port, *options, java_options="-XX:TieredStopAtLevel=1")
+
+    def publish(url):
+        shop.make(str(tmp_path), broker_url=url, task_default_queue=site.queue).tasks["shop.add"].delay(1, 2)
+
+    with ExitStack() as running:
+        # The node comes back on the same port with its locks on, and the worker must find its own way back.
+        with serve("open.log", fleet) as node:
+            urls = f"{node.broker};tiffins://:{IN_URL}@127.0.0.1:{port}"
+            site = running.enter_context(Site(node, tmp_path, broker_url=urls))
+            node.call("PUT", "/v1/routing", {"rules": [{"match": "*", "percent": 100}]})
+            worker = site.worker(variables={"TIFFIN_CA_CERT": cert})
+            assert value(site.add.delay(1, 1)) == 2
+            node.process.popen.terminate()
+            node.process.popen.wait(120)
+        running.enter_context(serve("secure.log", {**fleet, **locks}))
+
+        with pytest.raises(OperationalError, match="CERTIFICATE_VERIFY_FAILED"):
+            publish(f"tiffins://:{IN_URL}@127.0.0.1:{port}")
+        monkeypatch.setenv("TIFFIN_CA_CERT", str(cert))
+        for token, status in (("wrong", 401), ("reader", 403)):
+            with pytest.raises(TiffinError) as refusal:
+                publish(f"tiffins://:{token}@127.0.0.1:{port}")
+            assert refusal.value.status == status
+
+        secure = shop.make(**{**site.settings, "broker_url": f"tiffins://:{IN_URL}@127.0.0.1:{port}"})
+        assert value(secure.tasks["shop.stubborn"].delay()) == 2
+        assert value(secure.tasks["shop.add"].delay("x" * 100_000, "")) == "x" * 100_000
+        assert "s3cret" not in worker.output
+
+        routed = shop.make(**{**site.settings, "broker_url": "memory://"})
+        tiffin_celery.route(routed, f"https://127.0.0.1:{port}", token=TOKEN)
+        eventually(lambda: rollouts[routed].flags.percent("shop.add"))
+        assert value(routed.tasks["shop.add"].delay(2, 3)) == 5
+
+
+@pytest.mark.parametrize("url", ["amqp://:s3cret@h", "tiffin://", "tiffin://:s3cret@h/vhost", "tiffin://:s3cret%0A@h"])
+def test_a_bad_url_is_refused_without_showing_its_token(url):
+    with pytest.raises(ValueError, match="Tiffin") as refusal:
+        Client(url)
+    assert "s3cret" not in str(refusal.value) + repr(Endpoint.parse("tiffin://:s3cret@h"))
