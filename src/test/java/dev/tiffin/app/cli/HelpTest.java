@@ -19,7 +19,7 @@ class HelpTest {
     private static final Pattern WORD = Pattern.compile("'([^']*)'|(\\S+)");
 
     @ParameterizedTest
-    @ValueSource(strings = {"get", "submit", "namespace", "queue", "dead", "task", "schedule", "scale"})
+    @ValueSource(strings = {"get", "submit", "namespace", "queue", "dead", "task", "schedule", "token", "scale"})
     void aCommandsHelpHasExamplesThatParse(String name) {
         CommandLine command = Main.commandLine().getSubcommands().get(name);
         StringBuilder help = new StringBuilder(Run.of(List.of(name, "--help")).ok());
