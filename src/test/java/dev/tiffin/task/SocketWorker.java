@@ -119,7 +119,14 @@ public final class SocketWorker implements AutoCloseable {
         settle(delivery, outcome, "{}");
     }
 
-    private ObjectNode result(JsonNode delivery, String outcome) {
+    /** Asks for no reply, so the socket may have gone. */
+public void settleQuietly(JsonNode delivery, String outcome) { tell(List.of(result(delivery, outcome))); }
+
+private void tell(List<ObjectNode> results) {
+send(Json.object().put("type", "send").put("address", "tiffin.workers.settle").set("body", settlement(results)));
+}
+
+private ObjectNode result(JsonNode delivery, String outcome) {
         String id = outcome.equals("extend")
                 ? null
                 : running.remove(delivery.get("delivery").asText());
@@ -160,11 +167,7 @@ public final class SocketWorker implements AutoCloseable {
                 results.add(result(delivery, outcome));
             }
         }
-        if (!results.isEmpty()) {
-            send(Json.object()
-                    .put("type", "send")
-                    .put("address", "tiffin.workers.settle")
-                    .set("body", settlement(results)));
+        if (!results.isEmpty()) { tell(results);
         }
     }
 

@@ -1,0 +1,80 @@
+package dev.tiffin.task.core;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import net.jqwik.api.ForAll;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import net.jqwik.api.Property;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.LongRange;
+
+class DelaysTest {
+    @Property(seed = "7", tries = 1000)
+    void aTaskClimbsDownTheLadderInFewStepsAndLeavesOnTime(@ForAll @LongRange(min = 1, max = 60L * 86_400_000) long dueAt, @ForAll @IntRange(max = 400) int stepMillis) {
+        long now = 0;
+        int steps = 0;
+        for (int rung = Ladder.rungFor(dueAt, now); rung > 0; rung = Ladder.rungFor(dueAt, now)) {
+            now = Ladder.leavesAt(rung, now, dueAt) + stepMillis;
+            steps++;
+        }
+        assertThat(dueAt - now).as("the wait on the last rung").isBetween(1L, 1500L);
+        assertThat(Ladder.leavesAt(0, now, dueAt)).isEqualTo(dueAt);
+        assertThat(steps).isLessThanOrEqualTo(3 * Ladder.RUNGS);
+    }
+
+    @Property(seed = "7", tries = 200)
+    void aSortedRungReleasesByTimeAndNeverCommitsPastATaskThatWaits(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        Rung<Long> rung = new Rung<>(true);
+        TreeMap<Long, Long> waiting = new TreeMap<>();
+        for (long now = 0; now < 300; now++) {
+            long leavesAt = now + random.nextInt(50);
+            rung.add(new Rung.Entry<>(now, leavesAt, 0, 1, leavesAt));
+            waiting.put(now, leavesAt);
+            List<Rung.Entry<Long>> batch = rung.take(now);
+            assertThat(batch).extracting(Rung.Entry::leavesAt).isSorted();
+            if (random.nextInt(5) == 0) {
+                rung.failed(batch, now + 1);
+            } else {
+                rung.passed(batch);
+                long time = now;
+                assertThat(batch).allMatch(entry -> waiting.remove(entry.offset()) <= time);
+                assertThat(waiting.values()).allMatch(left -> left > time);
+            }
+            assertThat(rung.commit()).hasValue(waiting.isEmpty() ? now + 1 : waiting.firstKey());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,1000,2000", "2,2000,4000", "5,16000,32000", "7,30000,60000", "1000000,30000,60000"})
+    void aBackoffDoublesUpToItsMaxWithJitter(int failures, long least, long most) {
+        Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
+        assertThat(List.of(backoff.millisAfter(failures, 0), backoff.millisAfter(failures, 1))).containsExactly(least, most);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.5,1", "7,2", "100,3", "5000,5"})
+    void nodesThatShareARateLimitStartThatManyTasksTogether(double rate, int nodes) {
+        List<Permits> fleet = Stream.generate(() -> new Permits(rate)).limit(nodes).toList();
+        Permits.Grant last = null;
+        int started = 0;
+        for (long now = 0; now < 60_000; now += 25) {
+            for (Permits permits : fleet) {
+                for (; permits.available(now); started++) {
+                    permits.take();
+                }
+                if (permits.shouldAsk(now)) {
+                    last = Permits.Grant.after(last, rate, now);
+                    permits.granted(last);
+                }
+            }
+        }
+        assertThat((double) started).isBetween(59 * rate, 60 * rate + 1);
+    }
+}
