@@ -1,38 +1,36 @@
 package dev.tiffin.task;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.tiffin.testing.Deployment;
-import java.time.Duration;
-import java.util.EnumSet;
-import java.nio.file.Files;
-import dev.tiffin.api.HandlerModule;
-import dev.tiffin.testing.Heap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.tiffin.testing.NodeProcess;
-import java.nio.file.Path;
-import dev.tiffin.testing.Program;
-import dev.tiffin.app.Role;
-import dev.tiffin.testing.Scratch;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.tiffin.testing.TestNode;
+import static dev.tiffin.task.Journal.task;
+import static dev.tiffin.task.TestQueue.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static dev.tiffin.task.Journal.task;
-import static dev.tiffin.task.TestQueue.eventually;
-import static dev.tiffin.task.TestQueue.throughout;
-
+import dev.tiffin.api.HandlerModule;
+import dev.tiffin.app.Role;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Heap;
+import dev.tiffin.testing.NodeProcess;
+import dev.tiffin.testing.Program;
+import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.TestNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** The packaged program, killed. */
 class CrashIT {
@@ -40,7 +38,8 @@ class CrashIT {
     private static final String KILOBYTE = "x".repeat(1000);
 
     /** A static member that restarts takes its place at once, instead of waiting out its old session. */
-    private final Deployment deployment = Deployment.sqlite().with("kafka.clusters.main.properties.group.instance.id", "only");
+    private final Deployment deployment =
+            Deployment.sqlite().with("kafka.clusters.main.properties.group.instance.id", "only");
 
     @Test
     void devKilledAmidTwentyThousandTasksRunsThemAll() {
@@ -48,7 +47,9 @@ class CrashIT {
         TestQueue queue;
         try (NodeProcess node = NodeProcess.dev(data)) {
             queue = TestQueue.create(node.http(), "{}");
-            queue.submit(IntStream.range(0, 20_000).mapToObj(i -> i % 2 == 0 ? task("cook", i) : task("cook", i).put("key", "k" + i % 500)));
+            queue.submit(IntStream.range(0, 20_000)
+                    .mapToObj(
+                            i -> i % 2 == 0 ? task("cook", i) : task("cook", i).put("key", "k" + i % 500)));
             AtomicInteger taken = new AtomicInteger();
             SocketWorker worker = queue.worker(200, delivery -> taken.incrementAndGet() > 10_000 ? null : "done");
             queue.journal().awaitEnded(10_000);
@@ -68,18 +69,24 @@ class CrashIT {
         try (NodeProcess node = deployment.serve(SMALL_HEAP)) {
             hung = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
             stuck = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
-            SocketWorker.Behaviour hangOnTheFirst = delivery -> delivery.get("id").asInt() == 0 ? null : "done";
+            SocketWorker.Behaviour hangOnTheFirst =
+                    delivery -> delivery.get("id").asInt() == 0 ? null : "done";
             SocketWorker one = hung.worker(500, hangOnTheFirst);
             SocketWorker other = stuck.worker(500, hangOnTheFirst);
             hung.submit(IntStream.rangeClosed(0, 100_000).mapToObj(i -> task("cook", i)));
             hung.awaitBacklog(1);
 
             long before = Heap.of(node.program()).bytes();
-            stuck.submit(IntStream.rangeClosed(0, 100_000).mapToObj(i -> i % 2 == 0 ? task("cook", i).put("key", "stuck").put("payload", KILOBYTE) : task("cook", i).put("key", "k" + i % 999)));
+            stuck.submit(IntStream.rangeClosed(0, 100_000)
+                    .mapToObj(i -> i % 2 == 0
+                            ? task("cook", i).put("key", "stuck").put("payload", KILOBYTE)
+                            : task("cook", i).put("key", "k" + i % 999)));
             stuck.awaitBacklog(50_001);
             Heap heap = Heap.of(node.program());
             assertThat(heap.instances("TaskRecord")).isBetween(2L, 5000L);
-            assertThat(heap.bytes() - before).as("growth, with 50 MB behind the key").isLessThan(15 << 20);
+            assertThat(heap.bytes() - before)
+                    .as("growth, with 50 MB behind the key")
+                    .isLessThan(15 << 20);
             kill(node, one, hung);
             kill(node, other, stuck);
         }
@@ -102,17 +109,29 @@ class CrashIT {
             try (NodeProcess node = deployment.serve(SMALL_HEAP)) {
                 TestQueue queue = TestQueue.create(node.http(), "orders", "{'partitions':2}", journal);
                 for (int batch = 0; life.equals("first") && batch < 50; batch++) {
-                    queue.post("/tasks", Collections.nCopies(2000, "{'name':'later','delay':'1d','payload':'" + KILOBYTE + "'}").toString()).expect(202);
+                    queue.post(
+                                    "/tasks",
+                                    Collections.nCopies(
+                                                    2000, "{'name':'later','delay':'1d','payload':'" + KILOBYTE + "'}")
+                                            .toString())
+                            .expect(202);
                 }
                 try (SocketWorker worker = queue.holder()) {
                     Instant due = Instant.now().plusSeconds(5);
-                    queue.submit("{'name':'cook','id':'soon-" + life + "','run_at':'" + due + "'}", "{'name':'cook','id':'now-" + life + "'}");
+                    queue.submit(
+                            "{'name':'cook','id':'soon-" + life + "','run_at':'" + due + "'}",
+                            "{'name':'cook','id':'now-" + life + "'}");
                     worker.settle(worker.next(), "done");
                     worker.settle(worker.next(), "done");
                     assertThat(Instant.now()).isAfter(due);
                     journal.verify().exactlyOnce();
                     queue.awaitBacklog(0);
-                    eventually(() -> assertThat(node.http().get("/v1/clusters").json().at("/items/0/delayed").asInt()).isEqualTo(100_000));
+                    eventually(() -> assertThat(node.http()
+                                    .get("/v1/clusters")
+                                    .json()
+                                    .at("/items/0/delayed")
+                                    .asInt())
+                            .isEqualTo(100_000));
                     assertThat(Heap.of(node.program()).instances("TaskRecord")).isLessThan(5000);
                     assertThat(worker.held).isEmpty();
                 }
@@ -123,14 +142,22 @@ class CrashIT {
     @Test
     void aTaskThatKillsTheJvmEndsAsADeadLetterAndThoseBesideItDoNot() throws IOException {
         try (TestNode api = new TestNode(deployment, EnumSet.of(Role.API), List.of())) {
-            TestQueue queue = TestQueue.create(api.http(), "orders", "{'partitions':2,'max_attempts':1,'track':true}", new Journal());
-            queue.submit(IntStream.range(0, 10).mapToObj(i -> task(i == 5 ? "poison" : "cook", i).put("payload", "")));
-            List<String> command = Stream.concat(Stream.of("./tiffin"), deployment.arguments("--handlers", poisonJar().toString()).stream()).toList();
+            TestQueue queue = TestQueue.create(
+                    api.http(), "orders", "{'partitions':2,'max_attempts':1,'track':true}", new Journal());
+            queue.submit(IntStream.range(0, 10)
+                    .mapToObj(i -> task(i == 5 ? "poison" : "cook", i).put("payload", "")));
+            List<String> command = Stream.concat(
+                            Stream.of("./tiffin"),
+                            deployment.arguments("--handlers", poisonJar().toString()).stream())
+                    .toList();
             int crashes = 0;
             for (; ; crashes++) {
                 assertThat(crashes).isLessThan(8);
                 try (Program node = Program.start(Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx256m"), command)) {
-                    eventually(() -> assertThat(!node.isAlive() || (queue.stats().get("backlog").asInt() == 0 && !queue.items("/dead").isEmpty())).isTrue());
+                    eventually(() -> assertThat(!node.isAlive()
+                                    || (queue.stats().get("backlog").asInt() == 0
+                                            && !queue.items("/dead").isEmpty()))
+                            .isTrue());
                     if (node.isAlive()) {
                         break;
                     }
@@ -144,12 +171,15 @@ class CrashIT {
 
     @Test
     void workersThatFreezeOrVanishLoseTheirTasksAndLeaveNothingBehind() {
-        List<String> watched = List.of("BridgeSocket", "BridgeWorker", "Seat", "HandlerHolder", "NioSocketChannel", "InternalTimerHandler");
+        List<String> watched = List.of(
+                "BridgeSocket", "BridgeWorker", "Seat", "HandlerHolder", "NioSocketChannel", "InternalTimerHandler");
         try (NodeProcess node = deployment.serve()) {
             TestQueue queue = TestQueue.create(node.http(), "{'partitions':2,'timeout':'1h','max_attempts':1000}");
             queue.submit(IntStream.range(0, 600).mapToObj(i -> task("cook", i)));
             Heap before = Heap.of(node.program());
-            List<SocketWorker> workers = Stream.generate(() -> queue.worker(1, delivery -> null)).limit(500).toList();
+            List<SocketWorker> workers = Stream.generate(() -> queue.worker(1, delivery -> null))
+                    .limit(500)
+                    .toList();
             eventually(() -> assertThat(workers).allMatch(worker -> worker.held.size() == 1));
             assertThat(Heap.of(node.program()).instances("BridgeWorker")).isEqualTo(500);
             workers.subList(0, 250).forEach(SocketWorker::freeze);
@@ -161,7 +191,9 @@ class CrashIT {
             eventually(() -> {
                 Heap after = Heap.of(node.program());
                 // The node's own timers and connections come and go by a few.
-                watched.forEach(name -> assertThat(after.instances(name)).as(name).isLessThanOrEqualTo(before.instances(name) + (name.startsWith("Bridge") ? 0 : 5)));
+                watched.forEach(name -> assertThat(after.instances(name))
+                        .as(name)
+                        .isLessThanOrEqualTo(before.instances(name) + (name.startsWith("Bridge") ? 0 : 5)));
             });
         }
     }
@@ -174,15 +206,26 @@ class CrashIT {
                 TestNode second = fleet.start()) {
             TestQueue queue = TestQueue.create(second.http(), "{'partitions':1}");
             List<Instant> ticks = new CopyOnWriteArrayList<>();
-            try (SocketWorker worker = queue.worker(10, delivery -> ticks.add(Instant.parse(delivery.get("id").asText().substring(2))) ? "done" : null)) {
-                second.http().put("/v1/schedules/s", "{\"cron\":\"*/3 * * * * *\",\"queue\":\"" + queue.name() + "\",\"task\":{\"name\":\"sweep\"}}").expect(200);
+            try (SocketWorker worker = queue.worker(
+                    10,
+                    delivery ->
+                            ticks.add(Instant.parse(delivery.get("id").asText().substring(2))) ? "done" : null)) {
+                second.http()
+                        .put(
+                                "/v1/schedules/s",
+                                "{\"cron\":\"*/3 * * * * *\",\"queue\":\"" + queue.name()
+                                        + "\",\"task\":{\"name\":\"sweep\"}}")
+                        .expect(200);
                 eventually(() -> assertThat(ticks).isNotEmpty());
                 await().pollInterval(Duration.ofMillis(1)).until(() -> System.currentTimeMillis() % 3000 < 100);
                 first.close();
                 int before = ticks.size();
                 eventually(() -> assertThat(ticks).hasSizeGreaterThan(before + 1));
                 List<Instant> seen = List.copyOf(ticks);
-                assertThat(seen).isEqualTo(Stream.iterate(seen.get(0), tick -> tick.plusSeconds(3)).limit(seen.size()).toList());
+                assertThat(seen)
+                        .isEqualTo(Stream.iterate(seen.get(0), tick -> tick.plusSeconds(3))
+                                .limit(seen.size())
+                                .toList());
             }
         }
     }

@@ -1,28 +1,28 @@
 package dev.tiffin.task;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.ConcurrentHashMap;
-import io.vertx.core.Context;
-import dev.tiffin.api.Delivery;
-import dev.tiffin.testing.Deployment;
-import java.time.Duration;
-import io.vertx.core.Future;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.tiffin.api.Outcome;
-import java.util.stream.Stream;
-import dev.tiffin.api.TaskClient;
-import dev.tiffin.api.TaskType;
-import org.junit.jupiter.api.Test;
-import dev.tiffin.testing.TestNode;
-import dev.tiffin.api.TiffinException;
+import static dev.tiffin.task.TestQueue.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.tiffin.task.TestQueue.eventually;
+import dev.tiffin.api.Delivery;
+import dev.tiffin.api.Outcome;
+import dev.tiffin.api.TaskClient;
+import dev.tiffin.api.TaskType;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.TestNode;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 class JavaHandlersTest {
     record Order(int number, String dish) {}
@@ -43,7 +43,10 @@ class JavaHandlersTest {
         node = Deployment.sqlite().start(handlers -> {
             client = handlers.tasks();
             handlers.handle(COOK, JOURNAL.handler(handlers.vertx(), 1))
-                    .handle(RAW, delivery -> Future.succeededFuture(Outcome.done(Map.of("bytes", delivery.payload().length, "loop", Context.isOnEventLoopThread()))))
+                    .handle(
+                            RAW,
+                            delivery -> Future.succeededFuture(Outcome.done(
+                                    Map.of("bytes", delivery.payload().length, "loop", Context.isOnEventLoopThread()))))
                     .handle(FAULTY, delivery -> switch (delivery.attempt()) {
                         case 1 -> throw new IOException("thrown");
                         case 2 -> throw new StackOverflowError();
@@ -55,7 +58,11 @@ class JavaHandlersTest {
                     .handleBlocking(SLOW, 1, JavaHandlersTest::slow);
         });
         // The handlers were there first.
-        queue = TestQueue.create(node.http(), "kitchen", "{'partitions':2,'track':true,'max_attempts':6,'backoff':{'max':'0s'}}", JOURNAL);
+        queue = TestQueue.create(
+                node.http(),
+                "kitchen",
+                "{'partitions':2,'track':true,'max_attempts':6,'backoff':{'max':'0s'}}",
+                JOURNAL);
     }
 
     private static Outcome slow(Delivery<String> delivery) {
@@ -83,7 +90,9 @@ class JavaHandlersTest {
         List<Future<String>> submits = new ArrayList<>();
         for (int i = 0; i < 300; i++) {
             JOURNAL.offered("order-" + i, "table-" + i % 3);
-            submits.add(client.submit(COOK.task(new Order(i, "dal")).withId("order-" + i).withKey("table-" + i % 3)).onSuccess(JOURNAL::acknowledged));
+            submits.add(client.submit(
+                            COOK.task(new Order(i, "dal")).withId("order-" + i).withKey("table-" + i % 3))
+                    .onSuccess(JOURNAL::acknowledged));
         }
         Future.all(submits).await();
         JOURNAL.awaitEnded(300);
@@ -95,12 +104,14 @@ class JavaHandlersTest {
         String id = client.submit(FAULTY.task("x")).await();
         queue.awaitState(id, "dead");
         assertThat(queue.get("/tasks/" + id).get("attempts").asInt()).isEqualTo(6);
-        assertThat(queue.get("/tasks/" + id).get("error").asText()).contains("IllegalStateException: the oven is cold", "JavaHandlersTest");
+        assertThat(queue.get("/tasks/" + id).get("error").asText())
+                .contains("IllegalStateException: the oven is cold", "JavaHandlersTest");
     }
 
     @Test
     void aPayloadOfTheWrongShapeIsADeadLetterThatSaysSo() {
-        queue.post("/tasks", "{'name':'cook','id':'wrong','payload':{'number':1.5}}").expect(202);
+        queue.post("/tasks", "{'name':'cook','id':'wrong','payload':{'number':1.5}}")
+                .expect(202);
         queue.awaitState("wrong", "dead");
         assertThat(queue.get("/tasks/wrong").get("error").asText()).contains("the payload is not a", "Order");
     }
@@ -114,16 +125,24 @@ class JavaHandlersTest {
 
     @Test
     void aBlockingHandlerRunsOffTheLoopsCanExtendAndIsInterruptedAtItsTimeOut() {
-        List<String> ids = client.submitAll(Stream.of("hung", "alive").map(kind -> SLOW.task(kind).withTimeout(Duration.ofMillis(1500)).withMaxAttempts(1)).toList()).await();
+        List<String> ids = client.submitAll(Stream.of("hung", "alive")
+                        .map(kind -> SLOW.task(kind)
+                                .withTimeout(Duration.ofMillis(1500))
+                                .withMaxAttempts(1))
+                        .toList())
+                .await();
         queue.awaitState(ids.get(0), "dead");
         queue.awaitState(ids.get(1), "done");
         assertThat(queue.get("/tasks/" + ids.get(1)).get("result").toString()).isEqualTo("false");
-        eventually(() -> assertThat(SEEN).containsExactly(Map.entry(ids.get(0), "interrupted, with stopRequested true")));
+        eventually(
+                () -> assertThat(SEEN).containsExactly(Map.entry(ids.get(0), "interrupted, with stopRequested true")));
     }
 
     @Test
     void aRefusedSubmitSaysThatNothingWasStored() {
-        assertThatThrownBy(() -> client.submit(TaskType.of("absent", "cook", String.class).task("x")).await())
+        assertThatThrownBy(() -> client.submit(
+                                TaskType.of("absent", "cook", String.class).task("x"))
+                        .await())
                 .isInstanceOfSatisfying(TiffinException.class, refusal -> {
                     assertThat(refusal.status()).isEqualTo(404);
                     assertThat(refusal.outcome()).contains(TiffinException.WriteOutcome.NOT_STORED);
@@ -132,7 +151,9 @@ class JavaHandlersTest {
 
     @Test
     void twoHandlersForOneNameStopTheStart() {
-        assertThatThrownBy(() -> Deployment.sqlite().start(handlers -> handlers.handleBlocking(SLOW, 1, JavaHandlersTest::slow).handle(SLOW, delivery -> null)))
+        assertThatThrownBy(() -> Deployment.sqlite()
+                        .start(handlers -> handlers.handleBlocking(SLOW, 1, JavaHandlersTest::slow)
+                                .handle(SLOW, delivery -> null)))
                 .hasMessageContaining("kitchen/slow has two handlers");
     }
 }

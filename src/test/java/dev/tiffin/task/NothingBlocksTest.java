@@ -1,32 +1,31 @@
 package dev.tiffin.task;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import dev.tiffin.task.core.Checkpoint;
-import dev.tiffin.task.core.Commit;
-import dev.tiffin.testing.Deployment;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.tiffin.testing.Kafka;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Test;
-import dev.tiffin.testing.TestNode;
-import org.apache.kafka.common.TopicPartition;
+import static dev.tiffin.task.Journal.task;
+import static dev.tiffin.task.TestQueue.eventually;
+import static dev.tiffin.task.TestQueue.throughout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static dev.tiffin.task.Journal.task;
-import static dev.tiffin.task.TestQueue.eventually;
-import static dev.tiffin.task.TestQueue.throughout;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.task.core.Checkpoint;
+import dev.tiffin.task.core.Commit;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Kafka;
+import dev.tiffin.testing.TestNode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Tasks, workers and records that misbehave, and the work beside them. */
 class NothingBlocksTest {
@@ -34,7 +33,10 @@ class NothingBlocksTest {
 
     @BeforeAll
     static void start() {
-        node = Deployment.sqlite().with("tasks.drain_timeout", "1s").with("kafka.clusters.main.properties.max.poll.interval.ms", "7000").start();
+        node = Deployment.sqlite()
+                .with("tasks.drain_timeout", "1s")
+                .with("kafka.clusters.main.properties.max.poll.interval.ms", "7000")
+                .start();
     }
 
     @AfterAll
@@ -46,11 +48,18 @@ class NothingBlocksTest {
     void aNameThatNoWorkerHandlesWaitsVisiblyAndBlocksNothing() {
         TestQueue queue = TestQueue.create(node.http(), "{'partitions':1}");
         try (SocketWorker cook = queue.worker(500, delivery -> "done", "cook")) {
-            queue.submit(IntStream.range(0, 30_000).mapToObj(i -> i % 3 == 0 ? task("cook", i) : task("deliver", i).put("key", "rider-" + i % 500)));
+            queue.submit(IntStream.range(0, 30_000)
+                    .mapToObj(i ->
+                            i % 3 == 0 ? task("cook", i) : task("deliver", i).put("key", "rider-" + i % 500)));
             queue.journal().awaitEnded(10_000);
             queue.awaitBacklog(20_000);
             assertThat(queue.stats().get("uncovered_names").toString()).isEqualTo("[\"deliver\"]");
-            eventually(() -> assertThat(node.http().get("/health/ready").json().at("/checks/queues/detail").asText()).contains(queue.name() + " has no worker on this node for 'deliver'"));
+            eventually(() -> assertThat(node.http()
+                            .get("/health/ready")
+                            .json()
+                            .at("/checks/queues/detail")
+                            .asText())
+                    .contains(queue.name() + " has no worker on this node for 'deliver'"));
             try (SocketWorker rider = queue.worker(500, delivery -> "done", "deliver")) {
                 queue.journal().verify().exactlyOnce();
                 queue.awaitBacklog(0);
@@ -59,7 +68,20 @@ class NothingBlocksTest {
     }
 
     @Test
-    void aPausedNameOrABusyWorkerBlocksNoOtherName() {
+void severalStuckKeysOrUnhandledNamesScatteredThinlyDoNotFillTheCommit() {
+ TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
+ // One task in forty, which is where each takes two bytes of a commit.
+ queue.submit(IntStream.range(0, 80_000).mapToObj(i -> i % 40 > 0 ? task("cook", i)
+   : i % 160 > 0 ? task("cook", i).put("key", "stuck-" + i / 40 % 8) : task("other-" + i / 160 % 5, i)));
+ try (SocketWorker cook = queue.worker(500, delivery -> delivery.get("key").isTextual() ? null : "done", "cook")) {
+  queue.awaitBacklog(2000);
+ }
+ try (SocketWorker any = queue.worker()) {
+  queue.journal().verify().exactlyOnce();
+ }
+}
+
+@Test void aPausedNameOrABusyWorkerBlocksNoOtherName() {
         TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'names':{'paused':{'paused':true}}}");
         try (SocketWorker busy = queue.worker(1, delivery -> null, "slow");
                 SocketWorker cook = queue.worker(500, delivery -> "done", "cook", "paused")) {
@@ -81,19 +103,24 @@ class NothingBlocksTest {
         queue.submit(IntStream.range(0, 20).mapToObj(i -> task(i == 10 ? "poison" : "cook", i)));
         // Healthy tasks take a while, so they are running whenever the worker dies.
         eventually(() -> {
-            try (SocketWorker worker = queue.worker(50, delivery -> delivery.get("name").asText().equals("poison") ? "crash" : null)) {
-                await().atMost(Journal.PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> {
-                    JsonNode delivery = worker.held.poll();
-                    if (delivery != null && !worker.closed.isDone()) {
-                        worker.settleQuietly(delivery, "done");
-                    }
-                    return worker.closed.isDone() || queue.stats().get("backlog").asInt() == 0;
-                });
+            try (SocketWorker worker =
+                    queue.worker(50, delivery -> delivery.get("name").asText().equals("poison") ? "crash" : null)) {
+                await().atMost(Journal.PATIENCE)
+                        .pollInterval(Duration.ofMillis(50))
+                        .until(() -> {
+                            JsonNode delivery = worker.held.poll();
+                            if (delivery != null && !worker.closed.isDone()) {
+                                worker.settleQuietly(delivery, "done");
+                            }
+                            return worker.closed.isDone()
+                                    || queue.stats().get("backlog").asInt() == 0;
+                        });
             }
             assertThat(queue.stats().get("backlog").asInt()).isZero();
         });
-        assertThat(queue.awaitDead(1).get(0)).extracting(dead -> dead.get("name").asText(), dead -> dead.get("error").asText())
-                .containsExactly("poison", "its worker went away while it ran");
+        JsonNode dead = queue.awaitDead(1).get(0);
+assertThat(dead.get("name").asText()).isEqualTo("poison");
+assertThat(dead.get("error").asText()).isEqualTo("its worker went away while it ran");
         queue.journal().verify();
     }
 
@@ -104,11 +131,17 @@ class NothingBlocksTest {
         List<TestQueue> both = List.of(paused, busy);
         try (SocketWorker idle = paused.worker();
                 SocketWorker stuck = busy.holder()) {
-            both.forEach(queue -> queue.submit(IntStream.range(0, 5000).mapToObj(i -> task("cook", i).put("key", "k" + i % 100))));
-            eventually(() -> assertThat(both).extracting(NothingBlocksTest::rebalances).containsOnly(1.0));
-            throughout(Duration.ofSeconds(9), () -> assertThat(paused.journal().endedCount()).isZero());
+            both.forEach(queue -> queue.submit(IntStream.range(0, 5000)
+                    .mapToObj(i -> task("cook", i).put("key", "k" + i % 100))));
+            eventually(() ->
+                    assertThat(both).extracting(NothingBlocksTest::rebalances).containsOnly(1.0));
+            throughout(
+                    Duration.ofSeconds(9),
+                    () -> assertThat(paused.journal().endedCount()).isZero());
         }
-        eventually(() -> assertThat(both).extracting(queue -> queue.stats().get("workers").asInt()).containsOnly(0));
+        eventually(() -> assertThat(both)
+                .extracting(queue -> queue.stats().get("workers").asInt())
+                .containsOnly(0));
         paused.patch("{'paused':false}");
         for (TestQueue queue : both) {
             try (SocketWorker restarted = queue.worker()) {
@@ -129,16 +162,22 @@ class NothingBlocksTest {
         String topic = queue.get("").get("topic").asText();
         Map<String, Object> kafka = Map.of("bootstrap.servers", Kafka.bootstrap());
         try (Admin admin = Admin.create(kafka);
-                KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(kafka, new ByteArraySerializer(), new ByteArraySerializer())) {
+                KafkaProducer<byte[], byte[]> producer =
+                        new KafkaProducer<>(kafka, new ByteArraySerializer(), new ByteArraySerializer())) {
             ProducerRecord<byte[], byte[]> later = new ProducerRecord<>(topic, 1, null, "later".getBytes(UTF_8));
             later.headers().add("tiffin", new byte[] {9, 9});
             producer.send(new ProducerRecord<>(topic, 0, null, null)).get();
             producer.send(later).get();
             queue.submit(IntStream.range(0, 200).mapToObj(i -> task("cook", i).put("key", "k" + i % 20)));
-            String whole = Commit.of(new Checkpoint(50, List.of(new Checkpoint.Run(0, 1, Checkpoint.Mark.FRESH)), List.of(), 0, false)).metadata();
-            admin.alterConsumerGroupOffsets(topic, Map.of(
-                            new TopicPartition(topic, 0), new OffsetAndMetadata(0, "{\"another\":\"program\"}"),
-                            new TopicPartition(topic, 1), new OffsetAndMetadata(0, whole.substring(0, whole.length() - 1))))
+            String whole = Commit.of(new Checkpoint(
+                            50, List.of(new Checkpoint.Run(0, 1, Checkpoint.Mark.FRESH)), List.of(), 0, false))
+                    .metadata();
+            admin.alterConsumerGroupOffsets(
+                            topic,
+                            Map.of(
+                                    new TopicPartition(topic, 0), new OffsetAndMetadata(0, "{\"another\":\"program\"}"),
+                                    new TopicPartition(topic, 1),
+                                            new OffsetAndMetadata(0, whole.substring(0, whole.length() - 1))))
                     .all()
                     .get();
         }

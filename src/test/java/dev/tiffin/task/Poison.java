@@ -9,7 +9,9 @@ import dev.tiffin.api.TaskType;
 public final class Poison implements HandlerModule {
     @Override
     public void register(Handlers handlers) {
-        handlers.handle(TaskType.of("orders", "cook", String.class), delivery -> handlers.vertx().timer(200).map(Outcome.done()))
+        handlers.handle(
+                        TaskType.of("orders", "cook", String.class),
+                        delivery -> handlers.vertx().timer(200).map(Outcome.done()))
                 .handleBlocking(TaskType.of("orders", "poison", String.class), 1, delivery -> {
                     Runtime.getRuntime().halt(86);
                     return Outcome.done();

@@ -1,23 +1,23 @@
 package dev.tiffin.task;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tiffin.testing.Deployment;
-import dev.tiffin.testing.Http;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import dev.tiffin.testing.TestNode;
+import static dev.tiffin.task.Journal.task;
+import static dev.tiffin.task.TestQueue.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.tiffin.task.Journal.task;
-import static dev.tiffin.task.TestQueue.eventually;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Http;
+import dev.tiffin.testing.TestNode;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class QueueRoutesTest {
     private static TestNode node;
@@ -36,7 +36,8 @@ class QueueRoutesTest {
 
     @Test
     void aQueueShowsItsDefaultsAndAPatchKeepsTheRest() {
-        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'rate_limit':2.50,'names':{'a':{'paused':true}}}");
+        TestQueue queue =
+                TestQueue.create(node.http(), "{'partitions':1,'rate_limit':2.50,'names':{'a':{'paused':true}}}");
         queue.patch("{'rate_limit':null,'backoff':{'max':'1h'},'names':{'b':{'rate_limit':0.5}}}");
         ObjectNode shown = (ObjectNode) queue.get("");
         assertThat(shown.remove(List.of("name", "topic"))).isEqualTo(TestQueue.json("""
@@ -45,8 +46,11 @@ class QueueRoutesTest {
                  'track':false,'clusters':{'submit':{'main':1},'consume':['main']},
                  'stats':{'backlog':0,'in_flight':0,'oldest_age_ms':0,'dead':0,'workers':0,'stalled':false,'uncovered_names':[],
                           'backlog_by_cluster':{'main':0}}}"""));
-        assertThat(node.http().get("/v1/queues").json().get("items").findValuesAsText("name")).contains(queue.name()).noneMatch(Queues::isSystem);
-        assertThat(node.http().get("/v1/queues?system=true").json().get("items").findValuesAsText("name")).contains("tiffin.imports");
+        assertThat(node.http().get("/v1/queues").json().get("items").findValuesAsText("name"))
+                .contains(queue.name())
+                .noneMatch(Queues::isSystem);
+        assertThat(node.http().get("/v1/queues?system=true").json().get("items").findValuesAsText("name"))
+                .contains("tiffin.imports");
     }
 
     @ParameterizedTest
@@ -84,8 +88,11 @@ class QueueRoutesTest {
             PUT    | /v1/schedules/s | {'cron':'* * * * *','queue':'plain.q','task':{'name':'a','id':'x'}} | 400 | each tick
             PUT    | /v1/schedules/s | {'cron':'* * * * *','queue':'absent','task':{'name':'a'}}        | 404 | no queue
             """)
-    void badInputIsRefusedWithItsCauseAndStoresNothing(String method, String path, String body, int status, String cause) {
-        Http.Answer answer = node.http().send(method, path, body.replace('\'', '"').getBytes(UTF_8)).expect(status);
+    void badInputIsRefusedWithItsCauseAndStoresNothing(
+            String method, String path, String body, int status, String cause) {
+        Http.Answer answer = node.http()
+                .send(method, path, body.replace('\'', '"').getBytes(UTF_8))
+                .expect(status);
         assertThat(answer.detail()).contains(cause);
         assertThat(answer.json().path("outcome").asText()).isEqualTo(path.endsWith("/tasks") ? "not_stored" : "");
         assertThat(plain.stats().get("backlog").asInt()).isZero();
@@ -93,9 +100,16 @@ class QueueRoutesTest {
 
     @Test
     void submitsPastTheLimitsAre413() {
-        assertThat(plain.post("/tasks", "{'name':'a','payload':'" + "x".repeat(256 << 10) + "'}").expect(413).detail()).contains("262144");
-        assertThat(plain.post("/tasks", "[" + "{'name':'a'},".repeat(10_000) + "{'name':'a'}]").expect(413).detail()).contains("10001 tasks");
-        plain.post("/tasks", "{'name':'a','headers':{'h':'" + "x".repeat(20_000) + "'}}").expect(413);
+        assertThat(plain.post("/tasks", "{'name':'a','payload':'" + "x".repeat(256 << 10) + "'}")
+                        .expect(413)
+                        .detail())
+                .contains("262144");
+        assertThat(plain.post("/tasks", "[" + "{'name':'a'},".repeat(10_000) + "{'name':'a'}]")
+                        .expect(413)
+                        .detail())
+                .contains("10001 tasks");
+        plain.post("/tasks", "{'name':'a','headers':{'h':'" + "x".repeat(20_000) + "'}}")
+                .expect(413);
     }
 
     @Test
@@ -116,9 +130,11 @@ class QueueRoutesTest {
     void aPurgeCancelsWhatCameBeforeDelayedTasksToo() {
         TestQueue queue = TestQueue.create(node.http(), "{'partitions':2,'track':true}");
         queue.submit("{'name':'a','id':'old'}", "{'name':'a','id':'delayed','delay':'1s'}");
-        queue.post("/purge", "{'before':'" + Instant.now().plusSeconds(1) + "'}").expect(204);
+        queue.post("/purge", "{'before':'" + Instant.now().plusSeconds(1) + "'}")
+                .expect(204);
         queue.submit("{'name':'a','id':'named'}", "{'name':'b','id':'kept'}");
-        queue.post("/purge", "{'name':'a','before':'" + Instant.now().plusSeconds(1) + "'}").expect(204);
+        queue.post("/purge", "{'name':'a','before':'" + Instant.now().plusSeconds(1) + "'}")
+                .expect(204);
         queue.submit("{'name':'a','id':'later','delay':'1500ms'}");
         List<String> purged = List.of("old", "delayed", "named");
         assertThat(purged).extracting(queue::state).containsOnly("cancelled");
@@ -148,7 +164,8 @@ class QueueRoutesTest {
             JsonNode running = worker.next();
             node.http().delete(queue.path("?force=true")).expect(204);
             node.http().get(queue.path("")).expect(404);
-            eventually(() -> assertThat(worker.stops).containsExactly(running.get("delivery").asText()));
+            eventually(() -> assertThat(worker.stops)
+                    .containsExactly(running.get("delivery").asText()));
 
             TestQueue again = TestQueue.create(node.http(), queue.name(), "{'partitions':1}", queue.journal());
             again.submit("{'name':'cook','id':'fresh'}");
@@ -167,7 +184,9 @@ class QueueRoutesTest {
             queue.submit(IntStream.range(0, 20).mapToObj(i -> task("cook", i)));
             queue.journal().verify();
             node.http().patch(queue.path("?force=true"), "{\"partitions\":3}").expect(200);
-            eventually(() -> assertThat(queue.items("/partitions")).hasSize(3).allMatch(partition -> partition.get("node").isTextual()));
+            eventually(() -> assertThat(queue.items("/partitions"))
+                    .hasSize(3)
+                    .allMatch(partition -> partition.get("node").isTextual()));
             queue.submit(IntStream.range(20, 100).mapToObj(i -> task("cook", i)));
             queue.journal().verify().exactlyOnce();
         }

@@ -1,26 +1,27 @@
 package dev.tiffin.task;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tiffin.api.TaskHandler;
+import dev.tiffin.api.TaskType;
+import dev.tiffin.app.Role;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.TestNode;
+import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.tiffin.testing.Deployment;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.EnumSet;
 import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
-import dev.tiffin.app.Role;
-import dev.tiffin.api.TaskHandler;
-import dev.tiffin.api.TaskType;
-import dev.tiffin.testing.TestNode;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** A deploy of three nodes, under load. */
 class RollingRestartTest {
@@ -58,7 +59,9 @@ class RollingRestartTest {
             load.get();
             journal.verify().exactlyOnce();
             System.out.println("LONGEST " + protocol + " " + longestWait.get() + " of " + journal.endedCount());
-            assertThat(longestWait.get()).as("the longest that a task was kept from its turn, in ms").isLessThanOrEqualTo(2000 + TASK_MS);
+            assertThat(longestWait.get())
+                    .as("the longest that a task was kept from its turn, in ms")
+                    .isLessThanOrEqualTo(2000 + TASK_MS);
         } finally {
             nodes.forEach(TestNode::close);
         }
@@ -70,7 +73,8 @@ class RollingRestartTest {
             handlers.handle(COOK, delivery -> {
                 long now = System.currentTimeMillis();
                 Long before = lastStarts.put(delivery.key().orElseThrow(), now);
-                longestWait.accumulateAndGet(now - Math.max(before == null ? 0 : before, Long.parseLong(delivery.payload())), Math::max);
+                longestWait.accumulateAndGet(
+                        now - Math.max(before == null ? 0 : before, Long.parseLong(delivery.payload())), Math::max);
                 return handler.handle(delivery);
             });
         });
@@ -79,11 +83,20 @@ class RollingRestartTest {
     /** Some tasks are delayed, so that the ladder changes hands too. */
     private void load(TestQueue queue, AtomicBoolean deploying) {
         AtomicInteger ids = new AtomicInteger();
-        await().atMost(Duration.ofMinutes(4)).pollInterval(Duration.ofMillis(100)).until(() -> {
-            long now = System.currentTimeMillis();
-            queue.submit(IntStream.range(0, KEYS).mapToObj(key -> Journal.task("cook", ids.incrementAndGet()).put("key", "k" + key).put("payload", Long.toString(now))));
-            queue.submit(IntStream.range(0, 10).mapToObj(i -> Journal.task("cook", ids.incrementAndGet()).put("delay", 200 * i + 1 + "ms").put("payload", Long.toString(Long.MAX_VALUE)).put("key", "d" + i)));
-            return !deploying.get();
-        });
+        await().atMost(Duration.ofMinutes(4))
+                .pollInterval(Duration.ofMillis(100))
+                .until(() -> {
+                    long now = System.currentTimeMillis();
+                    queue.submit(IntStream.range(0, KEYS)
+                            .mapToObj(key -> Journal.task("cook", ids.incrementAndGet())
+                                    .put("key", "k" + key)
+                                    .put("payload", Long.toString(now))));
+                    queue.submit(IntStream.range(0, 10)
+                            .mapToObj(i -> Journal.task("cook", ids.incrementAndGet())
+                                    .put("delay", 200 * i + 1 + "ms")
+                                    .put("payload", Long.toString(Long.MAX_VALUE))
+                                    .put("key", "d" + i)));
+                    return !deploying.get();
+                });
     }
 }

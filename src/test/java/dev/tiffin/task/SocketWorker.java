@@ -120,13 +120,18 @@ public final class SocketWorker implements AutoCloseable {
     }
 
     /** Asks for no reply, so the socket may have gone. */
-public void settleQuietly(JsonNode delivery, String outcome) { tell(List.of(result(delivery, outcome))); }
+    public void settleQuietly(JsonNode delivery, String outcome) {
+        tell(List.of(result(delivery, outcome)));
+    }
 
-private void tell(List<ObjectNode> results) {
-send(Json.object().put("type", "send").put("address", "tiffin.workers.settle").set("body", settlement(results)));
-}
+    private void tell(List<ObjectNode> results) {
+        send(Json.object()
+                .put("type", "send")
+                .put("address", "tiffin.workers.settle")
+                .set("body", settlement(results)));
+    }
 
-private ObjectNode result(JsonNode delivery, String outcome) {
+    private ObjectNode result(JsonNode delivery, String outcome) {
         String id = outcome.equals("extend")
                 ? null
                 : running.remove(delivery.get("delivery").asText());
@@ -167,7 +172,8 @@ private ObjectNode result(JsonNode delivery, String outcome) {
                 results.add(result(delivery, outcome));
             }
         }
-        if (!results.isEmpty()) { tell(results);
+        if (!results.isEmpty()) {
+            tell(results);
         }
     }
 

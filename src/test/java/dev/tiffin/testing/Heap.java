@@ -1,25 +1,33 @@
 package dev.tiffin.testing;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /** The live objects of a running program, by the JDK's own count. */
 public record Heap(String histogram) {
     public static Heap of(Program program) {
         String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        return new Heap(Program.start(Map.of(), List.of(jcmd, Long.toString(program.pid()), "GC.class_histogram")).finish().out());
+        return new Heap(Program.start(Map.of(), List.of(jcmd, Long.toString(program.pid()), "GC.class_histogram"))
+                .finish()
+                .out());
     }
 
     /** {@code name} is the end of a class's name. */
     public long instances(String name) {
-        Matcher line = Pattern.compile("(?m)^ *\\d+: +(\\d+) +\\d+ +\\S*[.$]" + Pattern.quote(name) + "( .*)?$").matcher(histogram);
+        Matcher line = Pattern.compile("(?m)^ *\\d+: +(\\d+) +\\d+ +\\S*[.$]" + Pattern.quote(name) + "( .*)?$")
+                .matcher(histogram);
         return line.results().mapToLong(match -> Long.parseLong(match.group(1))).sum();
     }
 
     public long bytes() {
-        return Pattern.compile("Total +\\d+ +(\\d+)").matcher(histogram).results().mapToLong(match -> Long.parseLong(match.group(1))).findFirst().orElseThrow();
+        return Pattern.compile("Total +\\d+ +(\\d+)")
+                .matcher(histogram)
+                .results()
+                .mapToLong(match -> Long.parseLong(match.group(1)))
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -1,5 +1,7 @@
 package dev.tiffin.task.core;
 
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
@@ -19,10 +21,11 @@ final class Held {
      *
      * @param keyPool shared by the tasks that wait behind their keys; one key takes at most half of what is left
      * @param keyFloor what a key may always hold
-     * @param nameShare what a name that can't run may hold
+     * @param nameShare shared by the names that can't run, with the tasks behind their keys
+     * @param shedAt not a weight: the length of commit metadata past which long lines go back to Kafka
      */
-    record Sizes(int keyPool, int keyFloor, int nameShare) {
-        static final Sizes USUAL = new Sizes(2048, 16, 512);
+    record Sizes(int keyPool, int keyFloor, int nameShare, int shedAt) {
+        static final Sizes USUAL = new Sizes(2048, 16, 512, Commit.MAX_METADATA / 2);
     }
 
     private static final class Line {
@@ -30,7 +33,7 @@ final class Held {
         int weight;
     }
 
-    private final Sizes sizes;
+    final Sizes sizes;
     private final NavigableMap<Long, Slot> slots = new TreeMap<>();
     private final Map<Long, Line> lines = new HashMap<>();
     private final Map<Long, Integer> readyByName = new HashMap<>();
@@ -51,7 +54,9 @@ final class Held {
         Line line = lines.computeIfAbsent(slot.keyHash, hash -> new Line());
         line.slots.add(slot);
         line.weight += slot.weight;
-        behindKeys += line.slots.size() > 1 ? slot.weight : 0;
+        if (line.slots.size() > 1) {
+ countBehind(line, slot.weight);
+}
         return line.slots.size() == 1;
     }
 
@@ -75,29 +80,67 @@ final class Held {
         return next;
     }
 
-    void countReady(Slot slot, int sign) {
-        readyByName.merge(
-                Backlogs.hash(slot.task.name()),
-                sign * slot.weight,
-                (sum, change) -> sum + change == 0 ? null : sum + change);
-    }
+    /** The keys that have at least twice their floor in memory. */
+List<Long> longLines() {
+ return lines.keySet().stream().filter(key -> keyWeight(key) >= 2 * sizes.keyFloor()).toList();
+}
+
+/** Forgets the tasks of a key that lie past its floor, and returns their offsets in order. */
+Deque<Long> cut(long key) {
+ Line line = requireNonNull(lines.get(key));
+ Deque<Long> offsets = new ArrayDeque<>();
+ while (line.weight - line.slots.getLast().weight >= sizes.keyFloor()) {
+  Slot slot = line.slots.removeLast();
+  slots.remove(slot.offset);
+  weight -= slot.weight;
+  line.weight -= slot.weight;
+  countBehind(line, -slot.weight);
+  offsets.addFirst(slot.offset);
+ }
+ return offsets;
+}
+
+/** A ready task's name answers for all that waits behind it too. */
+void countReady(Slot slot, int sign) {
+ countName(slot, sign * (slot.task.key() == null ? slot.weight : keyWeight(slot.keyHash)));
+}
+
+private void countBehind(Line line, int change) {
+ behindKeys += change;
+ if (line.slots.getFirst().state == Slot.State.READY) {
+  countName(line.slots.getFirst(), change);
+ }
+}
+
+private void countName(Slot slot, int change) {
+ readyByName.merge(Backlogs.hash(slot.task.name()), change, (sum, more) -> sum + more == 0 ? null : sum + more);
+}
 
     boolean keyIsFull(long key) {
         return keyWeight(key) >= Math.max(sizes.keyFloor(), sizes.keyPool() - behindKeys);
     }
 
-    boolean keyIsLow(long key) {
-        return keyWeight(key) < Math.max(sizes.keyFloor() / 2, (sizes.keyPool() - behindKeys) / 4);
+    /** A key that was cut waits until its floor runs low, or it would only be cut again. */
+boolean keyIsLow(long key, boolean wasCut) {
+        return keyWeight(key) < Math.max(sizes.keyFloor() / 2, wasCut ? 0 : (sizes.keyPool() - behindKeys) / 4);
     }
 
     boolean nameHasEnough(long name) {
-        return readyByName.getOrDefault(name, 0) >= sizes.nameShare();
+        return readyByName.getOrDefault(name, 0) >= nameShare();
     }
+
+boolean nameIsLow(long name) {
+ return 2 * readyByName.getOrDefault(name, 0) < nameShare();
+}
 
     /** Well above its share, so that a catch-up read is used whole. */
     boolean nameIsFull(long name) {
-        return readyByName.getOrDefault(name, 0) >= 4 * sizes.nameShare();
+        return readyByName.getOrDefault(name, 0) >= 4 * nameShare();
     }
+
+private int nameShare() {
+ return Math.max(sizes.keyFloor() / 2, sizes.nameShare() / Math.max(1, readyByName.size()));
+}
 
     private int keyWeight(long key) {
         Line line = lines.get(key);

@@ -1,26 +1,31 @@
 package dev.tiffin.task.core;
 
-import java.util.ArrayList;
-import net.jqwik.api.ForAll;
-import java.util.List;
-import net.jqwik.api.Property;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Checkpoint.Lane;
 import dev.tiffin.task.core.Checkpoint.Mark;
 import dev.tiffin.task.core.Checkpoint.Run;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class CommitTest {
     private static final Checkpoint SAMPLE = new Checkpoint(
-            5000, List.of(new Run(100, 1, new Mark(2, 1, true, 1_800_000_000_000L)), new Run(4000, 30, Mark.FRESH)),
-            List.of(new Lane(Kind.KEY, Backlogs.hash("order-7"), 101), new Lane(Kind.KEYED_NAME, Backlogs.hash("charge"), 900)), 250, true);
+            5000,
+            List.of(new Run(100, 1, new Mark(2, 1, true, 1_800_000_000_000L)), new Run(4000, 30, Mark.FRESH)),
+            List.of(
+                    new Lane(Kind.KEY, Backlogs.hash("order-7"), 101),
+                    new Lane(Kind.KEYED_NAME, Backlogs.hash("charge"), 900)),
+            250,
+            true);
 
     @Test
     void versionOneStaysReadable() {
-        Commit stored = new Commit(100, "@COMMIT@");
+        Commit stored = new Commit(100, "t1:a443b60dAaQm+gECBIYuuQMl4zlMghlAA2iRiVp3BgIngKSn2gbteR4");
         assertThat(Commit.of(SAMPLE)).isEqualTo(stored);
         assertThat(stored.checkpoint()).isEqualTo(SAMPLE);
     }
@@ -31,7 +36,10 @@ class CommitTest {
         List<Run> runs = new ArrayList<>();
         long position = random.nextLong(1L << 40);
         for (int count = random.nextInt(3000); count > 0; count--) {
-            Run run = new Run(position + 1 + random.nextInt(200), 1 + random.nextInt(3), new Mark(random.nextInt(3), random.nextInt(4), random.nextBoolean(), 0));
+            Run run = new Run(
+                    position + 1 + random.nextInt(200),
+                    1 + random.nextInt(3),
+                    new Mark(random.nextInt(3), random.nextInt(4), random.nextBoolean(), 0));
             runs.add(run);
             position = run.end();
         }
@@ -49,11 +57,14 @@ class CommitTest {
         SplittableRandom random = new SplittableRandom(seed);
         String sound = Commit.of(SAMPLE).metadata();
         int at = random.nextInt(sound.length());
-        String flipped = sound.substring(0, at) + (char) (sound.charAt(at) ^ (1 + random.nextInt(7))) + sound.substring(at + 1);
+        String flipped =
+                sound.substring(0, at) + (char) (sound.charAt(at) ^ (1 + random.nextInt(7))) + sound.substring(at + 1);
         for (String metadata : List.of(foreign, "t1:" + foreign, sound.substring(0, at), flipped)) {
             assertThat(new Commit(100, metadata).checkpoint()).isEqualTo(Checkpoint.at(100));
         }
-        assertThat(new Commit(99, sound).checkpoint()).as("after an offset reset that kept the text").isEqualTo(Checkpoint.at(99));
+        assertThat(new Commit(99, sound).checkpoint())
+                .as("after an offset reset that kept the text")
+                .isEqualTo(Checkpoint.at(99));
     }
 
     @Test

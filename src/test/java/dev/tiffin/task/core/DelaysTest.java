@@ -1,22 +1,24 @@
 package dev.tiffin.task.core;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import net.jqwik.api.ForAll;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import net.jqwik.api.Property;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DelaysTest {
     @Property(seed = "7", tries = 1000)
-    void aTaskClimbsDownTheLadderInFewStepsAndLeavesOnTime(@ForAll @LongRange(min = 1, max = 60L * 86_400_000) long dueAt, @ForAll @IntRange(max = 400) int stepMillis) {
+    void aTaskClimbsDownTheLadderInFewStepsAndLeavesOnTime(
+            @ForAll @LongRange(min = 1, max = 60L * 86_400_000) long dueAt,
+            @ForAll @IntRange(max = 400) int stepMillis) {
         long now = 0;
         int steps = 0;
         for (int rung = Ladder.rungFor(dueAt, now); rung > 0; rung = Ladder.rungFor(dueAt, now)) {
@@ -55,13 +57,15 @@ class DelaysTest {
     @CsvSource({"1,1000,2000", "2,2000,4000", "5,16000,32000", "7,30000,60000", "1000000,30000,60000"})
     void aBackoffDoublesUpToItsMaxWithJitter(int failures, long least, long most) {
         Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
-        assertThat(List.of(backoff.millisAfter(failures, 0), backoff.millisAfter(failures, 1))).containsExactly(least, most);
+        assertThat(List.of(backoff.millisAfter(failures, 0), backoff.millisAfter(failures, 1)))
+                .containsExactly(least, most);
     }
 
     @ParameterizedTest
     @CsvSource({"0.5,1", "7,2", "100,3", "5000,5"})
     void nodesThatShareARateLimitStartThatManyTasksTogether(double rate, int nodes) {
-        List<Permits> fleet = Stream.generate(() -> new Permits(rate)).limit(nodes).toList();
+        List<Permits> fleet =
+                Stream.generate(() -> new Permits(rate)).limit(nodes).toList();
         Permits.Grant last = null;
         int started = 0;
         for (long now = 0; now < 60_000; now += 25) {

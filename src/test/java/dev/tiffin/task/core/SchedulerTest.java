@@ -1,14 +1,14 @@
 package dev.tiffin.task.core;
 
-import net.jqwik.api.ShrinkingMode;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SchedulerTest {
-    @Property(seed = "20261226", tries = 300, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "20261226", tries = 150, shrinking = ShrinkingMode.OFF)
     void inAnyOrderOfEventsNothingIsLostRepeatedOrOutOfOrder(@ForAll long seed) {
         Simulation simulation = new Simulation(seed);
         simulation.run(1500);

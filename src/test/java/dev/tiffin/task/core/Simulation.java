@@ -1,18 +1,22 @@
 package dev.tiffin.task.core;
 
+import dev.tiffin.task.core.Checkpoint.Kind;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Set;
 import java.util.SplittableRandom;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** One partition, its scheduler and two workers, driven by a seed through every order of events, crashes included. */
 final class Simulation implements Effects {
     /** Small, so that a few tasks make backlogs. */
-    private static final Held.Sizes SIZES = new Held.Sizes(8, 2, 3);
+    private static final Held.Sizes SIZES = new Held.Sizes(16, 2, 6, 60);
+
     private static final List<String> NAMES = List.of("a", "b", "c");
 
     private final SplittableRandom random;
@@ -44,17 +48,27 @@ final class Simulation implements Effects {
             Hand hand = hands.get(random.nextInt(hands.size()));
             int roll = random.nextInt(100);
             if (roll < 30) {
-                log.add(Samples.task(log.size(), NAMES.get(random.nextInt(3)), random.nextInt(4) == 0 ? null : "k" + random.nextInt(keys)));
+                log.add(Samples.task(
+                        log.size(),
+                        NAMES.get(random.nextInt(3)),
+                        random.nextInt(4) == 0 ? null : "k" + random.nextInt(keys)));
             } else if (roll < 45) {
                 fetch();
             } else if (roll < 70) {
-                hand.answer(random.nextInt(4) > 0 ? Answer.Kind.DONE : random.nextBoolean() ? Answer.Kind.RETRY : Answer.Kind.RELEASE);
+                hand.answer(
+                        random.nextInt(4) > 0
+                                ? Answer.Kind.DONE
+                                : random.nextBoolean() ? Answer.Kind.RETRY : Answer.Kind.RELEASE);
             } else if (roll < 85) {
                 completeOne();
             } else if (roll < 90) {
                 commit();
             } else if (roll < 94) {
-                scheduler.attach(hand, new Worker.Offer(1 + random.nextInt(4), Set.copyOf(NAMES.subList(random.nextInt(2), 2 + random.nextInt(2)))));
+                scheduler.attach(
+                        hand,
+                        new Worker.Offer(
+                                1 + random.nextInt(4),
+                                Set.copyOf(NAMES.subList(random.nextInt(2), 2 + random.nextInt(2)))));
             } else if (roll < 95 && hand.kind == Worker.Kind.BRIDGE) {
                 hand.running.clear();
                 scheduler.gone(hand, now);
@@ -70,7 +84,12 @@ final class Simulation implements Effects {
     /** With willing workers and no more faults, everything must finish. */
     void finish() {
         hands.forEach(hand -> scheduler.attach(hand, new Worker.Offer(4, Set.of())));
-        for (int round = 0; round < 50 * log.size() + 1000 && (finished.size() < log.size() || ledger.unfinished() > 0 || ledger.checkpoint(now).offset() < log.size()); round++) {
+        for (int round = 0;
+                round < 50 * log.size() + 1000
+                        && (finished.size() < log.size()
+                                || ledger.unfinished() > 0
+                                || ledger.checkpoint(now).offset() < log.size());
+                round++) {
             now += 100;
             pump();
             fetch();
@@ -107,7 +126,9 @@ final class Simulation implements Effects {
     }
 
     private List<Fetched> records(long from, long to) {
-        return LongStream.range(from, to).mapToObj(offset -> new Fetched(offset, log.get((int) offset))).toList();
+        return LongStream.range(from, to)
+                .mapToObj(offset -> new Fetched(offset, log.get((int) offset)))
+                .toList();
     }
 
     private void completeOne() {
@@ -121,7 +142,9 @@ final class Simulation implements Effects {
             commit = taken;
             finishedAtCommit = Set.copyOf(finished);
             ledger.committed(taken);
-            assertThat(taken.checkpoint().unfinished(log.size())).as("the backlog").isEqualTo(log.size() - finished.size());
+            assertThat(taken.checkpoint().unfinished(log.size()))
+                    .as("the backlog")
+                    .isEqualTo(log.size() - finished.size());
         });
     }
 
@@ -145,8 +168,11 @@ final class Simulation implements Effects {
         assertThat(hands.stream().flatMap(hand -> hand.running.stream()))
                 .as("what runs beside %s", attempt.task())
                 .hasSizeLessThan(queue.maxInFlight())
-                .noneMatch(other -> other.task().id().equals(attempt.task().id()) || (key != null && key.equals(other.task().key())));
-        assertThat(IntStream.range(0, id).filter(earlier -> key != null && key.equals(log.get(earlier).key()) && !finished.contains(earlier)))
+                .noneMatch(other -> other.task().id().equals(attempt.task().id())
+                        || (key != null && key.equals(other.task().key())));
+        assertThat(IntStream.range(0, id)
+                        .filter(earlier ->
+                                key != null && key.equals(log.get(earlier).key()) && !finished.contains(earlier)))
                 .as("unfinished tasks before %s", attempt.task())
                 .isEmpty();
     }

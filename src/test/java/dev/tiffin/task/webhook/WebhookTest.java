@@ -1,24 +1,23 @@
 package dev.tiffin.task.webhook;
 
-import org.junit.jupiter.api.AfterEach;
-import io.vertx.core.buffer.Buffer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.tiffin.testing.Deployment;
-import dev.tiffin.task.Journal;
-import dev.tiffin.wire.Json;
-import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.tiffin.testing.TestNode;
-import dev.tiffin.task.TestQueue;
-import io.vertx.core.Vertx;
+import static dev.tiffin.task.TestQueue.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.tiffin.task.TestQueue.eventually;
-
+import dev.tiffin.task.Journal;
+import dev.tiffin.task.TestQueue;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.TestNode;
+import dev.tiffin.wire.Json;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class WebhookTest {
     private record Post(HttpServerRequest request, byte[] body) {}
@@ -34,29 +33,50 @@ class WebhookTest {
     /** The expected value is from `openssl dgst -sha256 -hmac`. */
     @Test
     void theSignatureCoversIdTimeAndBody() {
-        assertThat(Signature.of("whsec_dGlmZmlu", "msg_1", 1_800_000_000, "{}".getBytes(UTF_8))).isEqualTo("v1,3y9psMNvnahP7N94eczLhICkrw2cbPtrDRe5ExzVDqs=");
+        assertThat(Signature.of("whsec_dGlmZmlu", "msg_1", 1_800_000_000, "{}".getBytes(UTF_8)))
+                .isEqualTo("v1,3y9psMNvnahP7N94eczLhICkrw2cbPtrDRe5ExzVDqs=");
     }
 
     @Test
     void theStatusDecidesTheOutcomeAndNoRedirectIsFollowed() {
-        HttpServer server = vertx.createHttpServer().requestHandler(request -> request.body().onSuccess(body -> answer(request, body))).listen(0, "127.0.0.1").await();
+        HttpServer server = vertx.createHttpServer()
+                .requestHandler(request -> request.body().onSuccess(body -> answer(request, body)))
+                .listen(0, "127.0.0.1")
+                .await();
         String origin = "http://127.0.0.1:" + server.actualPort();
         try (TestNode node = Deployment.sqlite().with("webhooks.allow", origin).start()) {
-            TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'track':true,'max_attempts':2,'timeout':'2s','backoff':{'max':'0s'}}");
-            String secret = node.http().patch(queue.path(""), "{\"webhook\":{\"url\":\"" + origin + "/hook\"}}").expect(200).json().at("/webhook/secret").asText();
+            TestQueue queue = TestQueue.create(
+                    node.http(),
+                    "{'partitions':1,'track':true,'max_attempts':2,'timeout':'2s','backoff':{'max':'0s'}}");
+            String secret = node.http()
+                    .patch(queue.path(""), "{\"webhook\":{\"url\":\"" + origin + "/hook\"}}")
+                    .expect(200)
+                    .json()
+                    .at("/webhook/secret")
+                    .asText();
             assertThat(queue.get("").toString()).doesNotContain(secret);
-            queue.submit(Stream.of("204", "302", "404", "408", "429", "503", "hang", "reset").map(id -> Journal.task("notify", id)));
+            queue.submit(Stream.of("204", "302", "404", "408", "429", "503", "hang", "reset")
+                    .map(id -> Journal.task("notify", id)));
 
-            assertThat(queue.awaitDead(7)).extracting(dead -> dead.get("id").asText() + "x" + dead.get("attempts"))
+            assertThat(queue.awaitDead(7))
+                    .extracting(dead -> dead.get("id").asText() + "x" + dead.get("attempts"))
                     .containsExactly("302x1", "404x1", "408x2", "429x2", "503x2", "hangx2", "resetx2");
-            assertThat(queue.get("/tasks/404").get("error").asText()).isEqualTo("the webhook answered 404: no such dish");
+            assertThat(queue.get("/tasks/404").get("error").asText())
+                    .isEqualTo("the webhook answered 404: no such dish");
             assertThat(queue.state("204")).isEqualTo("done");
             assertThat(posts).hasSize(13).allSatisfy(post -> {
                 assertThat(post.request().path()).isEqualTo("/hook");
                 assertThat(post.request().getHeader("webhook-signature"))
-                        .isEqualTo(Signature.of(secret, post.request().getHeader("webhook-id"), Long.parseLong(post.request().getHeader("webhook-timestamp")), post.body()));
+                        .isEqualTo(Signature.of(
+                                secret,
+                                post.request().getHeader("webhook-id"),
+                                Long.parseLong(post.request().getHeader("webhook-timestamp")),
+                                post.body()));
             });
-            assertThat(posts.stream().map(post -> post.request().getHeader("webhook-id")).distinct()).hasSize(8);
+            assertThat(posts.stream()
+                            .map(post -> post.request().getHeader("webhook-id"))
+                            .distinct())
+                    .hasSize(8);
 
             queue.patch("{'webhook':null}");
             eventually(() -> assertThat(queue.items("/workers")).isEmpty());
@@ -69,7 +89,10 @@ class WebhookTest {
         if (id.equals("reset")) {
             request.connection().close();
         } else if (!id.equals("hang")) {
-            request.response().setStatusCode(Integer.parseInt(id)).putHeader("Location", "/elsewhere").end("no such dish");
+            request.response()
+                    .setStatusCode(Integer.parseInt(id))
+                    .putHeader("Location", "/elsewhere")
+                    .end("no such dish");
         }
     }
 }
