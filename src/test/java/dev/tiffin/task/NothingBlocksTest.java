@@ -73,7 +73,7 @@ void severalStuckKeysOrUnhandledNamesScatteredThinlyDoNotFillTheCommit() {
  // One task in forty, which is where each takes two bytes of a commit.
  queue.submit(IntStream.range(0, 80_000).mapToObj(i -> i % 40 > 0 ? task("cook", i)
    : i % 160 > 0 ? task("cook", i).put("key", "stuck-" + i / 40 % 8) : task("other-" + i / 160 % 5, i)));
- try (SocketWorker cook = queue.worker(500, delivery -> delivery.get("key").isTextual() ? null : "done", "cook")) {
+ try (SocketWorker cook = queue.worker(500, delivery -> delivery.path("key").isTextual() ? null : "done", "cook")) {
   queue.awaitBacklog(2000);
  }
  try (SocketWorker any = queue.worker()) {

@@ -94,7 +94,7 @@ class QueueRoutesTest {
                 .send(method, path, body.replace('\'', '"').getBytes(UTF_8))
                 .expect(status);
         assertThat(answer.detail()).contains(cause);
-        assertThat(answer.json().path("outcome").asText()).isEqualTo(path.endsWith("/tasks") ? "not_stored" : "");
+        assertThat(answer.json().path("outcome").asText()).isEqualTo("not_stored");
         assertThat(plain.stats().get("backlog").asInt()).isZero();
     }
 

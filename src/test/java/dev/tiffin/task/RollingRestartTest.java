@@ -58,7 +58,6 @@ class RollingRestartTest {
             deploying.set(false);
             load.get();
             journal.verify().exactlyOnce();
-            System.out.println("LONGEST " + protocol + " " + longestWait.get() + " of " + journal.endedCount());
             assertThat(longestWait.get())
                     .as("the longest that a task was kept from its turn, in ms")
                     .isLessThanOrEqualTo(2000 + TASK_MS);

@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
 /** One partition, its scheduler and two workers, driven by a seed through every order of events, crashes included. */
 final class Simulation implements Effects {
     /** Small, so that a few tasks make backlogs. */
-    private static final Held.Sizes SIZES = new Held.Sizes(16, 2, 6, 60);
+    private static final Held.Sizes SIZES = new Held.Sizes(8, 2, 6, 60);
 
     private static final List<String> NAMES = List.of("a", "b", "c");
 

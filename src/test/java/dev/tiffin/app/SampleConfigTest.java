@@ -1,0 +1,38 @@
+package dev.tiffin.app;
+
+import dev.tiffin.config.Config;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.tiffin.config.Key;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.tiffin.testing.Scratch;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** conf/tiffin.yaml is the reference of the settings. */
+class SampleConfigTest {
+    private static final Path SAMPLE = Path.of("conf", "tiffin.yaml");
+
+    private static Config load(String yaml) throws IOException {
+        return Configs.load(Files.writeString(Scratch.folder("conf").resolve("tiffin.yaml"), yaml), Map.of(), Map.of(), "");
+    }
+
+    private static String uncommented() throws IOException {
+        return Files.readString(SAMPLE).replaceAll("(?m)^#(?=[a-z]|  )", "");
+    }
+
+    @Test
+    void itHasEverySettingWithAValueThatIsTaken() throws IOException {
+        Config config = load(uncommented());
+        assertThat(Configs.KEYS.stream().map(Key::name).filter(name -> !name.contains("*")))
+                .allMatch(name -> config.isSet(Key.text(name, null)));
+    }
+
+    @Test
+    void whatIsNotAnExampleIsTheDefault() throws IOException {
+        Config plain = load(Files.readString(SAMPLE));
+        Config shown = load(Files.readString(SAMPLE).replaceAll("(?m)^#(?=[a-z].*(?<!# example)$)", ""));
+        assertThat(Configs.KEYS).allSatisfy(key -> assertThat(shown.find(key)).as(key.name()).isEqualTo(plain.find(key)));
+    }
+}
