@@ -1,21 +1,23 @@
 package dev.tiffin.app;
 
-import dev.tiffin.config.Config;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.tiffin.config.Key;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.tiffin.testing.Scratch;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tiffin.config.Config;
+import dev.tiffin.config.Key;
+import dev.tiffin.testing.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** conf/tiffin.yaml is the reference of the settings. */
 class SampleConfigTest {
     private static final Path SAMPLE = Path.of("conf", "tiffin.yaml");
 
     private static Config load(String yaml) throws IOException {
-        return Configs.load(Files.writeString(Scratch.folder("conf").resolve("tiffin.yaml"), yaml), Map.of(), Map.of(), "");
+        return Configs.load(
+                Files.writeString(Scratch.folder("conf").resolve("tiffin.yaml"), yaml), Map.of(), Map.of(), "");
     }
 
     private static String uncommented() throws IOException {
@@ -33,6 +35,7 @@ class SampleConfigTest {
     void whatIsNotAnExampleIsTheDefault() throws IOException {
         Config plain = load(Files.readString(SAMPLE));
         Config shown = load(Files.readString(SAMPLE).replaceAll("(?m)^#(?=[a-z].*(?<!# example)$)", ""));
-        assertThat(Configs.KEYS).allSatisfy(key -> assertThat(shown.find(key)).as(key.name()).isEqualTo(plain.find(key)));
+        assertThat(Configs.KEYS)
+                .allSatisfy(key -> assertThat(shown.find(key)).as(key.name()).isEqualTo(plain.find(key)));
     }
 }

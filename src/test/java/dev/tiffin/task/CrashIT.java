@@ -68,7 +68,7 @@ class CrashIT {
         TestQueue stuck;
         try (NodeProcess node = deployment.serve(SMALL_HEAP)) {
             hung = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
-            stuck = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
+            stuck = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h','max_in_flight':200}");
             SocketWorker.Behaviour hangOnTheFirst =
                     delivery -> delivery.get("id").asInt() == 0 ? null : "done";
             SocketWorker one = hung.worker(500, hangOnTheFirst);
@@ -77,11 +77,11 @@ class CrashIT {
             hung.awaitBacklog(1);
 
             long before = Heap.of(node.program()).bytes();
-            stuck.submit(IntStream.rangeClosed(0, 100_000)
+            stuck.submit(IntStream.rangeClosed(0, 20_000)
                     .mapToObj(i -> i % 2 == 0
-                            ? task("cook", i).put("key", "stuck").put("payload", KILOBYTE)
+                            ? task("cook", i).put("key", "stuck").put("payload", KILOBYTE.repeat(5))
                             : task("cook", i).put("key", "k" + i % 999)));
-            stuck.awaitBacklog(50_001);
+            stuck.awaitBacklog(10_001);
             Heap heap = Heap.of(node.program());
             assertThat(heap.instances("TaskRecord")).isBetween(2L, 5000L);
             assertThat(heap.bytes() - before)
@@ -141,7 +141,7 @@ class CrashIT {
 
     @Test
     void aTaskThatKillsTheJvmEndsAsADeadLetterAndThoseBesideItDoNot() throws IOException {
-        try (TestNode api = new TestNode(deployment, EnumSet.of(Role.API), List.of())) {
+        try (TestNode api = new TestNode(deployment.with("kafka.clusters.main.properties.group.instance.id", "api"), EnumSet.of(Role.API), List.of())) {
             TestQueue queue = TestQueue.create(
                     api.http(), "orders", "{'partitions':2,'max_attempts':1,'track':true}", new Journal());
             queue.submit(IntStream.range(0, 10)

@@ -68,20 +68,26 @@ class NothingBlocksTest {
     }
 
     @Test
-void severalStuckKeysOrUnhandledNamesScatteredThinlyDoNotFillTheCommit() {
- TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
- // One task in forty, which is where each takes two bytes of a commit.
- queue.submit(IntStream.range(0, 80_000).mapToObj(i -> i % 40 > 0 ? task("cook", i)
-   : i % 160 > 0 ? task("cook", i).put("key", "stuck-" + i / 40 % 8) : task("other-" + i / 160 % 5, i)));
- try (SocketWorker cook = queue.worker(500, delivery -> delivery.path("key").isTextual() ? null : "done", "cook")) {
-  queue.awaitBacklog(2000);
- }
- try (SocketWorker any = queue.worker()) {
-  queue.journal().verify().exactlyOnce();
- }
-}
+    void severalStuckKeysOrUnhandledNamesScatteredThinlyDoNotFillTheCommit() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'timeout':'1h'}");
+        // One task in forty, which is where each takes two bytes of a commit.
+        queue.submit(IntStream.range(0, 80_000)
+                .mapToObj(i -> i % 40 > 0
+                        ? task("cook", i)
+                        : i % 160 > 0
+                                ? task("cook", i).put("key", "stuck-" + i / 40 % 8)
+                                : task("other-" + i / 160 % 5, i)));
+        try (SocketWorker cook =
+                queue.worker(500, delivery -> delivery.path("key").isTextual() ? null : "done", "cook")) {
+            queue.awaitBacklog(2000);
+        }
+        try (SocketWorker any = queue.worker()) {
+            queue.journal().verify().exactlyOnce();
+        }
+    }
 
-@Test void aPausedNameOrABusyWorkerBlocksNoOtherName() {
+    @Test
+    void aPausedNameOrABusyWorkerBlocksNoOtherName() {
         TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'names':{'paused':{'paused':true}}}");
         try (SocketWorker busy = queue.worker(1, delivery -> null, "slow");
                 SocketWorker cook = queue.worker(500, delivery -> "done", "cook", "paused")) {
@@ -119,8 +125,8 @@ void severalStuckKeysOrUnhandledNamesScatteredThinlyDoNotFillTheCommit() {
             assertThat(queue.stats().get("backlog").asInt()).isZero();
         });
         JsonNode dead = queue.awaitDead(1).get(0);
-assertThat(dead.get("name").asText()).isEqualTo("poison");
-assertThat(dead.get("error").asText()).isEqualTo("its worker went away while it ran");
+        assertThat(dead.get("name").asText()).isEqualTo("poison");
+        assertThat(dead.get("error").asText()).isEqualTo("its worker went away while it ran");
         queue.journal().verify();
     }
 

@@ -15,9 +15,9 @@ final class Backlog {
     /** While a catch-up read is being applied: this backlog moves along with it. */
     boolean scanning;
     /** For a key: some of its tasks were in memory, and were given back to make the commits smaller. */
-boolean wasCut;
+    boolean wasCut;
 
-/** When it may ask for its next catch-up read. The longest overdue goes first. */
+    /** When it may ask for its next catch-up read. The longest overdue goes first. */
     long turnAt;
     /** For a name: a Bloom filter of the keys in the backlog. A false hit only makes a key wait. */
     private @Nullable BitSet keys;

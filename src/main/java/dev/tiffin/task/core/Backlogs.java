@@ -1,8 +1,7 @@
 package dev.tiffin.task.core;
 
-import java.util.Deque;
-
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,21 +76,21 @@ final class Backlogs {
     }
 
     /** Gives long lines back to Kafka: scattered among finished tasks, they would fill a commit and stop the partition. */
-void shed() {
- for (long key : held.longLines()) {
-  if (ofKeys.containsKey(key) || size() < MAX) {
-   Deque<Long> offsets = held.cut(key);
-   if (!offsets.isEmpty()) {
-    Backlog backlog = new Backlog(true, key, offsets.getFirst());
-    backlog.wasCut = true;
-    ofKeys.put(key, backlog);
-    deferred += offsets.size();
-   }
-  }
- }
-}
+    void shed() {
+        for (long key : held.longLines()) {
+            if (ofKeys.containsKey(key) || size() < MAX) {
+                Deque<Long> offsets = held.cut(key);
+                if (!offsets.isEmpty()) {
+                    Backlog backlog = new Backlog(true, key, offsets.getFirst());
+                    backlog.wasCut = true;
+                    ofKeys.put(key, backlog);
+                    deferred += offsets.size();
+                }
+            }
+        }
+    }
 
-/** Where to read next, for the backlog that has room in memory and has waited longest. */
+    /** Where to read next, for the backlog that has room in memory and has waited longest. */
     OptionalLong nextRead(long now) {
         Optional<Backlog> next = all().filter(backlog -> backlog.turnAt <= now)
                 .filter(backlog -> backlog.ofKey

@@ -1,13 +1,12 @@
 package dev.tiffin.task.core;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -55,8 +54,8 @@ final class Held {
         line.slots.add(slot);
         line.weight += slot.weight;
         if (line.slots.size() > 1) {
- countBehind(line, slot.weight);
-}
+            countBehind(line, slot.weight);
+        }
         return line.slots.size() == 1;
     }
 
@@ -81,47 +80,49 @@ final class Held {
     }
 
     /** The keys that have at least twice their floor in memory. */
-List<Long> longLines() {
- return lines.keySet().stream().filter(key -> keyWeight(key) >= 2 * sizes.keyFloor()).toList();
-}
+    List<Long> longLines() {
+        return lines.keySet().stream()
+                .filter(key -> keyWeight(key) >= 2 * sizes.keyFloor())
+                .toList();
+    }
 
-/** Forgets the tasks of a key that lie past its floor, and returns their offsets in order. */
-Deque<Long> cut(long key) {
- Line line = requireNonNull(lines.get(key));
- Deque<Long> offsets = new ArrayDeque<>();
- while (line.weight - line.slots.getLast().weight >= sizes.keyFloor()) {
-  Slot slot = line.slots.removeLast();
-  slots.remove(slot.offset);
-  weight -= slot.weight;
-  line.weight -= slot.weight;
-  countBehind(line, -slot.weight);
-  offsets.addFirst(slot.offset);
- }
- return offsets;
-}
+    /** Forgets the tasks of a key that lie past its floor, and returns their offsets in order. */
+    Deque<Long> cut(long key) {
+        Line line = requireNonNull(lines.get(key));
+        Deque<Long> offsets = new ArrayDeque<>();
+        while (line.weight - line.slots.getLast().weight >= sizes.keyFloor()) {
+            Slot slot = line.slots.removeLast();
+            slots.remove(slot.offset);
+            weight -= slot.weight;
+            line.weight -= slot.weight;
+            countBehind(line, -slot.weight);
+            offsets.addFirst(slot.offset);
+        }
+        return offsets;
+    }
 
-/** A ready task's name answers for all that waits behind it too. */
-void countReady(Slot slot, int sign) {
- countName(slot, sign * (slot.task.key() == null ? slot.weight : keyWeight(slot.keyHash)));
-}
+    /** A ready task's name answers for all that waits behind it too. */
+    void countReady(Slot slot, int sign) {
+        countName(slot, sign * (slot.task.key() == null ? slot.weight : keyWeight(slot.keyHash)));
+    }
 
-private void countBehind(Line line, int change) {
- behindKeys += change;
- if (line.slots.getFirst().state == Slot.State.READY) {
-  countName(line.slots.getFirst(), change);
- }
-}
+    private void countBehind(Line line, int change) {
+        behindKeys += change;
+        if (line.slots.getFirst().state == Slot.State.READY) {
+            countName(line.slots.getFirst(), change);
+        }
+    }
 
-private void countName(Slot slot, int change) {
- readyByName.merge(Backlogs.hash(slot.task.name()), change, (sum, more) -> sum + more == 0 ? null : sum + more);
-}
+    private void countName(Slot slot, int change) {
+        readyByName.merge(Backlogs.hash(slot.task.name()), change, (sum, more) -> sum + more == 0 ? null : sum + more);
+    }
 
     boolean keyIsFull(long key) {
         return keyWeight(key) >= Math.max(sizes.keyFloor(), sizes.keyPool() - behindKeys);
     }
 
     /** A key that was cut waits until its floor runs low, or it would only be cut again. */
-boolean keyIsLow(long key, boolean wasCut) {
+    boolean keyIsLow(long key, boolean wasCut) {
         return keyWeight(key) < Math.max(sizes.keyFloor() / 2, wasCut ? 0 : (sizes.keyPool() - behindKeys) / 4);
     }
 
@@ -129,18 +130,18 @@ boolean keyIsLow(long key, boolean wasCut) {
         return readyByName.getOrDefault(name, 0) >= nameShare();
     }
 
-boolean nameIsLow(long name) {
- return 2 * readyByName.getOrDefault(name, 0) < nameShare();
-}
+    boolean nameIsLow(long name) {
+        return 2 * readyByName.getOrDefault(name, 0) < nameShare();
+    }
 
     /** Well above its share, so that a catch-up read is used whole. */
     boolean nameIsFull(long name) {
         return readyByName.getOrDefault(name, 0) >= 4 * nameShare();
     }
 
-private int nameShare() {
- return Math.max(sizes.keyFloor() / 2, sizes.nameShare() / Math.max(1, readyByName.size()));
-}
+    private int nameShare() {
+        return Math.max(sizes.keyFloor() / 2, sizes.nameShare() / Math.max(1, readyByName.size()));
+    }
 
     private int keyWeight(long key) {
         Line line = lines.get(key);

@@ -151,10 +151,10 @@ public final class Ledger {
         changed = false;
         Commit commit = Commit.of(checkpoint(now));
         if (commit.metadata().length() > held.sizes.shedAt() && expected.isEmpty() && position >= frontier) {
- backlogs.shed();
- commit = Commit.of(checkpoint(now));
-}
-crowded = commit.metadata().length() > CROWDED_METADATA;
+            backlogs.shed();
+            commit = Commit.of(checkpoint(now));
+        }
+        crowded = commit.metadata().length() > CROWDED_METADATA;
         return Optional.of(commit);
     }
 

@@ -1,5 +1,8 @@
 package dev.tiffin.task.core;
 
+import java.util.List;
+import java.util.stream.LongStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import net.jqwik.api.ForAll;
@@ -17,8 +20,9 @@ class SchedulerTest {
 
     @Test
     void theSimulationReachesTheBacklogs() {
-        Simulation simulation = new Simulation(1);
-        simulation.run(1500);
-        assertThat(simulation.catchUps).isGreaterThan(10);
+        List<Simulation> runs = LongStream.range(0, 10).mapToObj(Simulation::new).toList();
+runs.forEach(simulation -> simulation.run(1500));
+assertThat(runs.stream().mapToInt(run -> run.catchUps).sum()).isGreaterThan(100);
+assertThat(runs.stream().mapToInt(run -> run.sheds).sum()).isGreaterThan(10);
     }
 }

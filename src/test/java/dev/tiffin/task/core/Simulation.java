@@ -1,9 +1,8 @@
 package dev.tiffin.task.core;
 
-import dev.tiffin.task.core.Checkpoint.Kind;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.task.core.Checkpoint.Kind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +14,7 @@ import java.util.stream.LongStream;
 /** One partition, its scheduler and two workers, driven by a seed through every order of events, crashes included. */
 final class Simulation implements Effects {
     /** Small, so that a few tasks make backlogs. */
-    private static final Held.Sizes SIZES = new Held.Sizes(8, 2, 6, 60);
+    private static final Held.Sizes SIZES = new Held.Sizes(12, 2, 4, 40);
 
     private static final List<String> NAMES = List.of("a", "b", "c");
 
@@ -35,6 +34,7 @@ final class Simulation implements Effects {
     private boolean quarantined;
     private long now = 1;
     int catchUps;
+int sheds;
 
     Simulation(long seed) {
         this.random = new SplittableRandom(seed);
@@ -138,7 +138,8 @@ final class Simulation implements Effects {
     }
 
     private void commit() {
-        ledger.takeCommit(now).ifPresent(taken -> {
+        int held = ledger.held.weight();
+ledger.takeCommit(now).ifPresent(taken -> { sheds += ledger.held.weight() < held ? 1 : 0;
             commit = taken;
             finishedAtCommit = Set.copyOf(finished);
             ledger.committed(taken);

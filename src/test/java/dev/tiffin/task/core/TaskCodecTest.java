@@ -34,8 +34,9 @@ class TaskCodecTest {
 
     @Test
     void versionOneStaysReadable() {
-        String stored = "01ff010569642dc3a906636861726765076f726465722d37010574726163650131046f6e636580a0f1c2b13480f0cc86a637"
- + "b0ea010580d095ffbc31fffffffffffffffe0304086465636c696e6564";
+        String stored =
+                "01ff010569642dc3a906636861726765076f726465722d37010574726163650131046f6e636580a0f1c2b13480f0cc86a637"
+                        + "b0ea010580d095ffbc31fffffffffffffffe0304086465636c696e6564";
         assertThat(HexFormat.of().formatHex(TaskCodec.envelope(FULL))).isEqualTo(stored);
         assertThat(TaskCodec.decode(HexFormat.of().parseHex(stored), PAYLOAD)).isEqualTo(FULL);
     }
