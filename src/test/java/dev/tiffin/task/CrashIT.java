@@ -141,7 +141,10 @@ class CrashIT {
 
     @Test
     void aTaskThatKillsTheJvmEndsAsADeadLetterAndThoseBesideItDoNot() throws IOException {
-        try (TestNode api = new TestNode(deployment.with("kafka.clusters.main.properties.group.instance.id", "api"), EnumSet.of(Role.API), List.of())) {
+        try (TestNode api = new TestNode(
+                deployment.with("kafka.clusters.main.properties.group.instance.id", "api"),
+                EnumSet.of(Role.API),
+                List.of())) {
             TestQueue queue = TestQueue.create(
                     api.http(), "orders", "{'partitions':2,'max_attempts':1,'track':true}", new Journal());
             queue.submit(IntStream.range(0, 10)

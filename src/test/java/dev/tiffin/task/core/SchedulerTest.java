@@ -1,10 +1,9 @@
 package dev.tiffin.task.core;
 
-import java.util.List;
-import java.util.stream.LongStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -20,9 +19,10 @@ class SchedulerTest {
 
     @Test
     void theSimulationReachesTheBacklogs() {
-        List<Simulation> runs = LongStream.range(0, 10).mapToObj(Simulation::new).toList();
-runs.forEach(simulation -> simulation.run(1500));
-assertThat(runs.stream().mapToInt(run -> run.catchUps).sum()).isGreaterThan(100);
-assertThat(runs.stream().mapToInt(run -> run.sheds).sum()).isGreaterThan(10);
+        List<Simulation> runs =
+                LongStream.range(0, 10).mapToObj(Simulation::new).toList();
+        runs.forEach(simulation -> simulation.run(1500));
+        assertThat(runs.stream().mapToInt(run -> run.catchUps).sum()).isGreaterThan(100);
+        assertThat(runs.stream().mapToInt(run -> run.sheds).sum()).isGreaterThan(10);
     }
 }

@@ -34,7 +34,7 @@ final class Simulation implements Effects {
     private boolean quarantined;
     private long now = 1;
     int catchUps;
-int sheds;
+    int sheds;
 
     Simulation(long seed) {
         this.random = new SplittableRandom(seed);
@@ -139,7 +139,8 @@ int sheds;
 
     private void commit() {
         int held = ledger.held.weight();
-ledger.takeCommit(now).ifPresent(taken -> { sheds += ledger.held.weight() < held ? 1 : 0;
+        ledger.takeCommit(now).ifPresent(taken -> {
+            sheds += ledger.held.weight() < held ? 1 : 0;
             commit = taken;
             finishedAtCommit = Set.copyOf(finished);
             ledger.committed(taken);
