@@ -12,6 +12,8 @@
   <logger name="kafka" level="${tiffin.log.kafka:-ERROR}"/>
   <logger name="state.change.logger" level="${tiffin.log.kafka:-ERROR}"/>
   <logger name="com.networknt" level="OFF"/>
+  <!-- Vert.x registers a gauge again for each pool that shares it, which is harmless. -->
+  <logger name="io.micrometer.core.instrument.MeterRegistry" level="ERROR"/>
 
   <root level="${tiffin.log:-INFO}">
     <appender-ref ref="stderr"/>
