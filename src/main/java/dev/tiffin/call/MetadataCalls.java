@@ -13,6 +13,7 @@ import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link MetadataClient} that speaks the bodies of {@code tiffin.metadata.read} and {@code .write}. */
@@ -45,7 +46,8 @@ public final class MetadataCalls implements MetadataClient {
     @Override
     public Future<Written> increment(
             String customerId, String namespace, Map<String, ? extends Number> amounts, WriteOption... options) {
-        return write(customerId, namespace, "increment", requireNonNull(amounts, "amounts"), options);
+        // Map.of changes its order from one JVM to the next, and new fields are stored in the order given.
+        return write(customerId, namespace, "increment", new TreeMap<>(requireNonNull(amounts, "amounts")), options);
     }
 
     @Override

@@ -115,6 +115,15 @@ public final class Json {
         }
     }
 
+    /** Text that is the same for trees that differ only in the order of their fields. */
+    public static String sorted(JsonNode tree) {
+        try {
+            return MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED).writeValueAsString(tree);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Reads back one of Tiffin's own records. A failure is a fault in what was stored, not the caller's. */
     public static <T> T read(byte[] json, Class<T> type) {
         try {

@@ -1,7 +1,5 @@
 package dev.tiffin.metadata.core;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.tiffin.wire.Json;
@@ -52,8 +50,8 @@ public record Edit(Op op, JsonNode data, byte[] json, boolean erases) {
         return erases ? Change.Kind.ERASED : Change.Kind.DELETED;
     }
 
-    /** Tells a retry from another request under the same key. */
+    /** Tells a retry from another request under the same key. Another process may order its fields otherwise. */
     long digest() {
-        return Digests.of(op.name() + new String(json, UTF_8));
+        return Digests.of(op.name() + Json.sorted(data));
     }
 }

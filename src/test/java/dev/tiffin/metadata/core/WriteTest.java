@@ -51,6 +51,17 @@ class WriteTest {
     }
 
     @Test
+    void aRepeatIsKnownWhateverTheOrderOfItsFields() {
+        Entry first = plan(Entry.NONE, HOME, put("{\"a\":1,\"b\":[{\"x\":1,\"y\":2}]}"), "key", NOW)
+                .next();
+        Edit reordered = put("{\"b\":[{\"y\":2,\"x\":1}],\"a\":1}");
+        Edit other = put("{\"b\":[{\"y\":1,\"x\":2}],\"a\":1}");
+
+        assertThat(plan(first, HOME, reordered, "key", NOW).next()).isNull();
+        assertThatThrownBy(() -> plan(first, HOME, other, "key", NOW)).hasMessageContaining("a different write");
+    }
+
+    @Test
     void aWriterWhoseClockIsBehindStillComesLater() {
         Entry first = after(Entry.NONE, HOME, put("1"), NOW);
         assertThat(after(first, HOME, put("2"), NOW.minusSeconds(60)).latest()).isGreaterThan(first.latest());
