@@ -8,6 +8,12 @@
   <version>0.1.0-SNAPSHOT</version>
   <name>Tiffin</name>
   <description>Tasks on Kafka and customer metadata on DynamoDB, on Vert.x</description>
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+      <url>https://www.apache.org/licenses/LICENSE-2.0</url>
+    </license>
+  </licenses>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -264,6 +270,21 @@
       <version>1.0.1</version>
     </dependency>
 
+    <!-- A dependent project gets our versions only of what we name here. Its jackson-core would be older than its databind. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.50.0</version>
+    </dependency>
+
     <!-- For the program alone: an application that embeds Tiffin inherits none of these. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -432,9 +453,16 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <systemPropertyVariables>
+            <archive>${project.build.directory}/tiffin-${project.version}.tar.gz</archive>
+          </systemPropertyVariables>
           <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
         </configuration>
         <executions>
@@ -450,7 +478,40 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given, as the launcher does. -->
+    <!-- Both are on unless -Dquick is given, as the launcher does. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/archive.xml</descriptor>
+              </descriptors>
+              <finalName>tiffin-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>checks</id>
       <activation>

@@ -1,0 +1,120 @@
+package dev.tiffin.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tiffin.testing.Http;
+import dev.tiffin.testing.Ports;
+import dev.tiffin.testing.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The archive and the Maven artifact, used far from the checkout as docs/install.md describes. */
+class InstallIT {
+    private static final int KAFKA_PORT = Ports.free();
+
+    private static Path home;
+    private static Program node;
+    private static String url;
+
+    @BeforeAll
+    static void unpackAndStart(@TempDir Path folder) throws IOException {
+        home = Files.createDirectory(folder.resolve("my tools"));
+        Path archive = Path.of(System.getProperty("archive"));
+        assertThat(archive)
+                .as("the archive, which -Dquick leaves out unless -Parchive is given")
+                .exists();
+        run(Map.of(), "tar -xzf \"" + archive + "\" --strip-components 1");
+        Files.createSymbolicLink(folder.resolve("link"), home.resolve("tiffin"));
+
+        node = start(Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"), "../link dev --port 0 --kafka-port " + KAFKA_PORT);
+        url = node.awaitOutput("Tiffin is ready at (\\S+)\n").group(1);
+    }
+
+    @AfterAll
+    static void stop() {
+        if (node != null) {
+            node.close();
+        }
+    }
+
+    @Test
+    void theArchiveRunsWithoutABuildAndCarriesTheExamples() {
+        Map<String, String> client = Map.of("TIFFIN_URL", url);
+        run(client, "./tiffin namespace put prefs --owner growth --schema examples/prefs.schema.json");
+        run(Map.of(), "examples/handlers/build");
+
+        new Http(url).get("/v1/namespaces/prefs").expect(200);
+        assertThat(node.err()).doesNotContain("Building Tiffin");
+        assertThat(List.of("LICENSE", "README.md", "data/tiffin.db", "target/food.jar"))
+                .allSatisfy(file -> assertThat(home.resolve(file)).exists());
+    }
+
+    @Test
+    void aSeparateProjectEmbedsANodeAndCallsItWithOnlyTheLibrariesThatItInherits(@TempDir Path local)
+            throws IOException {
+        Map<String, String> maven = Map.of(
+                "LOCAL",
+                local.toString(),
+                "POM",
+                Path.of("pom.xml").toAbsolutePath().toString(),
+                "MAVEN_OPTS",
+                "-XX:TieredStopAtLevel=1");
+        try (Repository linked = new Repository(local)) {
+            String mvn = "mvn --batch-mode --quiet -Dmaven.repo.local=\"$LOCAL\" ";
+            run(maven, mvn + "-f \"$POM\" install:install-file -Dfile=\"$PWD/tiffin.jar\" -DpomFile=\"$POM\"");
+            run(maven, mvn + "-f examples compile");
+        }
+
+        List<String> inherited = files(home.resolve("examples/target/lib"));
+        assertThat(inherited)
+                .noneMatch(jar -> jar.matches("(kafka(?!-clients)|scala|logback|log4j|slf4j-(?!api)|picocli).*"));
+        // A project doesn't inherit our version management, so it could get versions that we never ran.
+        assertThat(inherited).filteredOn(jar -> !jar.startsWith("tiffin-")).isSubsetOf(files(home.resolve("lib")));
+
+        String java = "\"${JAVA_HOME:+$JAVA_HOME/bin/}java\" -XX:TieredStopAtLevel=1"
+                + " -cp 'examples/target/classes:examples/target/lib/*' ";
+        Map<String, String> ports =
+                Map.of("TIFFIN_HTTP_PORT", "0", "TIFFIN_KAFKA_CLUSTERS_MAIN_BOOTSTRAP", "127.0.0.1:" + KAFKA_PORT);
+        try (Program shop = start(ports, java + "Shop")) {
+            Http http =
+                    new Http(shop.awaitOutput("The shop is open at (\\S+)\n").group(1));
+            http.put("/v1/queues/orders", "{\"owner\":\"shop\"}").expect(200);
+            http.put("/v1/queues/loyalty", "{\"owner\":\"shop\"}").expect(200);
+            http.put("/v1/namespaces/loyalty", "{\"owner\":\"shop\",\"schema\":{}}")
+                    .expect(200);
+            http.put("/v1/namespaces/orders", """
+                    {"owner": "shop", "schema": {}, "on_change": [{"queue": "loyalty", "name": "review"}]}""").expect(200);
+
+            run(Map.of("TIFFIN_URL", http.url()), java + "Checkout");
+
+            shop.awaitOutput("Customer 42 is bronze at order 2");
+            shop.terminate();
+            assertThat(shop.err()).doesNotContain("Exception");
+        }
+    }
+
+    private static List<String> files(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString()).toList();
+        }
+    }
+
+    private static void run(Map<String, String> environment, String command) {
+        Program program = start(environment, command).finish();
+        assertThat(program.exitCode())
+                .as("%s%n%s%s", command, program.out(), program.err())
+                .isZero();
+    }
+
+    private static Program start(Map<String, String> environment, String command) {
+        return Program.start(environment, List.of("bash", "-c", "cd \"$0\" && exec " + command, home.toString()));
+    }
+}
