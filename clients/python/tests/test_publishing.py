@@ -64,6 +64,13 @@ def test_a_publish_fails_by_its_deadline_and_the_next_one_reconnects(open_site, 
     assert submitted(site) == before + 1
 
 
+def test_a_publish_fails_over_to_the_next_url(open_site, node, relay):
+    relay.state = "down"
+    site = open_site(broker_url=f"{relay.broker};{node.broker}")
+    site.mark.delay("second")
+    assert submitted(site) == 1
+
+
 def test_a_missing_queue_says_how_to_create_it(site):
     cure = "tiffin queue put absent --owner TEAM"
     with pytest.raises(OperationalError, match=cure):

@@ -1,5 +1,6 @@
 from functools import cache
 from typing import Any
+from urllib.parse import quote
 
 from kombu.transport import base
 
@@ -89,7 +90,12 @@ class Transport(base.Transport):
     def __init__(self, client: Any, **options: object) -> None:
         super().__init__(client, **options)
         ca_cert = client.ssl.get("ca_certs") if isinstance(client.ssl, dict) else None
-        self.endpoint = Endpoint.parse(client.hostname, ca_cert=ca_cert)
+        url = client.hostname or ""
+        if "://" not in url:
+            # On failing over to the next of several URLs, kombu takes it apart.
+            host = f"[{url}]" if ":" in url else url
+            url = f"{client.transport_cls}://:{quote(client.password or '', safe='')}@{host}:{client.port or ''}"
+        self.endpoint = Endpoint.parse(url, ca_cert=ca_cert)
         self.publish_timeout: float = client.transport_options.get("publish_timeout", DEADLINE)
         self.intake = Intake(self.endpoint)
 
