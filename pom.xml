@@ -393,6 +393,12 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-kafka</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -591,6 +597,30 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- mvn -Pcontainers test: the contract suites on servers in Docker. -->
+    <profile>
+      <id>containers</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <tiffin.containers>true</tiffin.containers>
+              </systemPropertyVariables>
+              <includes>
+                <include>**/dynamo/*Test.java</include>
+                <include>**/kafka/*Test.java</include>
+                <include>**/TaskLifeTest.java</include>
+                <include>**/TwoNodesTest.java</include>
+                <include>**/ImportsTest.java</include>
+                <include>**/DirectoryFallbackTest.java</include>
+              </includes>
+            </configuration>
           </plugin>
         </plugins>
       </build>

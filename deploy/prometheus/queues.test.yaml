@@ -28,7 +28,7 @@ tests:
               summary: orders has work and workers, but makes no progress
               runbook_url: docs/runbook.md#tiffinqueuestalled
 
-  - name: work needs a worker on some node, and an empty queue needs none
+  - name: work needs a worker on some node, and an empty or a paused queue needs none
     interval: 1m
     input_series:
       - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
@@ -38,6 +38,8 @@ tests:
       - {series: 'tiffin_queue_workers{job="tiffin", queue="mail", owner="growth", instance="a"}', values: 0x10}
       - {series: 'tiffin_queue_workers{job="tiffin", queue="mail", owner="growth", instance="b"}', values: 1x10}
       - {series: 'tiffin_queue_backlog{job="tiffin", queue="idle", owner="growth"}', values: 0x10}
+      - {series: 'tiffin_queue_backlog{job="tiffin", queue="held", owner="growth"}', values: 7x10}
+      - {series: 'tiffin_queue_paused{job="tiffin", queue="held", owner="growth"}', values: 1x10}
     promql_expr_test:
       - eval_time: 4m
         expr: *firing

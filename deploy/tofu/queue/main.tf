@@ -13,10 +13,11 @@ resource "terraform_data" "queue" {
 
   provisioner "local-exec" {
     # The token goes through a pipe, since other users can read a command line.
+    # Only a refusal is printed, since a success may hold a webhook's secret.
     command = <<-EOT
-      printf '%s\n' "$${TIFFIN_TOKEN:+Authorization: Bearer $TIFFIN_TOKEN}" |
+      answer=$(printf '%s\n' "$${TIFFIN_TOKEN:+Authorization: Bearer $TIFFIN_TOKEN}" |
         curl --silent --show-error --fail-with-body --max-time 30 --retry 3 --header @- \
-          --request PUT --data-raw "$DEFINITION" --url "$QUEUE_URL"
+          --request PUT --data-raw "$DEFINITION" --url "$QUEUE_URL") || { echo "$answer"; exit 1; }
     EOT
     environment = {
       QUEUE_URL  = "${trimsuffix(var.url, "/")}/v1/queues/${var.name}"

@@ -32,9 +32,10 @@ groups:
           summary: "{{ $labels.instance }} does not answer"
           runbook_url: docs/runbook.md#tiffinnodedown
 
+      # Queues and the change feed have alerts of their own.
       - alert: TiffinDependencyDown
         expr: |
-          count by (job, part) (tiffin_health_up{job="tiffin", part!="queues"} == 0)
+          count by (job, part) (tiffin_health_up{job="tiffin", part!~"queues|changes"} == 0)
         for: 3m
         labels: {severity: page, owner: tiffin}
         annotations:
@@ -176,6 +177,7 @@ groups:
         expr: |
           max by (job, queue, owner) (tiffin_queue_backlog{job="tiffin"}) > 0
           unless on (job, queue) tiffin_queue_workers{job="tiffin"} > 0
+          unless on (job, queue) tiffin_queue_paused{job="tiffin"} > 0
         for: 5m
         labels: {severity: page}
         annotations:

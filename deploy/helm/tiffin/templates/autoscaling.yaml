@@ -40,7 +40,10 @@ spec:
         {{- else }}
         threshold: {{ int $own.autoscaling.requestsPerSecond | quote }}
         query: >-
-          sum(rate(tiffin_http_requests_seconds_count{job="{{ $job }}", role="{{ $role }}", route=~"/v1/.*"}[1m]))
+          sum(
+            rate(tiffin_http_requests_seconds_count{job="{{ $job }}", role="{{ $role }}", route=~"/v1/.*"}[1m])
+            or rate(tiffin_bridge_calls_seconds_count{job="{{ $job }}", role="{{ $role }}"}[1m])
+          )
         {{- end }}
           or 0 * max(up{job="{{ $job }}", role="{{ $role }}"} == 1)
 {{- end }}

@@ -1,4 +1,7 @@
 {{- if .Values.bench.enabled }}
+{{- if not (and .Values.api.enabled .Values.worker.enabled) }}
+  {{- fail "bench needs the api and the worker nodes" }}
+{{- end }}
 {{- $bench := .Values.bench }}
 {{- $name := include "tiffin.name" . }}
 {{- $service := printf "%s://%s-%%s.%s.svc:8080" (include "tiffin.scheme" .) $name .Release.Namespace }}

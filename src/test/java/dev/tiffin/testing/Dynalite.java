@@ -13,8 +13,11 @@ public final class Dynalite {
     private Dynalite() {}
 
     public static synchronized int port() {
+        DummyCredentials.install();
+        if (Containers.WANTED) {
+            return Containers.dynamo();
+        }
         if (port == 0) {
-            DummyCredentials.install();
             String script = """
                     const server = require('dynalite')({createTableMs: 0, deleteTableMs: 0});
                     server.keepAliveTimeout = 60000;

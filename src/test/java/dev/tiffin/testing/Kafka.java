@@ -10,6 +10,9 @@ public final class Kafka {
     private Kafka() {}
 
     public static synchronized String bootstrap() {
+        if (Containers.WANTED) {
+            return Containers.kafka();
+        }
         if (shared == null) {
             shared = start(Map.of());
         }

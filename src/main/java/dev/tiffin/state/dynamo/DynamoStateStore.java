@@ -32,6 +32,7 @@ public final class DynamoStateStore implements StateStore {
     private static final String VALUE = "value";
     private static final String EXPIRES = "expires_ms";
     private static final String TTL = "ttl";
+    public static final Dynamo.Table TABLE = new Dynamo.Table("state", PARTITION, SORT, TTL);
     private static final int CURRENT_FORMAT = 1;
     private static final String LIVE = "(attribute_not_exists(#e) OR #e > :now)";
 
@@ -46,8 +47,7 @@ public final class DynamoStateStore implements StateStore {
     }
 
     public static Future<StateStore> open(Dynamo dynamo, Clock clock) {
-        return dynamo.open(new Dynamo.Table("state", PARTITION, SORT, TTL))
-                .map(table -> new DynamoStateStore(dynamo, table, clock));
+        return dynamo.open(TABLE).map(table -> new DynamoStateStore(dynamo, table, clock));
     }
 
     @Override

@@ -1,0 +1,111 @@
+package dev.tiffin.deploy;
+
+import static dev.tiffin.task.TestQueue.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.metadata.Documents;
+import dev.tiffin.task.SocketWorker;
+import dev.tiffin.task.TestQueue;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Http;
+import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.TestNode;
+import dev.tiffin.wire.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Holds the alerts, the dashboard, the autoscalers and the queue module to what a working node exports. */
+class ExportedMetricsTest {
+    private static final List<String> QUERIES = new ArrayList<>();
+    private static final List<String> RECORDED = new ArrayList<>();
+    private static TestNode node;
+
+    @BeforeAll
+    static void work() throws IOException {
+        node = Deployment.sqlite()
+                .with("fallback.type", "directory")
+                .with("fallback.directory.path", Scratch.folder("copy").toString())
+                .start();
+        Http http = node.http();
+        String queueRules = QueueModule.copy().rules("", "url = \"" + http.url() + "\"\nname = \"q\"\nowner = \"o\"");
+        for (String file : List.of(Files.readString(AlertsTest.RULES), queueRules)) {
+            JsonNode rules = Tools.YAML.readTree(file);
+            QUERIES.addAll(rules.findValuesAsText("expr"));
+            RECORDED.addAll(rules.findValuesAsText("record"));
+        }
+        JsonNode dashboard = Json.parse(Files.readString(Path.of(Chart.FOLDER, "files/dashboard.json")));
+        QUERIES.addAll(dashboard.findValuesAsText("expr"));
+        dashboard.at("/templating/list").findValuesAsText("query").stream()
+                .filter(query -> query.startsWith("label_values"))
+                .forEach(
+                        query -> QUERIES.add(query.replaceAll("label_values\\((.*), (\\w+)\\)", "count by ($2) ($1)")));
+        Chart.render("{}").all("ScaledObject").forEach(scaler -> QUERIES.addAll(scaler.findValuesAsText("query")));
+
+        Documents.namespace(http, "any");
+        String document = Documents.fresh();
+        http.put(document, "{}").expect(200);
+        http.get(document).expect(200);
+        TestQueue queue = TestQueue.create(http, "{'partitions':1}");
+        queue.submit("{'name':'cook','id':'a'}");
+        try (SocketWorker worker = queue.worker(100, delivery -> "fail")) {
+            eventually(() -> assertThat(queue.metric("tiffin_task_ended_total", "state=\"dead\""))
+                    .isPositive());
+        }
+    }
+
+    @AfterAll
+    static void stop() {
+        node.close();
+    }
+
+    private static Exported scrape() {
+        return new Exported(node.http().get("/metrics").expect(200).body(), RECORDED);
+    }
+
+    @Test
+    void everyMetricAndLabelThatIsNamedIsExported() {
+        assertThat(QUERIES).hasSizeGreaterThan(60);
+        eventually(() -> {
+            Exported exported = scrape();
+            assertThat(QUERIES.stream()
+                            .flatMap(query -> exported.lacks(query).stream())
+                            .distinct())
+                    .isEmpty();
+        });
+    }
+
+    @Test
+    void aWrongNameLabelOrBucketWouldBeNoticed() {
+        assertThat(scrape().lacks("""
+                        sum by (team) (rate(tiffin_http_requests_seconds_bucket{le="0.11", path=~"/.*"}[5m]))
+                        / tiffin_requests_total offset 5m > 0.5 or on (job) up{job="a"}"""))
+                .containsExactly(
+                        "tiffin_http_requests_seconds_bucket{le=\"0.11\"}",
+                        "tiffin_http_requests_seconds_bucket{path=~\"/.*\"}",
+                        "tiffin_requests_total",
+                        "by team");
+    }
+
+    @Test
+    void prometheusCanParseEveryQuery() throws IOException {
+        List<Map<String, String>> rules = IntStream.range(0, QUERIES.size())
+                .mapToObj(n -> Map.of("record", "q" + n, "expr", QUERIES.get(n).replace("$__rate_interval", "1m")))
+                .toList();
+        String file = Tools.YAML.writeValueAsString(Map.of("groups", List.of(Map.of("name", "all", "rules", rules))));
+        assertThat(Tools.run(
+                        "promtool",
+                        "check",
+                        "rules",
+                        Tools.file("all.yaml", file).toString()))
+                .contains(QUERIES.size() + " rules found");
+    }
+}
