@@ -7,16 +7,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** A process that a benchmark started, and what Linux says of it. Its errors go to the benchmark's own. */
 final class Child implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    static final Duration PATIENCE = Duration.ofMinutes(10);
 
     private final String name;
     private final Process process;
@@ -24,9 +26,19 @@ final class Child implements AutoCloseable {
 
     Child(List<String> command, Map<String, String> environment) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-        builder.environment().keySet().removeIf(variable -> variable.startsWith("TIFFIN_"));
+        builder.environment()
+                .keySet()
+                .removeIf(variable -> variable.startsWith("TIFFIN_") || variable.startsWith("AWS_"));
+        builder.environment()
+                .putAll(Map.of(
+                        "AWS_ACCESS_KEY_ID",
+                        "dummy",
+                        "AWS_SECRET_ACCESS_KEY",
+                        "dummy",
+                        "AWS_EC2_METADATA_DISABLED",
+                        "true"));
         builder.environment().putAll(environment);
-        name = String.join(" ", command);
+        name = String.join(" ", command).replace(Setup.TOKEN, "...");
         process = builder.start();
         output = process.inputReader(UTF_8);
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
@@ -43,24 +55,43 @@ final class Child implements AutoCloseable {
                 .orElseThrow(() -> new IllegalStateException(name + " ended before it printed " + regex));
     }
 
-    void tell(String line) throws IOException {
-        process.outputWriter(UTF_8).append(line).append('\n').flush();
-    }
-
-    long pid() {
-        return process.pid();
+    /** Sends the words as one line. */
+    void tell(Object... words) throws IOException {
+        process.outputWriter(UTF_8)
+                .append(StringUtils.join(words, ' '))
+                .append('\n')
+                .flush();
     }
 
     double cpuMicros() {
         return process.info().totalCpuDuration().orElseThrow().toNanos() / 1e3;
     }
 
-    /** A number from the process's status file, such as Threads, or VmRSS in KiB. */
-    double status(String field) throws IOException {
-        Matcher match =
-                Pattern.compile(field + ":\\s+(\\d+)").matcher(Files.readString(Path.of("/proc/" + pid() + "/status")));
+    /** These figures and a JVM's memory. The heap is read after a full collection, so this belongs after what is timed. */
+    Map<String, Double> withMemory(Map<String, Double> figures) throws Exception {
+        Map<String, Double> all = new HashMap<>(figures);
+        all.put("Threads", status("Threads"));
+        all.put("Resident memory, MiB", status("VmRSS") / 1024);
+        try (Child jcmd =
+                new Child(List.of(Rig.jdk("jcmd"), Long.toString(process.pid()), "GC.class_histogram"), Map.of())) {
+            all.put(
+                    "Live heap, MiB",
+                    Double.parseDouble(jcmd.awaitLine("^Total +\\d+ +(\\d+)").group(1)) / (1 << 20));
+        }
+        return all;
+    }
+
+    private double status(String field) throws IOException {
+        Matcher match = Pattern.compile(field + ":\\s+(\\d+)")
+                .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")));
         Benchmark.check(match.find(), "%s has no %s", name, field);
         return Double.parseDouble(match.group(1));
+    }
+
+    /** Sends SIGTERM, and waits for the end. */
+    void stop() throws InterruptedException {
+        process.toHandle().destroy();
+        Benchmark.check(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS), "%s did not stop", name);
     }
 
     @Override

@@ -1,63 +1,55 @@
 package perf;
 
-import java.util.List;
+import io.vertx.core.Future;
 import java.util.Map;
-import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import perf.Plan.Side;
 
-/** What a node costs while it is a member of many queues that have no work, beside a node with one such queue. */
+/** What a node costs while it is a member of 200 queues that have no work, beside a node with 20. */
 final class IdleQueues implements Benchmark {
-    @Override
-    public Comparison run(Rig rig, Plan plan) throws Exception {
-        int queues = plan.sized(200);
-        Served one = withQueues(rig, 1);
-        Served many = withQueues(rig, queues);
-        Comparison comparison = plan.compare(
-                "A node with " + queues + " idle queues",
-                "With one queue",
-                () -> watch(rig, one, plan),
-                () -> watch(rig, many, plan));
-        runOneTaskInEach(one, 1);
-        runOneTaskInEach(many, queues);
-        return comparison;
-    }
-
-    private static Served withQueues(Rig rig, int queues) throws Exception {
-        Served node = rig.serve(List.of(), queues);
-        for (int queue = 0; queue < queues; queue++) {
-            node.send("PUT", "/v1/queues/" + CountingHandlers.type(queue).queue(), "{\"owner\": \"perf\"}");
+    private record Idle(Served node, int queues, int names) {
+        static Idle start(Rig rig, int queues) throws Exception {
+            int names = queues * 9 / 2;
+            Idle idle =
+                    new Idle(rig.node("idle" + queues).handling(names, queues).start(), queues, names);
+            for (int queue = 0; queue < queues; queue++) {
+                idle.node()
+                        .send(
+                                "PUT",
+                                "/v1/queues/" + PerfHandlers.type(queue, queues).queue(),
+                                "{\"owner\": \"perf\"}");
+            }
+            idle.runOneTaskOfEachName();
+            return idle;
         }
-        runOneTaskInEach(node, queues);
-        return node;
-    }
 
-    /** Shows that the node really works every queue. */
-    private static void runOneTaskInEach(Served node, int queues) throws Exception {
-        for (int queue = 0; queue < queues; queue++) {
-            node.client()
-                    .tasks()
-                    .submit(CountingHandlers.type(queue)
-                            .task(Tally.payload(queue, queues, new SplittableRandom(queue))))
+        /** Shows that the node really works every queue. */
+        void runOneTaskOfEachName() throws Exception {
+            Future.all(IntStream.range(0, names)
+                            .mapToObj(name -> node.client()
+                                    .tasks()
+                                    .submit(PerfHandlers.type(name, queues).task(Tally.payload(name, names, 0))))
+                            .toList())
                     .await();
+            Tally.figures(node.process().awaitLine(Tally.LINE), names);
         }
-        Tally.await(node.process(), queues);
+
+        Side side(int seconds) {
+            return new Side("%d queues, %d names".formatted(queues, names), () -> {
+                Child process = node.process();
+                double cpu = process.cpuMicros();
+                Thread.sleep(seconds * 1000L);
+                return process.withMemory(Map.of("CPU, % of a core", (process.cpuMicros() - cpu) / seconds / 1e4));
+            });
+        }
     }
 
-    private static Map<String, Double> watch(Rig rig, Served node, Plan plan) throws Exception {
-        Child process = node.process();
-        double cpu = process.cpuMicros();
-        Thread.sleep(plan.seconds() * 1000L);
-        return Map.of(
-                "CPU, % of a core", (process.cpuMicros() - cpu) / plan.seconds() / 1e4,
-                "Threads", process.status("Threads"),
-                "Resident memory, MiB", process.status("VmRSS") / 1024,
-                "Live heap, MiB", liveHeapBytes(rig, process) / (1 << 20));
-    }
-
-    /** The histogram follows a full collection, so it comes last. */
-    private static double liveHeapBytes(Rig rig, Child process) throws Exception {
-        return Double.parseDouble(
-                rig.start(List.of(Rig.jdk("jcmd"), Long.toString(process.pid()), "GC.class_histogram"))
-                        .awaitLine("^Total +\\d+ +(\\d+)")
-                        .group(1));
+    @Override
+    public void run(Rig rig, Plan plan) throws Exception {
+        Idle few = Idle.start(rig, plan.sized(20));
+        Idle many = Idle.start(rig, 10 * few.queues());
+        plan.compare("An idle node", few.side(plan.seconds()), many.side(plan.seconds()));
+        few.runOneTaskOfEachName();
+        many.runOneTaskOfEachName();
     }
 }

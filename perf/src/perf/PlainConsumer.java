@@ -10,19 +10,19 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** The peer for tasks: a poll loop with Kafka's defaults. Each line of input starts a round. */
+/** The peer for no-op tasks: a poll loop with Kafka's defaults. Each line of input is a round. */
 public final class PlainConsumer {
     private PlainConsumer() {}
 
-    /** The arguments are the broker and the topic. */
     public static void main(String[] arguments) {
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", arguments[0], "group.id", "plain", "auto.offset.reset", "earliest");
-        Tally tally = new Tally();
-        for (Scanner rounds = new Scanner(System.in, UTF_8); rounds.hasNextLine(); rounds.nextLine()) {
+        Tally tally = new Tally(System.out::println);
+        for (Scanner in = new Scanner(System.in, UTF_8); in.hasNext(); ) {
+            String broker = in.next();
+            String topic = in.next();
+            Map<String, Object> settings = Map.of("bootstrap.servers", broker, "group.id", in.next());
             try (KafkaConsumer<byte[], byte[]> consumer =
                     new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-                consumer.subscribe(List.of(arguments[1]));
+                consumer.subscribe(List.of(topic));
                 boolean drained = false;
                 while (!drained) {
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofSeconds(1))) {
@@ -30,6 +30,7 @@ public final class PlainConsumer {
                     }
                 }
             }
+            System.out.println("closed");
         }
     }
 }

@@ -1,6 +1,5 @@
 package perf;
 
-import java.util.ArrayList;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -11,30 +10,30 @@ record Plan(double scale, int seconds, int rounds, int warmUp) {
         Map<String, Double> run() throws Exception;
     }
 
+    record Side(String name, Trial trial) {}
+
     int sized(int usual) {
         return (int) Math.max(1, Math.round(usual * scale));
     }
 
-    /** Runs the two sides in turn, the peer first, so that a drift in the machine's speed reaches both. */
-    Comparison compare(String title, String peerName, Trial peer, Trial tiffin) throws Exception {
-        Comparison comparison = new Comparison(title, peerName, new ArrayList<>(), new ArrayList<>());
-        for (int round = -warmUp; round < rounds; round++) {
-            Map<String, Double> theirs = peer.run();
-            Map<String, Double> ours = tiffin.run();
-            System.err.printf(
-                    "%s: %s %s, Tiffin %s%n",
-                    round < 0 ? "warm-up" : "round", peerName, rounded(theirs), rounded(ours));
-            if (round >= 0) {
-                comparison.peer().add(theirs);
-                comparison.tiffin().add(ours);
-            }
-        }
-        return comparison;
+    Plan withWarmUp(int trials) {
+        return new Plan(scale, seconds, rounds, trials);
     }
 
-    private static Map<String, String> rounded(Map<String, Double> figures) {
-        Map<String, String> shown = new TreeMap<>();
-        figures.forEach((name, value) -> shown.put(name, Comparison.number(value)));
-        return shown;
+    /** Runs the sides in turn, so that a drift in the machine's speed reaches them all. The last is the one that is judged. */
+    void compare(String title, Side... sides) throws Exception {
+        Comparison comparison = new Comparison(title);
+        for (int round = -warmUp; round < rounds; round++) {
+            for (Side side : sides) {
+                Map<String, Double> figures = side.trial().run();
+                Map<String, String> shown = new TreeMap<>();
+                figures.forEach((name, value) -> shown.put(name, Comparison.number(value)));
+                System.err.printf("%s, %s: %s%n", round < 0 ? "warm-up" : "round", side.name(), shown);
+                if (round >= 0) {
+                    comparison.add(side.name(), figures);
+                }
+            }
+        }
+        comparison.print();
     }
 }

@@ -1,70 +1,86 @@
 package perf;
 
-import dev.tiffin.app.cli.Caller;
-import dev.tiffin.client.TiffinClient;
 import dev.tiffin.embedded.EmbeddedBroker;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A benchmark's folder, broker and processes, all on loopback. The broker runs in this JVM. Closing removes them all. */
 final class Rig implements AutoCloseable {
+    static final List<String> SERVER_CORE = List.of("taskset", "-c", "0");
+    static final List<String> CLIENT_CORE = List.of("taskset", "-c", "1");
+
     final Path folder;
     final Vertx vertx = Vertx.vertx();
+    final String nodeOptions;
 
-    private final EmbeddedBroker broker;
     private final Deque<Child> children = new ArrayDeque<>();
+    private @Nullable EmbeddedBroker broker;
 
-    Rig(String name) throws IOException {
-        folder = Files.createTempDirectory(Path.of("target"), "perf-" + name + "-")
+    Rig(String name, String nodeOptions) throws IOException {
+        this.folder = Files.createTempDirectory(Path.of("target"), "perf-" + name + "-")
                 .toAbsolutePath();
-        broker = new EmbeddedBroker(folder.resolve("kafka"), 0, Map.of());
-        broker.start();
+        this.nodeOptions = nodeOptions;
     }
 
+    /** Starts the broker when it is first wanted. */
     String bootstrap() {
+        if (broker == null) {
+            broker = new EmbeddedBroker(folder.resolve("kafka"), 0, Map.of());
+            broker.start();
+        }
         return broker.bootstrap();
     }
 
-    Child start(List<String> command) throws IOException {
-        return start(command, Map.of());
+    /** A node to be started, with a SQLite store and topics that go by its name. */
+    Setup node(String name) {
+        return new Setup(this, name);
     }
 
-    private Child start(List<String> command, Map<String, String> environment) throws IOException {
-        children.push(new Child(command, environment));
-        return children.peek();
+    Child start(List<String> prefix, String... command) throws IOException {
+        return start(Stream.concat(prefix.stream(), Stream.of(command)).toList(), Map.of());
     }
 
-    /** {@code tiffin serve} with a store and topics of its own, and handlers for so many queues. All else is default. */
-    Served serve(List<String> prefix, int queues) throws Exception {
-        String name = "node" + children.size();
-        List<String> command = new ArrayList<>(prefix);
-        command.addAll(List.of("./tiffin", "serve", "--port", "0", "--handlers", "target/perf.jar"));
-        Map.of(
-                        "kafka.clusters.main.bootstrap",
-                        bootstrap(),
-                        "kafka.prefix",
-                        name,
-                        "store.type",
-                        "sqlite",
-                        "store.sqlite.path",
-                        folder.resolve(name + ".db"))
-                .forEach((key, value) -> command.addAll(List.of("--set", key + "=" + value)));
-        Child node = start(command, Map.of(CountingHandlers.QUEUES, Integer.toString(queues)));
-        String url = node.awaitLine("Tiffin is ready at (\\S+)").group(1);
-        return new Served(
-                node,
-                url,
-                new Caller(url, null),
-                TiffinClient.builder(vertx, url).deadline(Duration.ofMinutes(1)).build());
+    Child start(List<String> command, Map<String, String> environment) throws IOException {
+        Child child = new Child(command, environment);
+        children.push(child);
+        return child;
+    }
+
+    /** One of these classes in a JVM of its own, with Tiffin's libraries. */
+    Child java(List<String> prefix, Class<?> main) throws IOException {
+        return start(
+                prefix,
+                jdk("java"),
+                "-Dlogback.configurationFile=dev/tiffin/logback.xml",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName());
+    }
+
+    /** The same with the libraries of perf/peers. The class goes by its name, since this JVM may lack what it needs. */
+    Child peer(String main) throws IOException {
+        return start(List.of(), jdk("java"), "-cp", "target/perf.jar:target/perf-peers/*", main);
+    }
+
+    /** Starts a DynamoDB server in memory, and returns its URL. */
+    String dynalite() throws Exception {
+        String script = """
+                const server = require('dynalite')({createTableMs: 0});
+                server.keepAliveTimeout = 60000;
+                server.listen(0, '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));
+                """;
+        return start(List.of("node", "-e", script), Map.of("NODE_PATH", "target/perf-node/node_modules"))
+                .awaitLine("http.*")
+                .group();
     }
 
     /** One of the JDK's programs. */
@@ -79,9 +95,11 @@ final class Rig implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        vertx.close().await();
         children.forEach(Child::close);
-        broker.close();
+        vertx.close().await();
+        if (broker != null) {
+            broker.close();
+        }
         PathUtils.deleteDirectory(folder);
     }
 }

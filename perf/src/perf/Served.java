@@ -3,18 +3,24 @@ package perf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.Task;
 import dev.tiffin.app.cli.Caller;
 import dev.tiffin.app.cli.Target;
 import dev.tiffin.client.TiffinClient;
 import dev.tiffin.wire.Json;
+import io.vertx.core.Future;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.time.Instant;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
-/** A node that is ready, and the two ways to call it. */
-record Served(Child process, String url, Caller http, TiffinClient client) {
+/** A node that is ready, its SQLite file, and the two ways to call it. */
+record Served(Child process, String url, Path database, Caller http, TiffinClient client) {
     JsonNode send(String method, String path, String json) {
         return http.send(method, new Target(path), Json.parse(json));
     }
@@ -35,18 +41,39 @@ record Served(Child process, String url, Caller http, TiffinClient client) {
         }
     }
 
-    /** Waits until the queue's tasks are all finished, and none as a dead letter. */
-    void awaitEmpty(String queue) throws InterruptedException {
-        Instant end = Instant.now().plusSeconds(60);
-        JsonNode stats = get("/v1/queues/" + queue).path("stats");
-        while (stats.path("backlog").asLong(-1) != 0 && Instant.now().isBefore(end)) {
-            Thread.sleep(200);
-            stats = get("/v1/queues/" + queue).path("stats");
+    /** Runs the load, and adds the share of its reads that came from this source. */
+    Map<String, Double> withShare(String source, Plan.Trial load) throws Exception {
+        String all = "tiffin_metadata_reads_total";
+        String some = all + ".*source=\"" + source + "\"";
+        double allBefore = metric(all);
+        double someBefore = metric(some);
+        Map<String, Double> figures = new HashMap<>(load.run());
+        double reads = metric(all) - allBefore;
+        Benchmark.check(reads > 0, "the node counted no reads in %s", all);
+        figures.put("Answered from the " + source + ", %", 100 * (metric(some) - someBefore) / reads);
+        return figures;
+    }
+
+    /** Submits so many tasks, with two batches on their way at a time. */
+    void submit(int total, IntFunction<Task<byte[]>> task) {
+        int batch = 1000;
+        Future<?> previous = Future.succeededFuture();
+        for (int first = 0; first < total; first += batch) {
+            Future<?> next = client.tasks()
+                    .submitAll(IntStream.range(first, Math.min(total, first + batch))
+                            .mapToObj(task)
+                            .toList());
+            previous.await();
+            previous = next;
         }
-        Benchmark.check(
-                stats.path("backlog").asLong(-1) == 0 && stats.path("dead").asLong(-1) == 0,
-                "%s is left with %s",
-                queue,
-                stats);
+        previous.await();
+    }
+
+    /** Waits until the queue's tasks are all finished, and none as a dead letter. */
+    void awaitEmpty(String queue) throws Exception {
+        String path = "/v1/queues/" + queue;
+        Benchmark.until(
+                queue + " is empty", () -> get(path).at("/stats/backlog").asLong(-1) == 0);
+        Benchmark.check(get(path).at("/stats/dead").asLong(-1) == 0, "%s has dead letters", queue);
     }
 }

@@ -1,46 +1,73 @@
 package perf;
 
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.stream.IntStream;
 
-/** Counts the tasks of one round, on either side. A payload holds its own number and the round's size. */
+/** Counts the tasks of one round, on any side. A payload holds its own number, the round's size and how long it waits. */
 final class Tally {
+    static final String LINE = "drained (\\S+) in (\\d+) (\\d+)";
+    static final String RATE = "Tasks a second";
+
     private static final int PAYLOAD_BYTES = 200;
 
+    private final Consumer<String> report;
     private long count;
     private long checksum;
     private long firstNanos;
+    private long mostNanos;
 
-    static byte[] payload(int number, int total, SplittableRandom random) {
-        byte[] payload = new byte[PAYLOAD_BYTES];
-        random.nextBytes(payload);
-        return ByteBuffer.wrap(payload).putInt(number).putInt(total).array();
+    /** {@code report} gets a line at each round's last task. */
+    Tally(Consumer<String> report) {
+        this.report = report;
     }
 
-    /** Prints a line at the round's last task, and then returns true. */
+    static byte[] payload(int number, int total, int waitMs) {
+        byte[] payload = new byte[PAYLOAD_BYTES];
+        new SplittableRandom(number).nextBytes(payload);
+        return ByteBuffer.wrap(payload)
+                .putInt(number)
+                .putInt(total)
+                .putInt(waitMs)
+                .array();
+    }
+
+    static int waitMs(byte[] payload) {
+        return ByteBuffer.wrap(payload).getInt(8);
+    }
+
+    /** Takes a task that has finished. True at the round's last. */
     synchronized boolean add(byte[] payload) {
         ByteBuffer fields = ByteBuffer.wrap(payload);
         if (count == 0) {
-            firstNanos = System.nanoTime();
+            firstNanos = System.nanoTime() - waitMs(payload) * 1_000_000L;
         }
         checksum += mixed(fields.getInt());
-        if (++count < fields.getInt()) {
+        int total = fields.getInt();
+        if (++count == total - total / 100) {
+            mostNanos = System.nanoTime() - firstNanos;
+        }
+        if (count < total) {
             return false;
         }
-        System.out.println("drained " + checksum + " in " + (System.nanoTime() - firstNanos));
+        report.accept("drained " + checksum + " in " + (System.nanoTime() - firstNanos) + " " + mostNanos);
         count = 0;
         checksum = 0;
         return true;
     }
 
-    /** Waits for the process's line, checks that each task came once, and returns the seconds from first to last. */
-    static double await(Child process, int total) throws Exception {
-        Matcher line = process.awaitLine("drained (\\S+) in (\\d+)");
+    /** Reads a line, and checks that each task came once. */
+    static Map<String, Double> figures(Matcher line, int total) {
         long expected = IntStream.range(0, total).mapToLong(Tally::mixed).sum();
         Benchmark.check(Long.parseLong(line.group(1)) == expected, "a task was lost or repeated");
-        return Long.parseLong(line.group(2)) / 1e9;
+        return Map.of(
+                RATE,
+                total * 1e9 / Long.parseLong(line.group(2)),
+                RATE + ", until 99% are done",
+                total * 0.99e9 / Long.parseLong(line.group(3)));
     }
 
     /** In a plain sum, two repeats could hide two losses. */

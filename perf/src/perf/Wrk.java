@@ -2,38 +2,48 @@ package perf;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.wire.Json;
-import java.util.List;
 import java.util.Map;
 
-/** Reads random customers as fast as a server answers, from a core of its own. */
-record Wrk(Rig rig, int seconds, int customers, int bodyBytes) {
+/** Calls a server as fast as it answers, from a core of its own. The mix is one that load.lua knows. */
+record Wrk(Rig rig, int seconds, int connections, String mix, int customers) {
+    static final String CPU = "CPU a request, microseconds";
+
+    Map<String, Double> run(Served node) throws Exception {
+        return run(node.url(), node.process());
+    }
+
     Map<String, Double> run(String url, Child server) throws Exception {
         double cpu = server.cpuMicros();
-        JsonNode run = Json.parse(rig.start(List.of(
-                        "taskset",
-                        "-c",
-                        "1",
+        JsonNode run = Json.parse(rig.start(
+                        Rig.CLIENT_CORE,
                         "wrk",
                         "-t1",
-                        "-c64",
+                        "-c" + connections,
                         "-d" + seconds,
                         "--timeout",
                         "10",
+                        "-H",
+                        "Authorization: Bearer " + Setup.TOKEN,
                         "-s",
-                        Rig.resource("reads.lua").toString(),
+                        Rig.resource("load.lua").toString(),
                         url,
                         "--",
-                        Integer.toString(customers)))
+                        mix,
+                        Integer.toString(customers),
+                        Customers.TEXT)
                 .awaitLine("^\\{.*")
                 .group());
         cpu = server.cpuMicros() - cpu;
         double requests = run.path("requests").asDouble();
         double micros = run.path("micros").asDouble();
         Benchmark.check(requests > 0 && run.path("errors").asInt() == 0, "%s had errors: %s", url, run);
-        Benchmark.check(run.path("bytes").asDouble() / requests > bodyBytes, "%s gave short replies: %s", url, run);
+        Benchmark.check(run.path("bytes").asDouble() / requests > 1000, "%s gave short replies: %s", url, run);
         return Map.of(
-                "Requests a second", requests / micros * 1e6,
-                "Server CPU a request, microseconds", cpu / requests,
-                "Server's core in use, %", 100 * cpu / micros);
+                "Requests a second",
+                requests / micros * 1e6,
+                CPU,
+                cpu / requests,
+                "CPU, % of a core",
+                100 * cpu / micros);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.app.bench.BenchCommand;
 import dev.tiffin.app.cli.DeadCommand;
 import dev.tiffin.app.cli.GetCommand;
 import dev.tiffin.app.cli.ImportCommand;
@@ -49,6 +50,7 @@ import picocli.CommandLine.ScopeType;
             ScaleCommand.class,
             TokenCommand.class,
             FallbackCommand.class,
+            BenchCommand.class,
         })
 public final class Main {
 

@@ -59,6 +59,11 @@ public final class Endpoint {
                 + Problems.quote(url.replaceFirst("//[^/]*@", "//...@")));
     }
 
+    /** Another node of the same fleet, with the same token. */
+    public Endpoint at(String url) {
+        return new Endpoint(url, token.get());
+    }
+
     /** The URL with no slash at its end. It may have a path, as behind a gateway. */
     public String url() {
         return uri.toString();

@@ -85,6 +85,10 @@ public final class Caller {
         return read(exchange(request.build()));
     }
 
+    public Endpoint node() {
+        return node;
+    }
+
     /** Gives the list's items in order, fetching pages until it ends or {@code limit} were given. True if more remain. */
     public boolean list(Target target, long limit, Consumer<JsonNode> each) {
         long given = 0;

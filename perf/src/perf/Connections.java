@@ -1,0 +1,77 @@
+package perf;
+
+import dev.tiffin.api.TaskType;
+import dev.tiffin.app.bench.BridgeWorker;
+import dev.tiffin.bus.Futures;
+import dev.tiffin.call.Endpoint;
+import io.vertx.core.http.WebSocketClient;
+import io.vertx.core.http.WebSocketClientOptions;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import perf.Plan.Side;
+
+/** A queue drained by 2,000 bridge workers, each on its own socket, beside one drained by 200. */
+final class Connections implements Benchmark {
+    private static final int CREDITS = 10;
+
+    /** Vert.x closes a client that nothing refers to. */
+    private final List<WebSocketClient> clients = new ArrayList<>();
+
+    @Override
+    public void run(Rig rig, Plan plan) throws Exception {
+        int total = plan.sized(50_000);
+        plan.compare(
+                "%,d no-op tasks over the bridge".formatted(total),
+                side(rig, plan.sized(200), total),
+                side(rig, plan.sized(2000), total));
+        clients.forEach(WebSocketClient::close);
+    }
+
+    private Side side(Rig rig, int workers, int total) throws Exception {
+        Served node = rig.node("workers" + workers).start();
+        TaskType<byte[]> type = PerfHandlers.type(0, 1);
+        Backlog backlog = new Backlog(rig, node, type, 8);
+        BlockingQueue<String> lines = new LinkedBlockingQueue<>();
+        Tally tally = new Tally(lines::add);
+        WebSocketClient sockets =
+                rig.vertx.createWebSocketClient(new WebSocketClientOptions().setMaxConnections(workers));
+        clients.add(sockets);
+        Endpoint endpoint = new Endpoint(node.url(), Setup.TOKEN);
+        Futures.inTurns(
+                        Collections.nCopies(workers, type.queue()),
+                        50,
+                        queue -> BridgeWorker.attach(
+                                        sockets,
+                                        rig.vertx,
+                                        endpoint,
+                                        queue,
+                                        CREDITS,
+                                        delivery -> tally.add(Base64.getDecoder()
+                                                .decode(delivery.path("payload_base64")
+                                                        .asText())))
+                                .map(queue))
+                .await();
+
+        return new Side("%,d workers".formatted(workers), () -> {
+            backlog.fill(total, number -> 0);
+            Map<String, Double> figures = backlog.drain(() -> {
+                Matcher line = Pattern.compile(Tally.LINE)
+                        .matcher(String.valueOf(lines.poll(Child.PATIENCE.toSeconds(), TimeUnit.SECONDS)));
+                Benchmark.check(line.find(), "the workers did not get every task");
+                return line;
+            });
+            int attached =
+                    node.get("/v1/queues/" + type.queue()).at("/stats/workers").asInt();
+            Benchmark.check(attached == workers, "%d of %d workers are attached", attached, workers);
+            return node.process().withMemory(figures);
+        });
+    }
+}

@@ -1,0 +1,70 @@
+package perf;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import perf.Plan.Side;
+
+/** Direct writes at three times the rate that a node on one core has just shown that it can take. */
+final class Overload implements Benchmark {
+    private static final String GOOD = "Writes answered in time, a second";
+    private static final int CALLERS_AT_THE_PEAK = 256;
+
+    @Override
+    public void run(Rig rig, Plan plan) throws Exception {
+        int cores = Runtime.getRuntime().availableProcessors();
+        Benchmark.check(cores >= 2, "the node and its callers need a core each");
+        Served node = rig.node("overload").pinned().start();
+        node.send("PUT", "/v1/namespaces/prefs", "{\"owner\": \"perf\", \"schema\": {\"type\": \"object\"}}");
+        Crowd crowd = new Crowd(rig.vertx, node.url(), plan.sized(100_000));
+        AtomicLong peak = new AtomicLong();
+        pin("1-" + (cores - 1));
+        try {
+            plan.compare(
+                    "Writes at three times capacity",
+                    new Side("At its peak", () -> {
+                        Map<String, Double> figures = figures(crowd.closed(CALLERS_AT_THE_PEAK, plan.seconds()), plan);
+                        peak.set(Math.max(1, requireNonNull(figures.get(GOOD)).longValue()));
+                        return figures;
+                    }),
+                    new Side("Overloaded", () -> {
+                        Crowd.Answers over = crowd.open(3 * peak.get(), plan.seconds());
+                        Crowd.Answers after = crowd.open((peak.get() + 1) / 2, plan.seconds());
+                        Map<String, Double> figures = figures(over, plan);
+                        figures.put("Refusal, median ms", Crowd.percentile(over.shed, 50));
+                        figures.put("Refusal, p99 ms", Crowd.percentile(over.shed, 99));
+                        figures.put("Neither answered in time nor refused, %", 100.0 * over.failed / over.all());
+                        figures.put(
+                                "Afterwards at half the peak, answered in time, %",
+                                100.0 * after.good.size() / after.all());
+                        return figures;
+                    }));
+        } finally {
+            pin("0-" + (cores - 1));
+        }
+    }
+
+    private static Map<String, Double> figures(Crowd.Answers answers, Plan plan) {
+        return new HashMap<>(Map.of(
+                GOOD,
+                (double) answers.goodWhileLoaded / plan.seconds(),
+                "Requests that reached the node, a second",
+                (double) (answers.all() - answers.unsent) / plan.seconds(),
+                "Answer, p99 ms",
+                Crowd.percentile(answers.good, 99)));
+    }
+
+    /** This process is the callers and the broker. */
+    private static void pin(String cores) throws Exception {
+        String self = Long.toString(ProcessHandle.current().pid());
+        Benchmark.check(
+                new ProcessBuilder("taskset", "-a", "-p", "-c", cores, self)
+                                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                                .start()
+                                .waitFor()
+                        == 0,
+                "taskset failed");
+    }
+}

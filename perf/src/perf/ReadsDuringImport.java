@@ -1,0 +1,63 @@
+package perf;
+
+import dev.tiffin.metadata.imports.core.ImportSettings;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import perf.Plan.Side;
+
+/** The latency of reads while a daily export of the same customers is imported at the default pace. */
+final class ReadsDuringImport implements Benchmark {
+    @Override
+    public void run(Rig rig, Plan plan) throws Exception {
+        Served node = rig.node("busy").start();
+        Customers customers = Customers.copied(node, plan.sized(100_000));
+        Child generator = rig.java(List.of(), OpenLoop.class);
+        int rate = Math.min(5000, plan.sized(5000));
+        Plan.Trial reads = () -> node.withShare(
+                "cache", () -> OpenLoop.run(generator, node.url(), rate, plan.seconds(), customers.count()));
+        // Enough rows that the import outlasts the reads.
+        int rows = ImportSettings.DEFAULT.limit() * (plan.seconds() + 2);
+
+        plan.compare(
+                "Reads at %,d a second".formatted(rate),
+                new Side("With no import", () -> {
+                    customers.checkAll();
+                    return reads.run();
+                }),
+                new Side("During an import", () -> {
+                    CompletableFuture<Export.Job> job = CompletableFuture.supplyAsync(export(customers, rows)::send);
+                    double before = imported(node);
+                    Benchmark.until("the import runs", () -> job.isCompletedExceptionally() || imported(node) > before);
+                    double first = imported(node);
+                    long start = System.nanoTime();
+                    Map<String, Double> figures = new HashMap<>(reads.run());
+                    double last = imported(node);
+                    figures.put("Rows imported a second", (last - first) / (System.nanoTime() - start) * 1e9);
+                    Benchmark.check(last - before < rows, "the import ended before the reads did");
+                    job.join().await();
+                    return figures;
+                }));
+    }
+
+    /** Every tenth row changes its document. */
+    private static Export export(Customers customers, int rows) {
+        long day = System.currentTimeMillis();
+        IntFunction<String> id = row -> Customers.id(1 + row % customers.count());
+        return new Export(
+                customers.node(),
+                "prefs",
+                rows,
+                id,
+                row -> row % 10 == 0
+                        ? Customers.document(id.apply(row)).put("day", day)
+                        : Customers.document(id.apply(row)));
+    }
+
+    private static double imported(Served node) throws IOException {
+        return node.metric("tiffin_import_rows_total");
+    }
+}

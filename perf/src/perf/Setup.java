@@ -1,0 +1,102 @@
+package perf;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tiffin.app.cli.Caller;
+import dev.tiffin.client.TiffinClient;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** How a node is started: as {@code tiffin serve}, with one token, and otherwise with its defaults. */
+final class Setup {
+    /** It is new in every run, so no other user of the machine knows it. */
+    static final String TOKEN = UUID.randomUUID().toString();
+
+    private final Rig rig;
+    private final Path database;
+    private final Map<String, String> settings = new TreeMap<>();
+    private final Map<String, String> environment = new HashMap<>();
+    private List<String> prefix = List.of();
+
+    Setup(Rig rig, String name) {
+        this.rig = rig;
+        this.database = rig.folder.resolve(name + ".db");
+        settings.putAll(Map.of(
+                "kafka.clusters.main.bootstrap",
+                rig.bootstrap(),
+                "kafka.prefix",
+                name,
+                "store.type",
+                "sqlite",
+                "store.sqlite.path",
+                database.toString()));
+        environment.put("JAVA_OPTS", rig.nodeOptions);
+        environment.put(PerfHandlers.NAMES, "0");
+    }
+
+    Setup pinned() {
+        prefix = Rig.SERVER_CORE;
+        return this;
+    }
+
+    /** Handlers for so many task names, shared out among so many queues. */
+    Setup handling(int names, int queues) {
+        environment.putAll(
+                Map.of(PerfHandlers.NAMES, Integer.toString(names), PerfHandlers.QUEUES, Integer.toString(queues)));
+        return this;
+    }
+
+    Setup timing() {
+        environment.put(PerfHandlers.TIMING, "true");
+        return this;
+    }
+
+    Setup heap(String most) {
+        environment.put("JAVA_OPTS", "-Xmx" + most + " " + rig.nodeOptions);
+        return this;
+    }
+
+    Setup onDynalite(String endpoint) {
+        settings.remove("store.sqlite.path");
+        settings.putAll(Map.of(
+                "store.type", "dynamodb",
+                "store.dynamodb.endpoint", endpoint,
+                "store.dynamodb.region", "eu-west-1",
+                "store.dynamodb.create_tables", "true"));
+        return this;
+    }
+
+    Setup set(String key, String value) {
+        settings.put(key, value);
+        return this;
+    }
+
+    /** It may be called again once the node has stopped. */
+    Served start() throws Exception {
+        String digest =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(TOKEN.getBytes(UTF_8)));
+        settings.put("auth.tokens", "[{\"name\": \"perf\", \"sha256\": \"" + digest + "\", \"scopes\": [\"admin\"]}]");
+        List<String> command = new ArrayList<>(prefix);
+        command.addAll(List.of("./tiffin", "serve", "--port", "0", "--handlers", "target/perf.jar"));
+        settings.forEach((key, value) -> command.addAll(List.of("--set", key + "=" + value)));
+        Child node = rig.start(command, environment);
+        String url = node.awaitLine("Tiffin is ready at (\\S+)").group(1);
+        return new Served(
+                node,
+                url,
+                database,
+                new Caller(url, TOKEN),
+                TiffinClient.builder(rig.vertx, url)
+                        .token(TOKEN)
+                        .deadline(Duration.ofMinutes(1))
+                        .build());
+    }
+}

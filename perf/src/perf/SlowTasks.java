@@ -1,0 +1,18 @@
+package perf;
+
+import perf.Plan.Side;
+
+/** What a few slow tasks cost the others. */
+final class SlowTasks implements Benchmark {
+    @Override
+    public void run(Rig rig, Plan plan) throws Exception {
+        int total = plan.sized(300_000);
+        Backlog backlog = new Backlog(rig, rig.node("slow").handling(1, 1).start(), PerfHandlers.type(0, 1), 8);
+        plan.compare(
+                "%,d tasks that wait 10 ms".formatted(total),
+                new Side("None is slow", () -> backlog.fillAndDrain(total, number -> 10)),
+                new Side(
+                        "0.1% wait 1 s",
+                        () -> backlog.fillAndDrain(total, number -> number % 1000 == 500 ? 1000 : 10)));
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tiffin.app.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The folder of runs. Each has a JSON file and a page, named by its start. */
+record Archive(Path folder) {
+    private static final DateTimeFormatter NAME =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'").withZone(ZoneOffset.UTC);
+    private static final int KEPT_IN_VIEW = 60;
+
+    /** The latest runs of this load, oldest first. It makes the folder, so that a bad one fails before any load. */
+    List<Result> like(Result.Load load) {
+        try (Stream<Path> files = Files.list(Files.createDirectories(folder))) {
+            if (!Files.isWritable(folder)) {
+                throw new IOException("it is not writable");
+            }
+            return files.filter(file -> file.getFileName().toString().matches("\\d{8}T[\\d.]{10}Z\\.json"))
+                    .sorted(Comparator.reverseOrder())
+                    .map(Archive::read)
+                    .filter(run -> run.load().equals(load))
+                    .limit(KEPT_IN_VIEW)
+                    .sorted(Comparator.comparing(Result::started))
+                    .toList();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private static Result read(Path file) {
+        try {
+            JsonNode json = Json.MAPPER.readTree(file.toFile());
+            if (json.path("format").asInt() != Result.FORMAT
+                    || !Stream.of("started", "load", "calls", "faults").allMatch(json::hasNonNull)) {
+                throw new IOException("it is not a run in format " + Result.FORMAT);
+            }
+            return Json.MAPPER.treeToValue(json, Result.class);
+        } catch (IOException e) {
+            throw Problems.malformed("cannot read the earlier run " + file + ": " + Json.describe(e));
+        }
+    }
+
+    /** Returns the page's path. The JSON appears whole or not at all, since a torn file would stop later runs. */
+    Path add(Result result, String page) {
+        String name = NAME.format(result.started());
+        try {
+            Path part = Files.write(folder.resolve(name + ".part"), Json.bytes(result));
+            Files.move(part, folder.resolve(name + ".json"), StandardCopyOption.ATOMIC_MOVE);
+            return Files.writeString(folder.resolve(name + ".html"), page);
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private TiffinException unusable(IOException cause) {
+        return Problems.unavailable("cannot keep runs in " + folder + ": " + Problems.describe(cause), cause);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.tiffin.app.bench;
+
+import dev.tiffin.app.cli.Caller;
+import dev.tiffin.app.cli.Remote;
+import dev.tiffin.app.cli.Terminal;
+import dev.tiffin.call.Endpoint;
+import dev.tiffin.wire.Durations;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "bench",
+        description =
+                "Load a deployment for a bounded time, and compare it with earlier runs. Exits with 3 if it got worse.",
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin bench",
+            "  tiffin bench --url https://tiffin.example.com --rate 2000 --duration 5m --out reports"
+        })
+public final class BenchCommand implements Callable<Integer> {
+    private static final int WORSE = 3;
+
+    @Mixin
+    private Remote remote;
+
+    @Option(names = "--worker-url", paramLabel = "URL", description = "A node with the worker role. Default: --url.")
+    private @Nullable String workerUrl;
+
+    @Option(names = "--duration", paramLabel = "TIME", description = "The time that counts, up to 1h. Default: 60s.")
+    private String duration = "60s";
+
+    @Option(names = "--warm-up", paramLabel = "TIME", description = "The load that comes first. Default: 10s.")
+    private String warmUp = "10s";
+
+    @Option(names = "--rate", paramLabel = "N", description = "Calls a second, from 100 to 10000. Default: 500.")
+    private int rate = 500;
+
+    @Option(names = "--customers", paramLabel = "N", description = "Customers to write and read. Default: 1000.")
+    private int customers = 1000;
+
+    @Option(names = "--name", paramLabel = "NAME", description = "Its own namespace and queue. Default: bench.")
+    private String name = "bench";
+
+    @Option(names = "--out", paramLabel = "DIR", description = "Where this and earlier runs are kept. Default: bench.")
+    private Path out = Path.of("bench");
+
+    @Spec
+    private CommandSpec command;
+
+    @Override
+    public Integer call() {
+        Caller caller = remote.caller();
+        Endpoint node = caller.node();
+        Endpoint workerNode = workerNode(node);
+        Result.Load load = load(node);
+        Duration warm = time("--warm-up", warmUp, Duration.ZERO);
+        PrintWriter console = command.commandLine().getOut();
+        Archive archive = new Archive(out);
+        List<Result> earlier = archive.like(load);
+
+        Result result = new Session(caller, workerNode, remote.caCert(), load).run(warm);
+        Verdict verdict = new Verdict(earlier);
+        result = result.judged(verdict.faults(result));
+
+        console.printf("%-10s %8s %7s %9s %9s%n", "CALL", "COUNT", "FAILED", "P50 MS", "P99 MS");
+        result.calls()
+                .forEach((call, figures) -> console.printf(
+                        Locale.ROOT,
+                        "%-10s %8d %7d %9.2f %9.2f%n",
+                        call,
+                        figures.count(),
+                        figures.failed(),
+                        figures.whole().p50Ms(),
+                        figures.whole().p99Ms()));
+        result.faults().forEach(fault -> console.println(Terminal.plain(fault)));
+        console.println(verdict.summary(result));
+        console.println("Report: " + archive.add(result, HtmlReport.of(result, verdict)));
+        console.flush();
+        return result.faults().isEmpty() ? 0 : WORSE;
+    }
+
+    private Endpoint workerNode(Endpoint node) {
+        try {
+            return workerUrl == null ? node : node.at(workerUrl);
+        } catch (IllegalArgumentException e) {
+            throw misuse("--worker-url: " + e.getMessage());
+        }
+    }
+
+    private Result.Load load(Endpoint node) {
+        if (rate < 100 || rate > 10_000) {
+            throw misuse("--rate must be from 100 to 10000");
+        }
+        if (customers < 1 || customers > 1_000_000) {
+            throw misuse("--customers must be from 1 to 1000000");
+        }
+        return new Result.Load(node.url(), name, rate, customers, time("--duration", duration, Duration.ofSeconds(1)));
+    }
+
+    private Duration time(String option, String text, Duration least) {
+        Duration time;
+        try {
+            time = Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw misuse(option + " " + e.getMessage());
+        }
+        if (time.compareTo(least) < 0 || time.compareTo(Duration.ofHours(1)) > 0) {
+            throw misuse(option + " must be from " + Durations.format(least) + " to 1h");
+        }
+        return time;
+    }
+
+    private ParameterException misuse(String complaint) {
+        return new ParameterException(command.commandLine(), complaint);
+    }
+}
