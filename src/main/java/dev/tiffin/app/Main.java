@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.app.bench.BenchCommand;
 import dev.tiffin.app.cli.DeadCommand;
+import dev.tiffin.app.cli.FleetCommand;
 import dev.tiffin.app.cli.GetCommand;
 import dev.tiffin.app.cli.ImportCommand;
+import dev.tiffin.app.cli.ImportsCommand;
 import dev.tiffin.app.cli.NamespaceCommand;
 import dev.tiffin.app.cli.QueueCommand;
+import dev.tiffin.app.cli.RouteCommand;
 import dev.tiffin.app.cli.ScaleCommand;
 import dev.tiffin.app.cli.ScheduleCommand;
 import dev.tiffin.app.cli.SubmitCommand;
@@ -41,12 +44,15 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             NamespaceCommand.class,
             ImportCommand.class,
+            ImportsCommand.class,
             GetCommand.class,
             QueueCommand.class,
             SubmitCommand.class,
             TaskCommand.class,
             DeadCommand.class,
             ScheduleCommand.class,
+            RouteCommand.class,
+            FleetCommand.class,
             ScaleCommand.class,
             TokenCommand.class,
             FallbackCommand.class,

@@ -3,6 +3,7 @@ package dev.tiffin.app.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "dead",
-        description = "List, redrive and discard a queue's dead letters.",
+        description = "List, inspect, redrive and discard a queue's dead letters.",
         footer = {
             "",
             "Examples:",
@@ -49,26 +50,58 @@ public final class DeadCommand {
         }
     }
 
-    @Command(name = "list", description = "List dead letters with their errors. --json adds their payloads.")
+    @Command(
+            name = "list",
+            description = "List dead letters with their errors. --json adds their payloads.",
+            footer = {"", "Example:", "  tiffin dead list orders --name send-receipt"})
     void list(
             @Mixin OnQueue queue,
             @Option(names = "--name", paramLabel = "NAME", description = "Only the tasks with this name.") @Nullable
                     String name,
             @Option(names = "--limit", paramLabel = "N", defaultValue = "100", description = "Default: 100.") int limit,
             @Mixin Shell shell) {
-        if (limit < 1) {
-            throw shell.misuse("--limit must be at least 1");
-        }
         Target target = queue.target("/dead").with("name", name);
         shell.list(target, limit, "There are no dead letters.", "id", "name", "key", "attempts", "error");
     }
 
-    @Command(name = "redrive", description = "Run dead letters again, from attempt 1.")
+    @Command(
+            name = "get",
+            description = "Show a dead letter whole. An id that died more than once has several.",
+            footer = {"", "Example:", "  tiffin dead get orders order-1001"})
+    void get(
+            @Mixin OnQueue queue,
+            @Parameters(index = "1", paramLabel = "ID", description = "An id from 'dead list'.") String id,
+            @Mixin Shell shell) {
+        List<JsonNode> letters = new ArrayList<>();
+        shell.node().list(queue.target("/dead"), Long.MAX_VALUE, letter -> {
+            if (letter.path("id").asText().equals(id)) {
+                letters.add(letter);
+            }
+        });
+        if (letters.isEmpty()) {
+            throw Problems.unknown("queue " + queue.name + " has no dead letter " + Problems.quote(id));
+        }
+        shell.items(
+                letters,
+                "",
+                out -> letters.forEach(letter -> {
+                    Table.fields(letter).print(out);
+                    out.println();
+                }));
+    }
+
+    @Command(
+            name = "redrive",
+            description = "Run dead letters again, from attempt 1.",
+            footer = {"", "Example:", "  tiffin dead redrive orders --all"})
     void redrive(@Mixin Choice choice, @Mixin Shell shell) {
         act(choice.queue.target("/dead/redrive"), choice, "Redrove", shell);
     }
 
-    @Command(name = "discard", description = "Delete dead letters for good.")
+    @Command(
+            name = "discard",
+            description = "Delete dead letters for good.",
+            footer = {"", "Example:", "  tiffin dead discard orders order-1001 order-1002"})
     void discard(@Mixin Choice choice, @Mixin Shell shell) {
         act(choice.queue.target("/dead/discard"), choice, "Discarded", shell);
     }

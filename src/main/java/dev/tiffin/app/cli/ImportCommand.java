@@ -29,6 +29,12 @@ import picocli.CommandLine.Spec;
         description = {
             "Imports customers' documents from CSV, JSON or NDJSON, gzipped or not.",
             "Exits with 0 only if no row was rejected."
+        },
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin import export.csv.gz --namespace prefs --dry-run",
+            "  tiffin import export.csv.gz --namespace prefs --job nightly --json"
         })
 public final class ImportCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "The file, or - for standard input.")
@@ -73,7 +79,7 @@ public final class ImportCommand implements Callable<Integer> {
     private String retryFor;
 
     @Mixin
-    private Remote remote;
+    private Shell shell;
 
     @Spec
     private CommandSpec spec;
@@ -91,7 +97,7 @@ public final class ImportCommand implements Callable<Integer> {
                 ? Job.newId(Instant.now(), ThreadLocalRandom.current().nextInt())
                 : Names.check("job", job);
         ImportCalls calls = new ImportCalls(
-                remote.caller(), name, given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err);
+                shell.node(), name, given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err);
         ImportFile.requireReadable(path);
         if (rejects != null) {
             ImportRejects.requireWritable(rejects, path);
@@ -106,8 +112,7 @@ public final class ImportCommand implements Callable<Integer> {
         }
         Instant dated = time.orElseGet(() -> Admission.notFuture(
                 "the file's modification time, which --as-of replaces,", file.modified(), Instant.now()));
-        ImportRun run = new ImportRun(
-                calls, file, summary.rows(), batchRows, spec.commandLine().getOut());
+        ImportRun run = new ImportRun(calls, file, summary.rows(), batchRows, shell);
         Target target = Target.of("/v1/imports").with("as_of", dated);
         return (dryRun ? run.check(target, rejects) : run.write(target, rejects)) ? 0 : 1;
     }

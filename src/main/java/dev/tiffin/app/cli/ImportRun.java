@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The import, or the dry run, of a file that has been read through once. Each returns whether every row passed. */
-record ImportRun(ImportCalls calls, ImportFile file, long rows, int batchRows, PrintWriter out) {
+record ImportRun(ImportCalls calls, ImportFile file, long rows, int batchRows, Shell shell) {
     private static final long STALLED = TimeUnit.SECONDS.toNanos(30);
 
     boolean write(Target target, @Nullable Path rejects) {
@@ -27,12 +27,14 @@ record ImportRun(ImportCalls calls, ImportFile file, long rows, int batchRows, P
         JsonNode report = awaitEnd(calls.finish(rows));
         boolean done = report.path("state").asText().equals("done");
         boolean clean = report.path("rejected").asLong() == 0;
-        out.println("Import " + calls.job() + (done ? " is done: " : " was cancelled: ")
-                + Stream.of("rows", "written", "unchanged", "stale", "rejected", "skipped")
-                        .filter(count -> !done || !count.equals("skipped"))
-                        .map(count -> report.path(count) + " " + count)
-                        .collect(Collectors.joining(", "))
-                + ".");
+        shell.say(
+                report,
+                "Import " + calls.job() + (done ? " is done: " : " was cancelled: ")
+                        + Stream.of("rows", "written", "unchanged", "stale", "rejected", "skipped")
+                                .filter(count -> !done || !count.equals("skipped"))
+                                .map(count -> report.path(count) + " " + count)
+                                .collect(Collectors.joining(", "))
+                        + ".");
         if (report.path("stale").asLong() > 0) {
             calls.err()
                     .println("A stale row lost to a later row, write or delete. Rows are dated by --as-of, "
@@ -63,8 +65,10 @@ record ImportRun(ImportCalls calls, ImportFile file, long rows, int batchRows, P
                     throw new IOException("cannot write " + answers);
                 }
             }
-            out.println("Dry run: " + rows + " rows, " + (rows - rejected.get()) + " valid, " + rejected
-                    + " rejected. Nothing was written.");
+            shell.say(
+                    Json.object().put("rows", rows).put("rejected", rejected.get()),
+                    "Dry run: " + rows + " rows, " + (rows - rejected.get()) + " valid, " + rejected
+                            + " rejected. Nothing was written.");
             try (Stream<String> lines = Files.lines(answers)) {
                 new ImportRejects(lines.map(Json::parse).iterator(), calls.err()).write(file, rejects);
             }

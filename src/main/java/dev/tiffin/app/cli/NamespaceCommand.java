@@ -56,6 +56,9 @@ public final class NamespaceCommand {
         @Option(names = "--force", description = "Take a schema that could refuse stored documents.")
         private boolean force;
 
+        @Option(names = "--dry-run", description = "Check the definition, and change nothing.")
+        private boolean dryRun;
+
         @Mixin
         private Shell shell;
 
@@ -75,22 +78,41 @@ public final class NamespaceCommand {
                         .put("name", parts[1]);
             }
             body.set("schema", Inputs.json(schema));
-            JsonNode reply = shell.node().send("PUT", Target.of(ONE, name).flag("force", force), body);
-            shell.say(reply, "Namespace " + name + " is at version " + reply.path("version") + ".");
+            JsonNode reply = shell.node()
+                    .send("PUT", Target.of(ONE, name).flag("force", force).flag("dry_run", dryRun), body);
+            shell.say(
+                    reply,
+                    "Namespace " + name + (dryRun ? " would be" : " is") + " at version " + reply.path("version")
+                            + ".");
         }
     }
 
-    @Command(name = "get", description = "Show a namespace and its schema.")
-    void get(@Parameters(paramLabel = "NS", description = "The namespace.") String name, @Mixin Shell shell) {
-        shell.describe(Target.of(ONE, name));
+    @Command(
+            name = "get",
+            description = "Show a namespace and its schema.",
+            footer = {"", "Example:", "  tiffin namespace get prefs --schema-version 1"})
+    void get(
+            @Parameters(paramLabel = "NS", description = "The namespace.") String name,
+            @Option(names = "--schema-version", paramLabel = "N", description = "Show only this version's schema.")
+                    @Nullable
+                    Integer version,
+            @Mixin Shell shell) {
+        shell.describe(
+                version == null ? Target.of(ONE, name) : Target.of(ONE + "/versions/*", name, version.toString()));
     }
 
-    @Command(name = "list", description = "List the namespaces.")
+    @Command(
+            name = "list",
+            description = "List the namespaces.",
+            footer = {"", "Example:", "  tiffin namespace list --json"})
     void list(@Mixin Shell shell) {
         shell.list(Target.of("/v1/namespaces"), "There are no namespaces.", "name", "owner", "version", "ttl", "state");
     }
 
-    @Command(name = "delete", description = "Delete a namespace and every document in it.")
+    @Command(
+            name = "delete",
+            description = "Delete a namespace and every document in it.",
+            footer = {"", "Example:", "  tiffin namespace delete prefs"})
     void delete(@Parameters(paramLabel = "NS", description = "The namespace.") String name, @Mixin Shell shell) {
         shell.say(
                 shell.node().send("DELETE", Target.of(ONE, name), null),

@@ -1,13 +1,17 @@
 package dev.tiffin.app.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.wire.Json;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "queue",
@@ -66,26 +70,30 @@ public final class QueueCommand {
         shell.say(shell.node().send("PATCH", target, patch), "Queue " + queue.name + " is changed.");
     }
 
-    @Command(name = "get", description = "Show a queue's settings and its backlog.")
+    @Command(
+            name = "get",
+            description = "Show a queue's settings and its backlog.",
+            footer = {"", "Example:", "  tiffin queue get orders"})
     void get(@Mixin OnQueue queue, @Mixin Shell shell) {
         shell.describe(queue.target());
     }
 
-    @Command(name = "list", description = "List the queues.")
-    void list(@Mixin Shell shell) {
-        shell.list(
-                Target.of("/v1/queues"),
-                "There are no queues.",
-                "name",
-                "owner",
-                "paused",
-                "stats/backlog",
-                "stats/in_flight",
-                "stats/dead",
-                "stats/workers");
+    @Command(
+            name = "list",
+            description = "List the queues.",
+            footer = {"", "Example:", "  tiffin queue list --json"})
+    void list(
+            @Option(names = "--system", description = "Tiffin's own queues too.") boolean system, @Mixin Shell shell) {
+        List<JsonNode> queues = new ArrayList<>();
+        shell.node().list(Target.of("/v1/queues").flag("system", system), Long.MAX_VALUE, queues::add);
+        Table table = Table.of(queues.stream().map(QueueRow::of).toList(), QueueRow.COLUMNS);
+        shell.items(queues, "There are no queues.", table::print);
     }
 
-    @Command(name = "delete", description = "Delete a queue.")
+    @Command(
+            name = "delete",
+            description = "Delete a queue.",
+            footer = {"", "Example:", "  tiffin queue delete orders"})
     void delete(
             @Mixin OnQueue queue,
             @Option(names = "--force", description = "Even if it holds work, which is then lost.") boolean force,
@@ -95,7 +103,10 @@ public final class QueueCommand {
                 "Queue " + queue.name + " is deleted.");
     }
 
-    @Command(name = "pause", description = "Start no more tasks. Submits are still taken.")
+    @Command(
+            name = "pause",
+            description = "Start no more tasks. Submits are still taken.",
+            footer = {"", "Example:", "  tiffin queue pause orders --name send-receipt"})
     void pause(
             @Mixin OnQueue queue,
             @Option(names = "--name", paramLabel = "NAME", description = ONE_NAME) @Nullable String name,
@@ -103,7 +114,10 @@ public final class QueueCommand {
         setPaused(queue, name, true, shell);
     }
 
-    @Command(name = "resume", description = "Undo a pause.")
+    @Command(
+            name = "resume",
+            description = "Undo a pause.",
+            footer = {"", "Example:", "  tiffin queue resume orders"})
     void resume(
             @Mixin OnQueue queue,
             @Option(names = "--name", paramLabel = "NAME", description = ONE_NAME) @Nullable String name,
@@ -117,6 +131,28 @@ public final class QueueCommand {
         String subject = name == null ? "Queue " + queue.name : "Task " + name + " in queue " + queue.name;
         shell.say(
                 shell.node().send("PATCH", queue.target(), patch), subject + (paused ? " is paused." : " is resumed."));
+    }
+
+    @Command(
+            name = "limit",
+            description = "Limit the rate of one task name, or with no rate, lift its limit.",
+            footer = {"", "Example:", "  tiffin queue limit orders send-receipt 20"})
+    void limit(
+            @Mixin OnQueue queue,
+            @Parameters(index = "1", paramLabel = "NAME", description = "The tasks' name.") String name,
+            @Parameters(
+                            index = "2",
+                            arity = "0..1",
+                            paramLabel = "RATE",
+                            description = "Tasks a second, for the fleet.")
+                    @Nullable
+                    BigDecimal rate,
+            @Mixin Shell shell) {
+        ObjectNode patch = Json.object();
+        patch.putObject("names").putObject(name).put("rate_limit", rate);
+        shell.say(
+                shell.node().send("PATCH", queue.target(), patch),
+                "Task " + name + (rate == null ? " has no limit." : " is limited to " + rate + " a second."));
     }
 
     @Command(
@@ -138,17 +174,26 @@ public final class QueueCommand {
                         + " are cancelled.");
     }
 
-    @Command(name = "running", description = "List the oldest running tasks, across the fleet.")
+    @Command(
+            name = "running",
+            description = "List the oldest running tasks, across the fleet.",
+            footer = {"", "Example:", "  tiffin queue running orders"})
     void running(@Mixin OnQueue queue, @Mixin Shell shell) {
         shell.list(queue.target("/running"), "No task is running.");
     }
 
-    @Command(name = "workers", description = "List the attached workers, across the fleet.")
+    @Command(
+            name = "workers",
+            description = "List the attached workers, across the fleet.",
+            footer = {"", "Example:", "  tiffin queue workers orders"})
     void workers(@Mixin OnQueue queue, @Mixin Shell shell) {
         shell.list(queue.target("/workers"), "No worker is attached.");
     }
 
-    @Command(name = "partitions", description = "List the partitions, with their nodes and lag.")
+    @Command(
+            name = "partitions",
+            description = "List the partitions, with their nodes and lag.",
+            footer = {"", "Example:", "  tiffin queue partitions orders"})
     void partitions(@Mixin OnQueue queue, @Mixin Shell shell) {
         shell.list(queue.target("/partitions"), "There are no partitions.");
     }

@@ -60,17 +60,35 @@ public final class ScheduleCommand {
         }
     }
 
-    @Command(name = "get", description = "Show a schedule.")
+    @Command(
+            name = "get",
+            description = "Show a schedule.",
+            footer = {"", "Example:", "  tiffin schedule get nightly"})
     void get(@Parameters(paramLabel = "SCHEDULE", description = "The schedule.") String name, @Mixin Shell shell) {
         shell.describe(Target.of(ONE, name));
     }
 
-    @Command(name = "list", description = "List the schedules.")
+    @Command(
+            name = "list",
+            description = "List the schedules.",
+            footer = {"", "Example:", "  tiffin schedule list --json"})
     void list(@Mixin Shell shell) {
-        shell.list(Target.of("/v1/schedules"), "There are no schedules.", "name", "cron", "timezone", "queue", "task");
+        shell.list(
+                Target.of("/v1/schedules"),
+                "There are no schedules.",
+                "name",
+                "cron",
+                "timezone",
+                "queue",
+                "next_at",
+                "error",
+                "task");
     }
 
-    @Command(name = "delete", description = "Delete a schedule. The tasks that it has submitted still run.")
+    @Command(
+            name = "delete",
+            description = "Delete a schedule. The tasks that it has submitted still run.",
+            footer = {"", "Example:", "  tiffin schedule delete nightly"})
     void delete(@Parameters(paramLabel = "SCHEDULE", description = "The schedule.") String name, @Mixin Shell shell) {
         shell.say(shell.node().send("DELETE", Target.of(ONE, name), null), "Schedule " + name + " is deleted.");
     }

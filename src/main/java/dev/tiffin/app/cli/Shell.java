@@ -53,20 +53,31 @@ final class Shell {
     }
 
     void list(Target target, long limit, String whenEmpty, String... columns) {
+        if (limit < 1) {
+            throw misuse("--limit must be at least 1");
+        }
         List<JsonNode> items = new ArrayList<>();
         boolean more = node().list(target, limit, items::add);
+        items(items, whenEmpty, columns);
+        if (more) {
+            note("these are the first " + limit + "; raise --limit to see more");
+        }
+    }
+
+    void items(List<JsonNode> items, String whenEmpty, String... columns) {
         Set<String> shown = new LinkedHashSet<>(List.of(columns));
         if (shown.isEmpty()) {
             items.forEach(item -> item.fieldNames().forEachRemaining(shown::add));
         }
+        items(items, whenEmpty, Table.of(items, List.copyOf(shown))::print);
+    }
+
+    void items(List<JsonNode> items, String whenEmpty, Consumer<PrintWriter> forPeople) {
         JsonNode reply = Json.object().set("items", Json.array().addAll(items));
         if (items.isEmpty()) {
             say(reply, whenEmpty);
         } else {
-            show(reply, Table.of(items, List.copyOf(shown))::print);
-        }
-        if (more) {
-            note("these are the first " + limit + "; raise --limit to see more");
+            show(reply, forPeople);
         }
     }
 

@@ -12,7 +12,10 @@ import picocli.CommandLine.Parameters;
 public final class TaskCommand {
     private static final String ID = "The id that its submit returned.";
 
-    @Command(name = "get", description = "Show a task's state and result. Its queue must track tasks.")
+    @Command(
+            name = "get",
+            description = "Show a task's state and result. Its queue must track tasks.",
+            footer = {"", "Example:", "  tiffin task get orders order-1001"})
     void get(
             @Mixin OnQueue queue,
             @Parameters(index = "1", paramLabel = "ID", description = ID) String id,
@@ -20,7 +23,10 @@ public final class TaskCommand {
         shell.describe(queue.target("/tasks/*", id));
     }
 
-    @Command(name = "cancel", description = "Cancel a task, and tell its worker to stop. Its queue must track tasks.")
+    @Command(
+            name = "cancel",
+            description = "Cancel a task, and tell its worker to stop. Its queue must track tasks.",
+            footer = {"", "Example:", "  tiffin task cancel orders order-1001"})
     void cancel(
             @Mixin OnQueue queue,
             @Parameters(index = "1", paramLabel = "ID", description = ID) String id,
@@ -29,7 +35,10 @@ public final class TaskCommand {
         shell.say(reply, "Task " + id + " is " + reply.path("state").asText("cancelled") + ".");
     }
 
-    @Command(name = "fail", description = "Make a stuck task a dead letter, which frees its key.")
+    @Command(
+            name = "fail",
+            description = "Make a stuck task a dead letter, which frees its key.",
+            footer = {"", "Example:", "  tiffin task fail orders order-1001"})
     void fail(
             @Mixin OnQueue queue,
             @Parameters(index = "1", paramLabel = "ID", description = "An id from 'queue running'.") String id,

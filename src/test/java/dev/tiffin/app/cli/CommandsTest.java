@@ -83,7 +83,7 @@ class CommandsTest {
         assertThat(queue.path("backoff")).hasToString("{\"min\":\"1s\",\"max\":\"9s\"}");
         assertThat(queue.hasNonNull("rate_limit")).isFalse();
         assertThat(queue.at("/names/slow/paused").asBoolean()).isTrue();
-        assertThat(tiffin("queue list").ok()).containsPattern("tuned +ops +false +0 +0 +0 +0\n");
+        assertThat(tiffin("queue list").ok()).containsPattern("tuned +ops +partly paused +0 +- +0 +0 +0\n");
         assertThat(tiffin("queue partitions tuned").ok()).hasLineCount(3);
         tiffin("queue set tuned --timeout soon").fails(1, "must be a duration");
         tiffin("submit tuned slow --wait 1s").fails(1, "nothing was submitted");

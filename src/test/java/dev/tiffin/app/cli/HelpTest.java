@@ -19,17 +19,31 @@ class HelpTest {
     private static final Pattern WORD = Pattern.compile("'([^']*)'|(\\S+)");
 
     @ParameterizedTest
-    @ValueSource(strings = {"get", "submit", "namespace", "queue", "dead", "task", "schedule", "token", "scale"})
+    @ValueSource(
+            strings = {
+                "get",
+                "import",
+                "imports",
+                "route",
+                "fleet",
+                "submit",
+                "namespace",
+                "queue",
+                "dead",
+                "task",
+                "schedule",
+                "token",
+                "scale"
+            })
     void aCommandsHelpHasExamplesThatParse(String name) {
         CommandLine command = Main.commandLine().getSubcommands().get(name);
-        StringBuilder help = new StringBuilder(Run.of(List.of(name, "--help")).ok());
-        assertThat(examples(help.toString())).isNotEmpty();
-        command.getSubcommands()
-                .keySet()
-                .forEach(verb ->
-                        help.append(Run.of(List.of(name, verb, "--help")).ok()));
-
-        examples(help.toString()).forEach(HelpTest::parse);
+        assertThat(examples(Run.of(List.of(name, "--help")).ok())).isNotEmpty().allSatisfy(HelpTest::parse);
+        for (String verb : command.getSubcommands().keySet()) {
+            assertThat(examples(Run.of(List.of(name, verb, "--help")).ok()))
+                    .isNotEmpty()
+                    .allSatisfy(example -> assertThat(example).startsWith("  tiffin " + name + " " + verb))
+                    .allSatisfy(HelpTest::parse);
+        }
     }
 
     @Test

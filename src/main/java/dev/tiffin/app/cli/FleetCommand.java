@@ -1,0 +1,73 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.wire.Json;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "fleet",
+        description = "See the nodes, the Kafka clusters and every queue's workers.",
+        footer = {"", "Examples:", "  tiffin fleet nodes", "  tiffin fleet clusters --json"})
+public final class FleetCommand {
+    @Command(
+            name = "nodes",
+            description = "List the nodes that are alive.",
+            footer = {"", "Example:", "  tiffin fleet nodes"})
+    void nodes(@Mixin Shell shell) {
+        shell.list(Target.of("/v1/nodes"), "No node is alive.", "id", "status", "roles", "version", "started_at");
+    }
+
+    @Command(
+            name = "health",
+            description = "Show whether one node can reach what it depends on.",
+            footer = {"", "Example:", "  tiffin fleet health --url http://127.0.0.1:8081"})
+    void health(@Mixin Shell shell) {
+        JsonNode reply = shell.node().get(Target.of("/health/ready"));
+        List<JsonNode> parts = new ArrayList<>();
+        parts.add(Json.object().put("part", "node").set("status", reply.path("status")));
+        reply.path("checks")
+                .forEachEntry((part, check) ->
+                        parts.add(Json.object().put("part", part).setAll((ObjectNode) check)));
+        shell.show(reply, Table.of(parts, List.of("part", "status", "detail"))::print);
+    }
+
+    @Command(
+            name = "clusters",
+            description = "List the Kafka clusters, and the tasks that each still holds.",
+            footer = {"", "Example:", "  tiffin fleet clusters"})
+    void clusters(@Mixin Shell shell) {
+        shell.list(
+                Target.of("/v1/clusters"),
+                "There are no clusters.",
+                "name",
+                "status",
+                "backlog",
+                "delayed",
+                "drained",
+                "submitting");
+    }
+
+    @Command(
+            name = "workers",
+            description = "List the workers of every queue.",
+            footer = {"", "Example:", "  tiffin fleet workers"})
+    void workers(@Mixin Shell shell) {
+        List<JsonNode> workers = new ArrayList<>();
+        shell.node().list(Target.of("/v1/queues"), Long.MAX_VALUE, queue -> {
+            String name = queue.path("name").asText();
+            if (queue.at("/stats/workers").asInt(-1) != 0) {
+                shell.node()
+                        .list(
+                                Target.of("/v1/queues/*/workers", name),
+                                Long.MAX_VALUE,
+                                worker -> workers.add(
+                                        Json.object().put("queue", name).setAll((ObjectNode) worker)));
+            }
+        });
+        shell.items(workers, "No worker is attached.");
+    }
+}

@@ -1,0 +1,74 @@
+package dev.tiffin.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.tiffin.wire.Problems;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "route",
+        description = "Show or change the share of Celery's tasks that come to Tiffin.",
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin route",
+            "  tiffin route 'shop.tasks.*' 25",
+            "  tiffin route shop.tasks.charge 0 --first",
+            "  tiffin route shop.tasks.charge --remove"
+        })
+public final class RouteCommand implements Runnable {
+    private static final Target ROUTING = Target.of("/v1/routing");
+
+    @Parameters(index = "0", arity = "0..1", paramLabel = "MATCH", description = "Task names; * is any text.")
+    private @Nullable String match;
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "PERCENT", description = "From 0 to 100.")
+    private @Nullable BigDecimal percent;
+
+    @Option(names = "--first", description = "Put the rule first. The first match wins, and a new rule goes last.")
+    private boolean first;
+
+    @Option(names = "--remove", description = "Remove the rule.")
+    private boolean remove;
+
+    @Mixin
+    private Shell shell;
+
+    @Override
+    public void run() {
+        boolean changes = match != null || remove || first;
+        if (changes && (match == null || remove == (percent != null) || (remove && first))) {
+            throw shell.misuse("give task names, and either a percentage or --remove");
+        }
+        JsonNode routing = shell.node().get(ROUTING);
+        if (match != null) {
+            change(routing.withArrayProperty("rules"), match);
+            routing = shell.node().send("PUT", ROUTING, routing);
+        }
+        List<JsonNode> rules = routing.path("rules").valueStream().toList();
+        if (rules.isEmpty()) {
+            shell.say(routing, "There are no rules, so every Celery task stays on its own broker.");
+        } else {
+            shell.show(routing, Table.of(rules, List.of("match", "percent"))::print);
+        }
+    }
+
+    private void change(ArrayNode rules, String names) {
+        int place = rules.findValuesAsText("match").indexOf(names);
+        if (remove && place < 0) {
+            throw Problems.unknown("there is no rule for " + Problems.quote(names));
+        }
+        rules.removeIf(rule -> rule.path("match").asText().equals(names));
+        if (!remove) {
+            rules.insertObject(first ? 0 : place < 0 ? rules.size() : place)
+                    .put("match", names)
+                    .put("percent", percent);
+        }
+    }
+}

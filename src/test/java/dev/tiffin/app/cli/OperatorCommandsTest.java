@@ -1,0 +1,123 @@
+package dev.tiffin.app.cli;
+
+import static dev.tiffin.task.TestQueue.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tiffin.task.SocketWorker;
+import dev.tiffin.task.TestQueue;
+import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.TestNode;
+import dev.tiffin.wire.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The console's jobs, done from the command line. */
+class OperatorCommandsTest {
+    private static TestNode node;
+
+    @BeforeAll
+    static void start() {
+        node = Deployment.sqlite().start();
+    }
+
+    @AfterAll
+    static void stop() {
+        node.close();
+    }
+
+    private static Run tiffin(String line) {
+        return Run.of(
+                Stream.of((line + " --url " + node.node().url()).split(" ")).toList());
+    }
+
+    @Test
+    void queuesWorkersAndDeadLetters() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions': 1}");
+        String name = queue.name();
+        queue.submit("{'id': 'a', 'name': 'charge', 'payload': {'total': 19.90}}", "{'id': 'b', 'name': 'charge'}");
+        assertThat(tiffin("queue list").ok()).containsPattern(name + " +kitchen +no workers +2 +\\d+s ");
+        assertThat(tiffin("queue list --system").ok()).contains("tiffin.imports");
+        tiffin("queue pause " + name).ok();
+        assertThat(tiffin("queue list").ok()).containsPattern(name + " +kitchen +paused ");
+        tiffin("queue resume " + name).ok();
+        tiffin("queue limit " + name + " charge 0.5").ok();
+        assertThat(queue.get("").at("/names/charge/rate_limit").asDouble()).isEqualTo(0.5);
+        tiffin("queue limit " + name + " charge").ok();
+        assertThat(queue.get("").path("names")).isEmpty();
+        try (SocketWorker worker = queue.worker(10, delivery -> "fail")) {
+            queue.awaitDead(2);
+            assertThat(tiffin("fleet workers").ok()).containsPattern(name + " .* bridge +10 ");
+        }
+        assertThat(tiffin("dead get " + name + " a").ok()).containsPattern("payload +\\{\"total\":19.90}");
+        assertThat(tiffin("dead discard " + name + " a").ok()).contains("Discarded 1 dead letter.");
+        tiffin("dead get " + name + " a").fails(1, "no dead letter");
+        assertThat(tiffin("dead redrive " + name + " --all --json")
+                        .json()
+                        .get("count")
+                        .asInt())
+                .isOne();
+    }
+
+    @Test
+    void aRuleKeepsItsPlaceUnlessMoved() {
+        assertThat(tiffin("route").ok()).contains("no rules");
+        tiffin("route shop.* 25").ok();
+        tiffin("route * 1").ok();
+        assertThat(tiffin("route shop.* 12.5").ok().lines())
+                .containsExactly("MATCH   PERCENT", "shop.*  12.5", "*       1");
+        assertThat(tiffin("route * 2 --first --json").json().findValuesAsText("match"))
+                .containsExactly("*", "shop.*");
+        tiffin("route * --remove").ok();
+        tiffin("route * --remove").fails(1, "no rule");
+        tiffin("route shop.* 101").fails(1, "from 0 to 100");
+        tiffin("route shop.*").fails(2, "either a percentage or --remove");
+        assertThat(node.http().get("/v1/routing").body())
+                .isEqualTo("{\"rules\":[{\"match\":\"shop.*\",\"percent\":12.5}]}");
+    }
+
+    @Test
+    void schemasAndImports(@TempDir Path folder) throws IOException {
+        Path first = Files.writeString(folder.resolve("1.json"), "{\"required\": [\"diet\"]}");
+        Path second = Files.writeString(folder.resolve("2.json"), "{}");
+        tiffin("namespace put prefs --owner growth --schema " + first).ok();
+        Path rows = Files.writeString(folder.resolve("rows.ndjson"), "{\"customer_id\": 7, \"data\": {}}");
+        Run run =
+                tiffin("import " + rows + " --namespace prefs --job nightly --json --rejects " + folder.resolve("no"));
+        assertThat(Json.parse(run.out()).get("rejected").asInt()).isOne();
+        assertThat(tiffin("imports list").ok()).containsPattern("nightly +done +1 +0 +0 +0 +0 +1 ");
+        assertThat(tiffin("imports rejects nightly").ok()).containsPattern("1 +7 +.*diet");
+
+        String change = "namespace put prefs --owner growth --schema " + second;
+        assertThat(tiffin(change + " --dry-run").ok()).contains("would be at version 2");
+        assertThat(tiffin("namespace get prefs --json").json().get("version").asInt())
+                .isOne();
+        tiffin(change).ok();
+        assertThat(tiffin("namespace get prefs --schema-version 1").ok()).contains("diet");
+
+        assertThat(tiffin("imports pace 50").ok()).contains("50 rows a second");
+        assertThat(tiffin("imports pause").ok()).contains("paused", "50 rows a second");
+        node.http()
+                .post("/v1/imports?namespace=prefs&job=late&first_row=1", "[{\"customer_id\": 7, \"data\": 1}]")
+                .expect(202);
+        assertThat(tiffin("imports cancel late").ok()).contains("late is cancelled");
+        tiffin("imports resume").ok();
+        assertThat(tiffin("imports pace --unlimited").ok())
+                .isEqualToIgnoringNewLines("The pace of imports is unlimited.");
+    }
+
+    @Test
+    void theFleet() {
+        eventually(() -> assertThat(tiffin("fleet health").ok())
+                .containsPattern("node +ready")
+                .containsPattern("store +up"));
+        assertThat(tiffin("fleet nodes --json").json().findValuesAsText("status"))
+                .containsExactly("ready");
+        assertThat(tiffin("fleet clusters").ok()).containsPattern("main +up");
+    }
+}
