@@ -130,6 +130,30 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+  /:
+    get:
+      tags: [operations]
+      operationId: console
+      security: []
+      summary: The console
+      responses:
+        "200":
+          description: Its page.
+          content:
+            text/html:
+              schema: {type: string}
+  /console/{folder}/{file}:
+    get:
+      tags: [operations]
+      operationId: consoleFile
+      security: []
+      summary: One of the console's files, whose names may change in any release
+      parameters:
+        - {name: folder, in: path, required: true, schema: {type: string}}
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: "A script, a style sheet or a picture."}
+        default: {$ref: "#/components/responses/Problem"}
   /openapi.json:
     get:
       tags: [operations]

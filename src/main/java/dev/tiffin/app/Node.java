@@ -11,6 +11,7 @@ import dev.tiffin.config.LimitKeys;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.health.Health;
 import dev.tiffin.watch.Metrics;
+import dev.tiffin.web.Console;
 import dev.tiffin.web.HttpSettings;
 import dev.tiffin.web.Operations;
 import dev.tiffin.web.Server;
@@ -80,6 +81,7 @@ public final class Node implements AutoCloseable {
                 platform.kafka().all().stream().map(Cluster::watch).toList();
 
         Operations.mount(platform.site(), platform.vertx(), platform.health(), platform.meters());
+        Console.mount(platform.site());
 
         TaskWiring tasks = new TaskWiring(platform);
         NamespaceWiring namespaces = new NamespaceWiring(platform);

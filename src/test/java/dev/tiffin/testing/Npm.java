@@ -12,19 +12,23 @@ import java.util.Map;
 
 /** The npm packages that tests run, installed from the lock file into an ignored folder on first use. */
 public final class Npm {
-    private static final Path SOURCE = Path.of("src", "test", "node");
-    private static final Path HOME = Path.of(".tools", "node").toAbsolutePath();
-
     private Npm() {}
 
     /** The {@code node_modules} folder, for {@code NODE_PATH} or a package's own script. */
-    public static synchronized Path modules() {
+    public static Path modules() {
+        return modules("node");
+    }
+
+    /** The same for the packages that are listed in another folder of {@code src/test}. */
+    public static synchronized Path modules(String folder) {
+        Path source = Path.of("src", "test", folder);
+        Path home = Path.of(".tools", folder).toAbsolutePath();
         try {
-            Path lock = SOURCE.resolve("package-lock.json");
-            Path installed = Files.createDirectories(HOME).resolve("installed.json");
+            Path lock = source.resolve("package-lock.json");
+            Path installed = Files.createDirectories(home).resolve("installed.json");
             if (!Files.exists(installed) || Files.mismatch(installed, lock) >= 0) {
                 for (String file : List.of("package.json", "package-lock.json")) {
-                    Files.copy(SOURCE.resolve(file), HOME.resolve(file), StandardCopyOption.REPLACE_EXISTING);
+                    Files.copy(source.resolve(file), home.resolve(file), StandardCopyOption.REPLACE_EXISTING);
                 }
                 Program npm = Program.start(
                                 Map.of(),
@@ -32,7 +36,7 @@ public final class Npm {
                                         "npm",
                                         "ci",
                                         "--prefix",
-                                        HOME.toRealPath().toString(),
+                                        home.toRealPath().toString(),
                                         "--ignore-scripts",
                                         "--no-audit",
                                         "--no-fund"))
@@ -40,7 +44,7 @@ public final class Npm {
                 assertThat(npm.exitCode()).as(npm.err()).isZero();
                 Files.copy(lock, installed, StandardCopyOption.REPLACE_EXISTING);
             }
-            return HOME.resolve("node_modules");
+            return home.resolve("node_modules");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,0 +1,84 @@
+import { parse } from "./json.js";
+import { token } from "./token.js";
+
+const READ_DEADLINE_MS = 15_000;
+const WRITE_DEADLINE_MS = 60_000;
+
+/** A refusal, or with status 0, no answer. */
+export class Problem extends Error {
+  /**
+   * @param {number} status
+   * @param {{detail: string, errors?: {pointer: string, detail: string}[], outcome?: string}} body
+   */
+  constructor(status, { detail, errors = [], outcome }) {
+    super(outcome === "unknown" ? `${detail} (it may still have taken effect)` : detail);
+    this.status = status;
+    this.errors = errors;
+  }
+}
+
+/** @type {(error: unknown) => number | undefined} */
+export const statusOf = (error) => (error instanceof Problem ? error.status : undefined);
+
+/**
+ * A tag for paths, which escapes each value. They are relative, so that a gateway may add a prefix.
+ * @type {(parts: TemplateStringsArray, ...values: (string | number | boolean)[]) => string}
+ */
+export function path(parts, ...values) {
+  if (values.some((value) => value === "." || value === "..")) {
+    throw new Error("a browser can't put '.' or '..' in a path; use the tiffin command");
+  }
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}
+
+/** @type {(target: string, query: Record<string, string | number | null | undefined>) => string} */
+export function withQuery(target, query) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? `${name}=${encodeURIComponent(value)}` : []));
+  return pairs.length ? `${target}${target.includes("?") ? "&" : "?"}${pairs.join("&")}` : target;
+}
+
+/** @type {<T>(method: string, target: string, body?: unknown, reads?: boolean) => Promise<T>} */
+export async function send(method, target, body, reads = method === "GET") {
+  const outcome = reads ? undefined : "unknown";
+  const unanswered = () => Promise.reject(new Problem(0, { detail: "the node did not answer", outcome }));
+  const headers = new Headers(body === undefined ? {} : { "Content-Type": "application/json" });
+  if (token()) headers.set("Authorization", `Bearer ${token()}`);
+  const signal = AbortSignal.timeout(reads ? READ_DEADLINE_MS : WRITE_DEADLINE_MS);
+  const request = { method, headers, signal, body: JSON.stringify(body) };
+  const response = await fetch(target, { ...request, cache: "no-store" }).catch(unanswered);
+  const text = await response.text().catch(unanswered);
+  const type = response.headers.get("Content-Type") ?? "";
+  if (type.startsWith("application/problem+json")) throw new Problem(response.status, JSON.parse(text));
+  if (response.ok && (!text || type.startsWith("application/json")))
+    return /** @type {never} */ (parse(text || "null"));
+  throw new Problem(response.status, {
+    detail: `the answer had status ${response.status}, and was not a Tiffin node's`,
+    outcome: response.status >= 500 ? outcome : undefined,
+  });
+}
+
+/** @type {<T>(target: string) => Promise<T>} */
+export const get = (target) => send("GET", target);
+
+/**
+ * Every page of a list.
+ * @template T
+ * @param {string} target
+ */
+export async function list(target) {
+  /** @type {Listing<T>} */
+  let page = await get(withQuery(target, { limit: 1000 }));
+  const items = page.items;
+  while (page.next) {
+    page = await get(withQuery(target, { limit: 1000, cursor: page.next }));
+    items.push(...page.items);
+  }
+  return items;
+}
+
+/**
+ * For one part of a page, whose failure should leave the rest standing.
+ * @type {<T>(call: Promise<T>) => Promise<T | Problem>}
+ */
+export const attempt = (call) =>
+  call.catch((error) => (error instanceof Problem && ![0, 401].includes(error.status) ? error : Promise.reject(error)));

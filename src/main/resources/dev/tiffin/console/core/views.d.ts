@@ -1,0 +1,39 @@
+/** An element as `h` describes it. */
+interface View {
+  tag: string;
+  props: Props;
+  children: (View | string)[];
+}
+
+type Child = View | string | number | false | null | undefined | Child[];
+
+/** Attributes, handlers such as `onclick`, and a `key` that tells a row from its neighbours. */
+type Props = Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>;
+
+type Tone = "good" | "warn" | "bad" | "muted";
+
+interface Page {
+  title: string;
+  /** Milliseconds from one load to the next. A page without it loads only when asked. */
+  every?: number;
+  /** Fetches the page's data, and gives the function that draws it. */
+  load(): Promise<() => Child>;
+}
+
+interface Column<T> {
+  title: string;
+  cell(item: T): Child;
+  kind?: "number" | "actions";
+}
+
+/** A form's fields by name. An unticked box is absent. */
+type Values = Record<string, string | undefined>;
+
+/** A time, and the figure then, if it was known. */
+type Sample = [number, number | null];
+
+// TypeScript's library lacks the source-text additions to JSON.
+interface JSON {
+  parse(text: string, reviver: (key: string, value: unknown, context: { source?: string }) => unknown): unknown;
+  rawJSON(text: string): unknown;
+}

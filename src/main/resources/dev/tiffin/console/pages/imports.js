@@ -1,0 +1,80 @@
+import { attempt, get, list, Problem, send } from "../core/api.js";
+import { count } from "../core/format.js";
+import { act, ask } from "../ui/dialog.js";
+import { input } from "../ui/fields.js";
+import { button, empty, heading, link, notice, panel, problem, when } from "../ui/parts.js";
+import { table } from "../ui/table.js";
+import { progress, state } from "./import.js";
+
+const SETTINGS = "v1/settings/imports";
+const SHOWN = 200;
+
+/** @type {(pace: Pace) => void} */
+const setPace = (pace) =>
+  ask({
+    title: "Pace of imports",
+    verb: "Save",
+    fields: input("rate", "Rows a second", {
+      type: "number",
+      min: 1,
+      value: pace.rows_per_second,
+      hint: "For all jobs and nodes together. Leave it empty for no limit.",
+    }),
+    async change({ rate }) {
+      await send("PUT", SETTINGS, { rows_per_second: rate ? Number(rate) : null });
+      return "The pace is changed.";
+    },
+  });
+
+/** @type {(pace: Pace) => unknown} */
+const togglePause = ({ paused }) =>
+  act(async () => {
+    await send("PUT", SETTINGS, { paused: !paused });
+    return `Imports are ${paused ? "resumed" : "paused"}.`;
+  });
+
+/** @type {(pace: Pace) => Child} */
+const top = (pace) => [
+  heading(
+    "Imports",
+    pace.rows_per_second ? `At most ${count(pace.rows_per_second)} rows a second.` : "At no limit of pace.",
+    button("Set the pace", () => setPace(pace)),
+    button(pace.paused ? "Resume all" : "Pause all", () => togglePause(pace)),
+  ),
+  pace.paused && notice("warn", "Imports are paused. Rows are still taken, and wait."),
+];
+
+/** @type {Column<ImportReport>[]} */
+const COLUMNS = [
+  { title: "Job", cell: ({ id }) => link(id, "imports", id) },
+  { title: "State", cell: state },
+  { title: "Progress", cell: progress },
+  { title: "Rows", kind: "number", cell: ({ rows }) => count(rows) },
+  { title: "Written", kind: "number", cell: ({ written }) => count(written) },
+  { title: "Unchanged", kind: "number", cell: ({ unchanged }) => count(unchanged) },
+  { title: "Rejected", kind: "number", cell: ({ rejected }) => count(rejected) },
+  { title: "Began", cell: ({ began_at }) => when(began_at) },
+];
+
+/** @type {() => Page} */
+export const importsPage = () => ({
+  title: "Imports",
+  every: 5000,
+  async load() {
+    /** @type {[ImportReport[], Pace | Problem]} */
+    const [jobs, pace] = await Promise.all([list("v1/imports"), attempt(get(SETTINGS))]);
+    const newest = jobs.sort((a, b) => Date.parse(b.began_at) - Date.parse(a.began_at)).slice(0, SHOWN);
+    const none = empty(
+      "No imports yet",
+      "An import loads a file of documents.",
+      "./tiffin import export.csv --namespace prefs",
+    );
+    return () => [
+      pace instanceof Problem ? [heading("Imports", null), problem(pace)] : top(pace),
+      panel(
+        jobs.length > SHOWN ? `The newest ${SHOWN} jobs` : "Jobs",
+        table(newest, ({ id }) => id, none, COLUMNS),
+      ),
+    ];
+  },
+});

@@ -1,0 +1,114 @@
+import { get, path, send } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { pretty, typed } from "../core/json.js";
+import { ask, requireNew } from "../ui/dialog.js";
+import { area, control, input, NAME, pair, retype, select } from "../ui/fields.js";
+import { address, block, button, facts, heading, link, notice, padded, panel } from "../ui/parts.js";
+import { refresh } from "../ui/screen.js";
+
+/** @type {Record<string, string>} */
+const ACCESS = { none: "None", read: "Read", write: "Read and write" };
+
+/** @type {(old?: Namespace) => void} */
+export const editNamespace = (old) =>
+  ask({
+    title: old ? `Namespace ${old.name}` : "New namespace",
+    verb: "Save",
+    fields: [
+      pair(
+        !old && input("name", "Name", NAME),
+        input("owner", "Owner", { required: true, value: old?.owner }),
+        input("ttl", "Documents live", {
+          value: old?.ttl,
+          placeholder: "For ever",
+          hint: "From each write, like 90d.",
+        }),
+        select("self_access", "Customers' own access", ACCESS, old?.self_access),
+      ),
+      area("schema", "JSON Schema", pretty(old?.schema ?? { type: "object", properties: {} }), {
+        required: true,
+        rows: 12,
+      }),
+    ],
+    force: old && "Save it anyway, though stored documents may not fit",
+    async change({ name = old?.name ?? "", owner, ttl, self_access, schema = "" }, force) {
+      const body = {
+        owner,
+        self_access,
+        ttl: ttl || undefined,
+        on_change: old?.on_change,
+        schema: typed("The schema", schema),
+      };
+      if (!old) await requireNew(`Namespace ${name}`, get(path`v1/namespaces/${name}`));
+      /** @type {Namespace} */
+      const saved = await send("PUT", path`v1/namespaces/${name}?force=${force}`, body);
+      return `Namespace ${name} is at version ${saved.version}.`;
+    },
+  });
+
+/** @type {(name: string) => void} */
+const remove = (name) =>
+  ask({
+    title: `Delete ${name}?`,
+    verb: "Delete",
+    about: "Every customer's document in it is deleted. That can't be undone.",
+    danger: true,
+    fields: retype(name),
+    async change() {
+      await send("DELETE", path`v1/namespaces/${name}`);
+      location.hash = address("namespaces");
+      return `Namespace ${name} is deleted.`;
+    },
+  });
+
+/** @type {(namespace: Namespace) => Child} */
+const settings = ({ ttl, self_access, on_change }) =>
+  facts({
+    "Documents live": ttl ?? "For ever",
+    "Customers' own access": ACCESS[self_access],
+    "A change starts": on_change.length
+      ? on_change.map(({ queue, name }) => h("div", {}, name, " in ", link(queue, "queues", queue)))
+      : "No task",
+  });
+
+/** @type {(name: string) => Page} */
+export function namespacePage(name) {
+  /** An earlier version to show, or 0 for the latest. */
+  let earlier = 0;
+
+  /** @type {(latest: number) => Child} */
+  function versions(latest) {
+    const onchange = (/** @type {Event} */ event) => {
+      earlier = Number(control(event).value);
+      refresh();
+    };
+    const older = Array.from({ length: latest - 1 }, (_, index) => latest - 1 - index);
+    return h(
+      "select",
+      { "aria-label": "Version", onchange },
+      h("option", { value: 0 }, `Version ${latest}, in force`),
+      older.map((value) => h("option", { key: value, value, selected: value === earlier }, `Version ${value}`)),
+    );
+  }
+
+  return {
+    title: name,
+    async load() {
+      /** @type {Namespace} */
+      const namespace = await get(path`v1/namespaces/${name}`);
+      /** @type {{schema: unknown}} */
+      const { schema } = earlier ? await get(path`v1/namespaces/${name}/versions/${earlier}`) : namespace;
+      const active = namespace.state === "active";
+      const actions = [
+        button("Edit", () => editNamespace(namespace)),
+        button("Delete", () => remove(name), { class: "danger" }),
+      ];
+      return () => [
+        heading(name, `Owned by ${namespace.owner}`, active && actions),
+        !active && notice("warn", "This namespace is deleted. Its documents are hidden, and are being removed."),
+        panel("Settings", padded(settings(namespace))),
+        panel("Schema", padded(block("JSON Schema", pretty(schema))), versions(namespace.version)),
+      ];
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import { get, list, path, send } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { pretty, typed } from "../core/json.js";
+import { ask, requireNew } from "../ui/dialog.js";
+import { area, input, NAME, pair } from "../ui/fields.js";
+import { button, empty, heading, link, panel, rowButton, text, when } from "../ui/parts.js";
+import { table } from "../ui/table.js";
+
+/** @type {(old?: Schedule) => void} */
+const edit = (old) =>
+  ask({
+    title: old ? `Schedule ${old.name}` : "New schedule",
+    verb: "Save",
+    fields: [
+      !old && input("name", "Name", NAME),
+      pair(
+        input("cron", "Cron", { required: true, value: old?.cron, hint: "Like 30 2 * * *, or with seconds first." }),
+        input("timezone", "Time zone", { required: true, value: old?.timezone ?? "UTC", hint: "Like Europe/Paris." }),
+        input("queue", "Queue", { required: true, value: old?.queue }),
+        input("task", "Task name", { required: true, value: old?.task.name }),
+      ),
+      area("payload", "Payload", pretty(old?.task.payload), { rows: 5, hint: "Any JSON value, or nothing." }),
+    ],
+    async change({ name = old?.name ?? "", cron, timezone, queue, task, payload }) {
+      const changes = { name: task, payload: payload?.trim() ? typed("The payload", payload) : undefined };
+      if (!old) await requireNew(`Schedule ${name}`, get(path`v1/schedules/${name}`));
+      await send("PUT", path`v1/schedules/${name}`, { cron, timezone, queue, task: { ...old?.task, ...changes } });
+      return `Schedule ${name} is set.`;
+    },
+  });
+
+/** @type {(schedule: Schedule) => void} */
+const remove = ({ name }) =>
+  ask({
+    title: `Delete ${name}?`,
+    verb: "Delete",
+    about: "The tasks that it has submitted still run.",
+    danger: true,
+    async change() {
+      await send("DELETE", path`v1/schedules/${name}`);
+      return `Schedule ${name} is deleted.`;
+    },
+  });
+
+/** @type {Column<Schedule>[]} */
+const COLUMNS = [
+  { title: "Schedule", cell: ({ name, error }) => [name, error ? h("span", { class: "text bad" }, error) : null] },
+  { title: "Cron", cell: ({ cron }) => h("code", {}, cron) },
+  { title: "Time zone", cell: ({ timezone }) => timezone },
+  { title: "Queue", cell: ({ queue }) => link(queue, "queues", queue) },
+  { title: "Task", cell: ({ task }) => text(task.name) },
+  { title: "Last", cell: ({ last_at }) => when(last_at) },
+  { title: "Next", cell: ({ next_at }) => when(next_at) },
+  {
+    title: "Actions",
+    kind: "actions",
+    cell: (each) => [
+      rowButton("Edit", each.name, () => edit(each)),
+      rowButton("Delete", each.name, () => remove(each)),
+    ],
+  },
+];
+
+/** @type {() => Page} */
+export const schedulesPage = () => ({
+  title: "Schedules",
+  every: 5000,
+  async load() {
+    /** @type {Schedule[]} */
+    const schedules = await list("v1/schedules");
+    const example = "./tiffin schedule put nightly reports daily --cron '0 3 * * *'";
+    const none = empty("No schedules yet", "A schedule submits one task at each tick.", example);
+    return () => [
+      heading(
+        "Schedules",
+        "Tasks that are submitted by the clock.",
+        button("New schedule", () => edit(), { class: "primary" }),
+      ),
+      panel(
+        "All schedules",
+        table(schedules, ({ name }) => name, none, COLUMNS),
+      ),
+    ];
+  },
+});

@@ -1,0 +1,50 @@
+import { h } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { address } from "../ui/parts.js";
+
+/** The node stops counting here. */
+const MOST_DEAD = 100_000;
+
+/**
+ * A queue's state in a word, and what to do about it.
+ * @type {(queue: Queue) => {tone: Tone, label: string, advice?: string}}
+ */
+export function condition({ paused, max_backlog, names = {}, stats }) {
+  const { backlog, workers } = stats;
+  if (backlog !== null && backlog >= max_backlog) {
+    return { tone: "bad", label: "Full", advice: "The backlog is at its limit, so submits are refused." };
+  }
+  if (paused) return { tone: "warn", label: "Paused", advice: "No task starts. Submits are still taken." };
+  if (backlog === null || workers === null) {
+    return {
+      tone: "warn",
+      label: "Unknown",
+      advice: "Kafka or the store is not answering, so some figures are missing.",
+    };
+  }
+  if (backlog > 0 && workers === 0) {
+    return { tone: "bad", label: "No workers", advice: "Tasks are waiting, and no worker is attached." };
+  }
+  if (stats.stalled) return { tone: "bad", label: "Stalled", advice: "Tasks are waiting, and none is finishing." };
+  if (stats.uncovered_names.length) {
+    return { tone: "bad", label: "Unhandled tasks", advice: `No worker takes ${stats.uncovered_names.join(", ")}.` };
+  }
+  if (Object.values(names).some((rule) => rule.paused)) return { tone: "warn", label: "Partly paused" };
+  return backlog > 0 ? { tone: "good", label: "Working" } : { tone: "muted", label: "Idle" };
+}
+
+/** @type {(queue: Queue) => [string, number | null][]} */
+export const figures = ({ name, stats }) => [
+  [`${name}/backlog`, stats.backlog],
+  [`${name}/age`, stats.oldest_age_ms],
+];
+
+/** @type {(queue: Queue) => string} */
+export const deadText = ({ stats }) => `${count(stats.dead)}${stats.dead === MOST_DEAD ? "+" : ""}`;
+
+/** @type {(queue: Queue) => Child} */
+export function deadCount(queue) {
+  if (!queue.stats.dead) return deadText(queue);
+  const label = `${deadText(queue)} dead in ${queue.name}`;
+  return h("a", { class: "bad", href: address("queues", queue.name, "dead"), "aria-label": label }, deadText(queue));
+}

@@ -1,0 +1,58 @@
+import { get, path } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { record } from "../core/history.js";
+import { address, badge, button, heading, notice } from "../ui/parts.js";
+import { purge, togglePause } from "./actions.js";
+import { activity } from "./activity.js";
+import { condition, deadText, figures } from "./condition.js";
+import { deadLetters } from "./letters.js";
+import { partitions } from "./partitions.js";
+import { settings } from "./settings.js";
+
+/** @typedef {(name: string) => Promise<(queue: Queue) => Child>} Tab */
+
+/** @type {(name: string, chosen?: string) => Page} */
+export function queuePage(name, chosen) {
+  /** @type {{id: string, title: string, load: Tab, every?: number}[]} */
+  const tabs = [
+    { id: "activity", title: "Activity", load: activity, every: 2000 },
+    // These hold still, so that a row doesn't move while it is being picked.
+    { id: "dead", title: "Dead letters", load: deadLetters() },
+    { id: "partitions", title: "Partitions", load: partitions, every: 2000 },
+    { id: "settings", title: "Settings", load: async () => settings, every: 5000 },
+  ];
+  const tab = tabs.find(({ id }) => id === chosen) ?? tabs[0];
+
+  /** @type {(queue: Queue) => Child} */
+  function top(queue) {
+    const { tone, label, advice } = condition(queue);
+    const links = tabs.map(({ id, title }) =>
+      h(
+        "a",
+        { href: address("queues", name, id), "aria-current": id === tab.id && "page" },
+        id === "dead" && queue.stats.dead ? `${title} (${deadText(queue)})` : title,
+      ),
+    );
+    return [
+      heading(
+        name,
+        [badge(tone, label), " Owned by ", queue.owner],
+        button(queue.paused ? "Resume" : "Pause", () => togglePause(queue)),
+        button("Purge", () => purge(queue), { class: "danger" }),
+      ),
+      advice ? notice(tone, advice) : null,
+      h("nav", { class: "tabs", "aria-label": "Queue" }, links),
+    ];
+  }
+
+  return {
+    title: name,
+    every: tab.every,
+    async load() {
+      /** @type {[Queue, (queue: Queue) => Child]} */
+      const [queue, view] = await Promise.all([get(path`v1/queues/${name}`), tab.load(name)]);
+      record(figures(queue));
+      return () => [top(queue), view(queue)];
+    },
+  };
+}

@@ -1,0 +1,119 @@
+import { statusOf } from "../core/api.js";
+import { byId, draw, h } from "../core/dom.js";
+import { checkbox, onSubmit } from "./fields.js";
+import { button, problem } from "./parts.js";
+import { refresh } from "./screen.js";
+
+const TOAST_MS = 6000;
+let toastTimer = 0;
+
+/** Opens a modal dialog, which takes the focus and gives it back. @param {(close: () => void) => Child} content */
+export function show(content) {
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  dialog.setAttribute("aria-labelledby", "dialog-title");
+  dialog.onclose = () => dialog.remove();
+  const redraw = () =>
+    draw(
+      dialog,
+      content(() => dialog.close()),
+    );
+  redraw();
+  dialog.showModal();
+  return { dialog, redraw };
+}
+
+/** @type {(title: string) => View} */
+export const dialogTitle = (title) => h("h2", { id: "dialog-title" }, title);
+
+/**
+ * Makes a change at once. `change` gives the sentence that confirms it.
+ * @type {(change: () => Promise<string>) => Promise<void>}
+ */
+export async function act(change) {
+  try {
+    done(await change());
+  } catch (failure) {
+    complain(failure);
+  }
+}
+
+/** @type {(failure: unknown) => void} */
+function complain(failure) {
+  show((close) =>
+    h(
+      "div",
+      { class: "stack" },
+      dialogTitle("That did not work"),
+      problem(failure),
+      h("footer", { class: "row" }, button("Close", close)),
+    ),
+  );
+  refresh();
+}
+
+/** @type {(sentence: string) => void} */
+function done(sentence) {
+  draw(byId("toast"), h("p", {}, sentence));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => draw(byId("toast"), null), TOAST_MS);
+  refresh();
+}
+
+/**
+ * Asks before a change. A refusal is shown in the form, which keeps what was typed.
+ * @param {object} form
+ * @param {string} form.title
+ * @param {string} form.verb
+ * @param {string} [form.about]
+ * @param {Child} [form.fields]
+ * @param {boolean} [form.danger]
+ * @param {string} [form.force] labels the box that a 409 adds, to go ahead anyway
+ * @param {(values: Values, force: boolean) => Promise<string>} form.change
+ */
+export function ask({ title, verb, about, fields, danger, force, change }) {
+  /** @type {unknown} */
+  let failure;
+  let busy = false;
+  const onsubmit = onSubmit(async (values) => {
+    if (busy) return;
+    busy = true;
+    redraw();
+    try {
+      const sentence = await change(values, Boolean(values.force));
+      dialog.close();
+      done(sentence);
+    } catch (error) {
+      [failure, busy] = [error, false];
+      if (!dialog.open) return complain(error);
+      redraw();
+      dialog.querySelector("footer")?.scrollIntoView({ block: "nearest" });
+    }
+  });
+  const { dialog, redraw } = show((close) =>
+    h(
+      "form",
+      { class: "stack", onsubmit },
+      dialogTitle(title),
+      about ? h("p", { class: "muted" }, about) : null,
+      fields,
+      failure && !busy ? problem(failure) : null,
+      force && statusOf(failure) === 409 ? checkbox("force", force, false) : null,
+      h(
+        "footer",
+        { class: "row" },
+        button("Cancel", close),
+        h("button", { class: danger ? "primary danger" : "primary", "aria-disabled": String(busy) }, verb),
+      ),
+    ),
+  );
+}
+
+/**
+ * A PUT replaces what has the name, which a form for something new must not do.
+ * @type {(what: string, read: Promise<unknown>) => Promise<void>}
+ */
+export const requireNew = (what, read) =>
+  read.then(
+    () => Promise.reject(new Error(`${what} already exists.`)),
+    (error) => (statusOf(error) === 404 ? undefined : Promise.reject(error)),
+  );

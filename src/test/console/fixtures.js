@@ -1,0 +1,54 @@
+import { test as base, expect } from "@playwright/test";
+import axe from "axe-core";
+import { work } from "./api.js";
+
+export { expect };
+
+/** Markup, a URL's punctuation and a mark that reorders text, all of which must stay text. */
+export const HOSTILE = '<img src=x onerror="document.title=1"></td>&amp;/?#%\u202e';
+
+export const test = base.extend({
+  token: [process.env.TIFFIN_TOKEN, { option: true }],
+
+  // Every test also holds the console to its own origin and its policy, with no uncaught error.
+  page: async ({ page, token, baseURL }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => request.url().startsWith(`${baseURL}/`) || faults.push(request.url()));
+    page.on(
+      "console",
+      (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+    );
+    if (token) await page.addInitScript((text) => sessionStorage.setItem("tiffin.token", text), token);
+    await use(page);
+    expect(faults).toEqual([]);
+    await expect(page.locator("main img, dialog img")).toHaveCount(0);
+  },
+
+  attach: async ({ baseURL: _ }, use) => {
+    const stops = [];
+    await use(async (...worker) => stops.push(await work(...worker)));
+    for (const stop of stops) stop();
+  },
+});
+
+export const row = (scope, text) => scope.getByRole("row").filter({ hasText: text });
+
+export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+
+/** Fills in the open dialog, and presses its button. */
+export async function submit(page, verb, fields = {}) {
+  const dialog = page.getByRole("dialog");
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label, { exact: true }).fill(value);
+  await press(dialog, verb);
+}
+
+export const told = (page, sentence) => expect(page.locator("#toast")).toHaveText(sentence);
+
+/** Checks what is on the screen against WCAG, and keeps a picture of it to look at. */
+export async function audit(page, name) {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
+  await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+}
