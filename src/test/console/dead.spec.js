@@ -1,5 +1,5 @@
 import { api, newQueue } from "./api.js";
-import { audit, expect, HOSTILE, press, row, submit, test, told } from "./fixtures.js";
+import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 test("dead letters are inspected, paged, redriven and discarded", async ({ page, attach }) => {
   const name = await newQueue();
@@ -25,7 +25,7 @@ test("dead letters are inspected, paged, redriven and discarded", async ({ page,
   await page.getByRole("link", { name }).click();
   await press(page, "Inspect a");
   await expect(page.getByRole("group", { name: "Payload" })).toHaveText("[ 12345678901234567890, 19.90 ]");
-  await expect(page.getByRole("group", { name: "Error" })).toHaveText(HOSTILE);
+  await expect(page.getByRole("group", { name: "Error" })).toHaveText(SHOWN);
   await audit(page, "dead-letter");
   await submit(page, "Redrive");
   await submit(page, "Redrive");

@@ -7,6 +7,8 @@ export { expect };
 /** Markup, a URL's punctuation and a mark that reorders text, all of which must stay text. */
 export const HOSTILE = '<img src=x onerror="document.title=1"></td>&amp;/?#%\u202e';
 
+export const SHOWN = HOSTILE.replace("\u202e", "\\u202e");
+
 export const test = base.extend({
   token: [process.env.TIFFIN_TOKEN, { option: true }],
 

@@ -1,5 +1,5 @@
 import { api, unique } from "./api.js";
-import { audit, expect, HOSTILE, press, row, submit, test, told } from "./fixtures.js";
+import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 async function newNamespace(schema) {
   const name = unique("prefs");
@@ -12,7 +12,7 @@ test("a schema that could refuse stored documents needs a second yes", async ({ 
   await page.goto("/#/namespaces");
   await press(page, "New namespace");
   await submit(page, "Save", { Name: name, Owner: HOSTILE, "JSON Schema": '{"maximum": 9007199254740993}' });
-  await expect(row(page, name)).toContainText(HOSTILE);
+  await expect(row(page, name)).toContainText(SHOWN);
   await page.getByRole("link", { name }).click();
   await press(page, "Edit");
   await submit(page, "Save", { "JSON Schema": '{"maximum": 5}' });
@@ -44,7 +44,9 @@ test("a customer is found by any id, and numbers keep their digits", async ({ pa
   for (const id of ["..", HOSTILE]) {
     await page.getByRole("searchbox").fill(id);
     await press(page, "Look up");
-    await expect(page.getByRole("group", { name })).toHaveText(`[ ${JSON.stringify(id)}, 1.10 ]`);
+    await expect(page.getByRole("group", { name })).toHaveText(
+      `[ ${JSON.stringify(id).replace("\u202e", "\\u202e")}, 1.10 ]`,
+    );
   }
   await expect(page.getByText("source: store")).toBeVisible();
   await audit(page, "customer");
@@ -75,6 +77,6 @@ test("an import shows its progress and rejects, and obeys pause, pace and stop",
   await press(page, "Resume all");
   await page.getByRole("link", { name: job }).click();
   await expect(page.getByRole("progressbar")).toHaveAttribute("value", "100");
-  await expect(row(page, HOSTILE)).toContainText(/^2.*object/);
+  await expect(row(page, SHOWN)).toContainText(/^2.*object/);
   await audit(page, "import");
 });

@@ -1,5 +1,5 @@
 import { api, newQueue, unique } from "./api.js";
-import { audit, expect, HOSTILE, press, row, submit, test, told } from "./fixtures.js";
+import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 test("the list follows a queue's backlog, and a refresh leaves the filter alone", async ({ page }) => {
   const [name, other] = [await newQueue({ owner: HOSTILE }), await newQueue()];
@@ -9,7 +9,7 @@ test("the list follows a queue's backlog, and a refresh leaves the filter alone"
   await page.keyboard.type(name);
   await expect(row(page, other)).toHaveCount(0);
   await api("POST", `queues/${name}/tasks`, Array(1200).fill({ name: "charge" }));
-  await expect(row(page, name).getByRole("cell")).toContainText([name, "No workers", HOSTILE, "1,200", /\ds$/]);
+  await expect(row(page, name).getByRole("cell")).toContainText([name, "No workers", SHOWN, "1,200", /\ds$/]);
   // The line climbs from the bottom to the top, at the right edge.
   await expect(row(page, name).locator(".line")).toHaveAttribute("d", /^M[\d.]+,100.00 .* 100.00,0.00$/);
   await expect(page.getByRole("searchbox")).toBeFocused();
@@ -83,7 +83,7 @@ test("an edit sends only what changed, and a refusal keeps the form", async ({ p
   await press(page, "Add rule");
   await page.getByLabel("Paused").check();
   await submit(page, "Save", { "Task name": HOSTILE });
-  await expect(row(page, HOSTILE)).toContainText("Paused");
+  await expect(row(page, SHOWN)).toContainText("Paused");
   const queue = await api("GET", `queues/${name}`);
   expect(queue).toMatchObject({ timeout: "9s", max_attempts: 3, backoff: { min: "1s", max: "1m" } });
   expect(queue.rate_limit ?? null).toBeNull();

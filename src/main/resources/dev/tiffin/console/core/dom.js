@@ -2,6 +2,9 @@
 
 const SVG_TAGS = new Set(["svg", "path"]);
 
+/** Marks that would reverse the rest of a line. They are shown as JSON's escapes, so JSON keeps its meaning. */
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
+
 /** @type {WeakMap<Node, {identity: string, props: Props}>} */
 const drawn = new WeakMap();
 
@@ -55,7 +58,8 @@ function create(view) {
 /** @type {(node: ChildNode, view: View | string) => void} */
 function update(node, view) {
   if (typeof view === "string") {
-    if (node.nodeValue !== view) node.nodeValue = view;
+    const text = view.replace(REORDERING, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+    if (node.nodeValue !== text) node.nodeValue = text;
     return;
   }
   const element = /** @type {Element} */ (node);
