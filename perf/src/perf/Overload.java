@@ -19,6 +19,8 @@ final class Overload implements Benchmark {
         Served node = rig.node("overload").pinned().start();
         node.send("PUT", "/v1/namespaces/prefs", "{\"owner\": \"perf\", \"schema\": {\"type\": \"object\"}}");
         Crowd crowd = new Crowd(rig.vertx, node.url(), plan.sized(100_000));
+        // A cold node may answer nothing within a trial.
+        crowd.closed(CALLERS_AT_THE_PEAK, plan.seconds());
         AtomicLong peak = new AtomicLong();
         pin("1-" + (cores - 1));
         try {
@@ -26,7 +28,8 @@ final class Overload implements Benchmark {
                     "Writes at three times capacity",
                     new Side("At its peak", () -> {
                         Map<String, Double> figures = figures(crowd.closed(CALLERS_AT_THE_PEAK, plan.seconds()), plan);
-                        peak.set(Math.max(1, requireNonNull(figures.get(GOOD)).longValue()));
+                        peak.set(requireNonNull(figures.get(GOOD)).longValue());
+                        Benchmark.check(peak.get() > 0, "the node answered no write in time");
                         return figures;
                     }),
                     new Side("Overloaded", () -> {

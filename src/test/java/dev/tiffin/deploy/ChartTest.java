@@ -120,6 +120,7 @@ class ChartTest {
                 .contains(
                         "--url=https://prod-tiffin-api.food.svc:8080",
                         "--worker-url=https://prod-tiffin-worker.food.svc:8080");
+        Main.commandLine().parseArgs(arguments);
     }
 
     @ParameterizedTest

@@ -37,7 +37,6 @@ import java.util.stream.IntStream;
 record Session(Caller admin, Endpoint workerNode, Optional<Path> caCert, Result.Load load) {
     private static final String OWNER = "tiffin-bench";
     private static final int MAX_OPEN = 4096;
-    private static final int CONNECTIONS = 256;
     private static final int SEEDS_AT_ONCE = 16;
 
     Result run(Duration warmUp) {
@@ -64,7 +63,7 @@ record Session(Caller admin, Endpoint workerNode, Optional<Path> caCert, Result.
                         bridge.setTrustOptions(trust);
                     });
             Workload workload = new Workload(
-                    vertx.createHttpClient(http, new PoolOptions().setHttp1MaxSize(CONNECTIONS)), admin.node(), load);
+                    vertx.createHttpClient(http, new PoolOptions().setHttp1MaxSize(connections())), admin.node(), load);
             result(Futures.inTurns(
                     IntStream.range(0, load.customers()).boxed().toList(),
                     SEEDS_AT_ONCE,
@@ -78,6 +77,11 @@ record Session(Caller admin, Endpoint workerNode, Optional<Path> caCert, Result.
         } finally {
             vertx.close().await();
         }
+    }
+
+    /** Enough for answers of 100 ms. With more, one slow moment opens them all, and their TLS handshakes stall the run. */
+    private int connections() {
+        return Math.max(SEEDS_AT_ONCE, load.rate() / 10);
     }
 
     private void refuseIfAnothers(String kind, Target target) {
