@@ -20,12 +20,12 @@ store.dynamodb.region: eu-west-1
 # The public names that a node without auth answers to.
 #http.hosts: [tiffin.example.com]  # example
 
-# ---- Auth: see docs/security.md ----
+# ---- Auth (docs/security.md) ----
 
 # Lets a node without auth listen off loopback.
 #auth.disabled: false
 # The entries that 'tiffin token' prints.
-#auth.tokens: []
+#auth.tokens: [{name: checkout, sha256: "0000000000000000000000000000000000000000000000000000000000000000", scopes: ["tasks:submit:orders"]}]  # example
 #auth.jwt.issuer: https://login.example.com/  # example
 #auth.jwt.audience: tiffin  # example
 # The file or URL of a JWK Set, and how often it is read.
