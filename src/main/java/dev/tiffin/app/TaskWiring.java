@@ -91,6 +91,9 @@ final class TaskWiring {
         Ages ages = new Ages(platform.clock());
         this.workers = new WorkerWiring(
                 platform, engine, logs, deadLetters, new Upkeep(engine, ages), new Ticker(engine, schedules, submits));
+        TaskRoutes tasks = new TaskRoutes(engine, submits, reader);
+        // A Celery application has one URL to work, publish and revoke with.
+        tasks.mountTracking(platform.site());
         if (platform.has(Role.API)) {
             Graveyard graveyard = new Graveyard(deadLetters, submits, platform.clock());
             QueueChanges changes =
@@ -101,7 +104,7 @@ final class TaskWiring {
                             new QueueViews(engine, workers.dispatch, deadLetters, ages),
                             reader)
                     .mount(platform.site());
-            new TaskRoutes(engine, submits, reader).mount(platform.site());
+            tasks.mount(platform.site());
             platform.site()
                     .shed(new EarlyRefusal(
                             HttpMethod.POST, TaskRoutes.SUBMIT, Shedding.SUBMITS, submits::sheds, platform.meters()));

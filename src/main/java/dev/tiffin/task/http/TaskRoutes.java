@@ -31,7 +31,12 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
 
     public void mount(Site site) {
         site.post(SUBMIT, Who.holding(Scope.TASKS_SUBMIT).on("queue"), this::submit)
-                .get(
+                .post("/v1/queues/{queue}/running/{id}/fail", QueueAccess.MANAGERS, this::fail);
+    }
+
+    /** The routes that look up and cancel a tracked task. */
+    public void mountTracking(Site site) {
+        site.get(
                         ONE,
                         Who.holding(Scope.TASKS_SUBMIT, Scope.TASKS_WORK, Scope.QUEUES_MANAGE, Scope.OPS_READ)
                                 .on("queue"),
@@ -42,8 +47,7 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
                 .delete(
                         ONE,
                         Who.holding(Scope.TASKS_SUBMIT, Scope.QUEUES_MANAGE).on("queue"),
-                        request -> queue(request).compose(queue -> cancel(queue, id(request))))
-                .post("/v1/queues/{queue}/running/{id}/fail", QueueAccess.MANAGERS, this::fail);
+                        request -> queue(request).compose(queue -> cancel(queue, id(request))));
     }
 
     private Future<Reply> submit(Request request) {
