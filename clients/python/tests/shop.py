@@ -104,6 +104,13 @@ def make(folder, route=None, **settings):
     def late(label):
         return wait_for(label)
 
+    @task(bind=True)
+    def insistent(self, label, **options):
+        if not self.request.retries:
+            wait_for(label)
+            raise self.retry(countdown=0, **options)
+        note(label)
+
     @task()
     def early(label):
         return wait_for(label)

@@ -1,11 +1,15 @@
 """No option is ignored in silence."""
 
+import os
+import time
+
 import pytest
 import shop
 from celery.exceptions import TaskRevokedError
 from kombu import Exchange, Queue
 from kombu.common import Broadcast
-from site_under_test import value
+from servers import eventually, tiffin
+from site_under_test import Site, value
 
 from tiffin_celery import Unsupported, support
 
@@ -63,6 +67,53 @@ def test_revoke_on_a_tracked_queue(open_site):
         site.app.control.revoke("stranger")
     with pytest.raises(Unsupported, match="terminate"):
         kept.revoke(terminate=True)
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_task_that_is_revoked_as_it_runs_is_not_retried(open_site, elsewhere):
+    site, other = open_site(queue={"track": True}), open_site()
+    target = other if elsewhere else site
+    worker = site.worker(size=1)
+    revoked = site.insistent.delay("revoked", queue=target.queue)
+    site.ran("revoked")
+    revoked.revoke()
+    site.go()
+    worker.says(rf"{revoked.id}\] retry")
+    assert site.app.AsyncResult(revoked.id).state == "REVOKED"
+    assert sum(site.node.metric("tiffin_task_submitted_total", queue=each.queue) for each in (site, other)) == 1
+    assert value(site.stubborn.delay()) == 2
+    site.drained()
+    assert (len(site.runs()), site.dead()) == (1, [])
+
+
+def test_a_node_with_only_the_worker_role_serves_a_whole_application(tmp_path):
+    def serve(role):
+        fleet = {"kafka.clusters.main.bootstrap": os.environ["SHOP_KAFKA"], "kafka.prefix": "split"}
+        fleet |= {"store.type": "sqlite", "store.sqlite.path": tmp_path / "tiffin.db"}
+        options = ["--roles", role, "--port", 0, *(f"--set={name}={setting}" for name, setting in fleet.items())]
+        return tiffin(tmp_path / f"{role}.node.log", "serve", *options, java_options="-XX:TieredStopAtLevel=1")
+
+    with (
+        serve("api") as api,
+        serve("worker") as node,
+        Site(api, tmp_path, queue={"track": True}, broker_url=node.broker) as site,
+    ):
+        revoked = site.mark.delay("revoked")
+        revoked.revoke()
+        assert node.call("GET", f"{site.path}/tasks/{revoked.id}")["state"] == "cancelled"
+        site.worker(pool="solo")
+        assert value(site.stubborn.delay()) == 2
+        assert not site.runs()
+
+
+def test_expiration_limits_the_wait_in_the_queue(site):
+    site.mark.apply_async(["stale"], expiration=0.1)
+    site.mark.apply_async(["fresh"], expiration=600)
+    time.sleep(0.2)
+    site.worker(pool="solo")
+    site.ran("fresh")
+    eventually(lambda: site.ended("mark", "expired") or site.runs("stale"))
+    assert not site.runs("stale")
 
 
 def test_a_named_exchange_leads_to_the_one_queue_that_it_would_reach(site):

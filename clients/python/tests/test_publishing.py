@@ -88,6 +88,12 @@ def test_an_oversize_task_is_refused(site):
     assert submitted(site) == 1
 
 
+def test_a_countdown_is_no_part_of_the_expiration():
+    headers = {"task": "shop.mark", "id": "7", "eta": "2100-01-01T00:00:00+00:00"}
+    fields = dict(properties={"expiration": "5000"}, content_type="text/plain", content_encoding="utf-8", body="")
+    assert envelope.pack({**fields, "headers": headers})["expires_at"] == "2100-01-01T00:00:05+00:00"
+
+
 def test_eager_mode_needs_no_tiffin(tmp_path, relay):
     relay.state = "down"
     app = shop.make(str(tmp_path), broker_url=relay.broker, task_always_eager=True)

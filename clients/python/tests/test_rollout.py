@@ -127,6 +127,20 @@ def test_tasks_go_to_the_old_broker_while_tiffin_is_unreachable(fleets, relay):
     assert flags.percent("shop.mark") == 0
 
 
+def test_a_worker_must_know_the_old_broker_when_that_came_from_the_environment(fleets, rabbit, open_site):
+    set_routing(fleets, ("*", 0))
+    site = open_site(route=fleets.node.url)
+    variables = {"CELERY_BROKER_URL": rabbit}
+    lost = site.celery("lost", "-b", site.node.broker, "worker", "-P", "solo", variables=variables, broker_url=None)
+    assert "set CELERY_BROKER_WRITE_URL" in lost.says("Unsupported: .*| ready")[0]
+    assert lost.popen.wait(PATIENCE) != 0
+
+    variables["CELERY_BROKER_WRITE_URL"] = rabbit
+    site.worker("new", "solo", broker=site.node.broker, variables=variables, broker_url=None)
+    (site.mark.si("step") | site.mark.si("next step").set(queue=fleets.queue)).delay()
+    assert fleets.ran("next step")[0]["worker"] == "old"
+
+
 def test_a_star_is_the_only_wildcard():
     rules = Rules({"rules": [{"match": "a.[b]?", "percent": 1}, {"match": "*.b.*", "percent": 0.5}]})
     assert [rules.percent(name) for name in ("a.[b]?", "a.bc", "a.b.c.d", "axb.c")] == [1, 0, 0.5, 0]

@@ -8,12 +8,13 @@ from contextlib import ExitStack
 
 import pytest
 import shop
+from kombu import Connection
 from kombu.exceptions import OperationalError
 from servers import BIN, eventually, free_port, tiffin
 from site_under_test import Site, value
 
 import tiffin_celery
-from tiffin_celery import Client, TiffinError
+from tiffin_celery import Client, TiffinError, Unsupported
 from tiffin_celery.endpoint import Endpoint
 from tiffin_celery.rollout import rollouts
 
@@ -21,7 +22,7 @@ TOKEN = "s3cret/with+signs"
 IN_URL = "s3cret%2Fwith%2Bsigns"
 
 
-def test_tls_tokens_and_a_restart(tmp_path, monkeypatch):
+def test_tls_tokens_and_a_restart(tmp_path, monkeypatch, caplog):
     cert, key, port = tmp_path / "cert.pem", tmp_path / "key.pem", free_port()
     request = [
         "req",
@@ -89,6 +90,23 @@ def test_tls_tokens_and_a_restart(tmp_path, monkeypatch):
         tiffin_celery.route(routed, f"https://127.0.0.1:{port}", token=TOKEN)
         eventually(lambda: rollouts[routed].flags.percent("shop.add"))
         assert value(routed.tasks["shop.add"].delay(2, 3)) == 5
+
+        tiffin_celery.route(routed, f"https://127.0.0.1:{port}", token="reader")
+        routed.control.revoke("any")
+        lacking = f"the token needs tasks:submit, which it lacks for: {site.queue}"
+        assert lacking in caplog.text
+        with pytest.raises(Unsupported, match=lacking):
+            shop.make(**{**site.settings, "broker_url": f"tiffins://:reader@127.0.0.1:{port}"}).control.revoke("any")
+
+
+def test_tiffins_own_ca_wins_over_the_old_brokers(monkeypatch):
+    def trusted():
+        return Connection("tiffins://127.0.0.1", ssl={"ca_certs": "rabbit.pem"}).transport.endpoint.ca_cert
+
+    monkeypatch.delenv("TIFFIN_CA_CERT", raising=False)
+    assert trusted() == "rabbit.pem"
+    monkeypatch.setenv("TIFFIN_CA_CERT", "tiffin.pem")
+    assert trusted() == "tiffin.pem"
 
 
 @pytest.mark.parametrize("url", ["amqp://:s3cret@h", "tiffin://", "tiffin://:s3cret@h/vhost", "tiffin://:s3cret%0A@h"])

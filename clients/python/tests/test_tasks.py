@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 from celery import chain, chord, group
-from celery.exceptions import TaskRevokedError, TimeLimitExceeded
+from celery.exceptions import ChordError, TaskRevokedError, TimeLimitExceeded
 from servers import eventually, patience
 from site_under_test import Site, value
 
@@ -85,6 +85,17 @@ def test_an_expired_task_is_revoked_and_counted(shop):
     eventually(lambda: shop.ended("nap", "expired") == 1)
     assert not shop.runs("expired")
     assert value(shop.add.apply_async((1, 1), expires=600)) == 2
+
+
+def test_a_chord_ends_though_a_member_expired_long_ago(site):
+    site.worker(pool="solo")
+    stale = site.nap.s("stale", 0).set(expires=datetime.now(timezone.utc) - timedelta(days=1))
+    joined = chord([site.add.s(1, 2), stale], site.total.s()).delay()
+    with pytest.raises(ChordError, match="TaskRevokedError"):
+        value(site.app.AsyncResult(joined.id))
+    # Put off like other expired tasks, it would come back.
+    eventually(lambda: site.ended("nap", "done") == 1)
+    assert not site.runs()
 
 
 def test_reject_with_requeue_and_rate_limit(shop):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from http.client import HTTPConnection, HTTPException
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from .errors import Disconnected, TiffinError
 
@@ -35,7 +35,8 @@ class Endpoint:
         if token and not (token.isascii() and token.isprintable()):
             raise ValueError("the token for Tiffin must be printable ASCII, with no line break")
         port = parts.port or {"http": 80, "tiffin": 8080}.get(parts.scheme, 443)
-        return cls(parts.hostname, port, secure, token, ca_cert or os.environ.get("TIFFIN_CA_CERT") or None)
+        # The one from Celery's settings may be the old broker's.
+        return cls(parts.hostname, port, secure, token, os.environ.get("TIFFIN_CA_CERT") or ca_cert or None)
 
     @property
     def authority(self) -> str:
@@ -73,6 +74,10 @@ class Endpoint:
             detail = "it gave no reason"
         kind = Disconnected if status >= 500 or status == 429 else TiffinError
         return kind(f"Tiffin at {self} answered {status}: {detail}", status)
+
+
+def task_path(queue: str, task_id: object) -> str:
+    return f"/v1/queues/{quote(queue, safe='')}/tasks/{quote(str(task_id), safe='')}"
 
 
 @cache

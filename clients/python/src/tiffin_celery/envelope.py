@@ -35,9 +35,20 @@ def pack(message: Json) -> Json:
     }
     if headers.get("eta"):
         task["run_at"] = _time(headers["eta"]).isoformat()
-    if headers.get("expires"):
-        task["expires_at"] = (_time(headers["expires"]) + EXPIRY_GRACE).isoformat()
+    if expiry := _expiry(headers, message["properties"].get("expiration")):
+        task["expires_at"] = expiry.isoformat()
     return task
+
+
+def _expiry(headers: Json, milliseconds: str | None) -> datetime | None:
+    if headers.get("expires"):
+        # A chord counts its members as workers end them, so one that Tiffin dropped would hang it.
+        return None if headers.get("group") else _time(headers["expires"]) + EXPIRY_GRACE
+    if milliseconds is None:
+        return None
+    # AMQP's limit on the wait in a queue. No worker checks it, and a countdown is not spent in the queue.
+    now = datetime.now(timezone.utc)
+    return max(now, _time(headers.get("eta") or now)) + timedelta(milliseconds=int(milliseconds))
 
 
 def _time(value: str | datetime) -> datetime:
@@ -77,7 +88,10 @@ class TaskMessage(Message):
 
     def expire(self) -> None:
         """Tiffin counts a task as expired when it is put off past its ``expires_at``."""
-        if self.headers.get("expires"):
+        if self.headers.get("expires") and self.headers.get("group"):
+            # It has no expires_at, so it would come back for ever.
+            self.channel.intake.inbox.settle(self.delivery, "done")
+        elif self.headers.get("expires"):
             self.channel.intake.inbox.settle(self.delivery, "release", delay=f"{2 * EXPIRY_GRACE.seconds}s")
         else:
             self.channel.intake.inbox.settle(self.delivery, "fail", "the worker had its id marked as revoked")

@@ -10,7 +10,7 @@ from celery.app.control import Control
 from celery.events.dispatcher import EventDispatcher
 from kombu.transport import TRANSPORT_ALIASES
 
-from . import revoking, support
+from . import retries, revoking, support
 from .errors import Unsupported
 from .outcomes import on_task_received
 from .rollout import rollouts
@@ -29,6 +29,7 @@ def install() -> None:
     Control.broadcast = _broadcast
     signals.worker_init.connect(_on_worker_init)
     signals.task_received.connect(on_task_received)
+    signals.task_retry.connect(retries.on_task_retry)
 
 
 def _create_task_sender(amqp: Any) -> Callable[..., Any]:

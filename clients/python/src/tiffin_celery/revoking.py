@@ -2,12 +2,11 @@
 
 import logging
 from typing import Any
-from urllib.parse import quote
 
 from celery.utils.functional import maybe_list
 
 from .bridge import DEADLINE
-from .endpoint import Endpoint
+from .endpoint import Endpoint, task_path
 from .errors import TiffinError, Unsupported
 from .rollout import Rollout
 from .wire import Json
@@ -18,17 +17,20 @@ log = logging.getLogger(__name__)
 def revoke(app: Any, endpoint: Endpoint, arguments: Json) -> None:
     if arguments.get("terminate"):
         raise Unsupported("Tiffin can't terminate a running task; give it a time_limit")
-    missed, untracked = _cancel(app, endpoint, arguments)
+    missed, untracked, forbidden = _cancel(app, endpoint, arguments)
     if missed:
-        raise Unsupported(_not_revoked(missed, untracked))
+        raise Unsupported(_not_revoked(missed, untracked, forbidden))
 
 
 def revoke_too(app: Any, rollout: Rollout, arguments: Json) -> None:
     """After the old broker's workers were told. Most ids are rightly unknown to Tiffin."""
     try:
-        missed, untracked = _cancel(app, rollout.endpoint, arguments)
+        missed, untracked, forbidden = _cancel(app, rollout.endpoint, arguments)
         if missed and untracked:
-            raise Unsupported(f"revoked on the old broker alone. {_not_revoked(missed, untracked)}")
+            raise Unsupported(f"revoked on the old broker alone. {_not_revoked(missed, untracked, forbidden)}")
+        if missed and forbidden:
+            # Not an error, since a token may rightly cover only the queues that have moved.
+            log.warning("Revoked on the old broker alone. %s", _not_revoked(missed, untracked, forbidden))
         if arguments.get("terminate") and len(missed) < len(maybe_list(arguments["task_id"])):
             raise Unsupported("revoked, but Tiffin can't terminate a task that is already running")
     except (TiffinError, Unsupported) as error:
@@ -38,28 +40,29 @@ def revoke_too(app: Any, rollout: Rollout, arguments: Json) -> None:
         log.warning("A task that Tiffin still holds may run: %s", error)
 
 
-def _cancel(app: Any, endpoint: Endpoint, arguments: Json) -> tuple[list[str], set[str]]:
-    """Returns the ids that were not found, and the queues that could not say."""
+def _cancel(app: Any, endpoint: Endpoint, arguments: Json) -> tuple[list[str], set[str], set[str]]:
+    """Returns the ids that were not found, the queues that don't track, and those closed to the token."""
     missed: list[str] = list(maybe_list(arguments["task_id"]))
-    untracked = set()
+    untracked, forbidden = set(), set()
     for queue in _queues(app):
         for task_id in list(missed):
-            path = f"/v1/queues/{quote(queue, safe='')}/tasks/{quote(str(task_id), safe='')}"
             try:
-                endpoint.http("DELETE", path, DEADLINE)
+                endpoint.http("DELETE", task_path(queue, task_id), DEADLINE)
                 app.backend.mark_as_revoked(task_id, "revoked")
             except TiffinError as error:
                 if error.status == 404 and "knows no task" in str(error):
                     continue
-                if error.status in (400, 403, 404):
-                    # A token that can't submit to a queue didn't put the task there.
+                if error.status == 403:
+                    forbidden.add(queue)
+                    break
+                if error.status in (400, 404):
                     untracked |= {queue} if "does not track" in str(error) else set()
                     break
                 # 409: it has ended, and Celery too would do nothing.
                 if error.status != 409:
                     raise
             missed.remove(task_id)
-    return missed, untracked
+    return missed, untracked, forbidden
 
 
 def _queues(app: Any) -> list[str]:
@@ -72,6 +75,10 @@ def _queues(app: Any) -> list[str]:
     return list(app.amqp.queues)
 
 
-def _not_revoked(missed: list[str], untracked: set[str]) -> str:
-    cure = f"; to revoke, a queue must track its tasks, and these don't: {', '.join(sorted(untracked))}"
-    return f"Tiffin found no task {', '.join(map(str, missed))} in the application's queues{cure if untracked else ''}"
+def _not_revoked(missed: list[str], untracked: set[str], forbidden: set[str]) -> str:
+    text = f"Tiffin found no task {', '.join(map(str, missed))} in the application's queues"
+    if untracked:
+        text += f"; to revoke, a queue must track its tasks, and these don't: {', '.join(sorted(untracked))}"
+    if forbidden:
+        text += f"; to revoke, the token needs tasks:submit, which it lacks for: {', '.join(sorted(forbidden))}"
+    return text

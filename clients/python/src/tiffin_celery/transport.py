@@ -1,10 +1,11 @@
 from functools import cache
+from time import monotonic
 from typing import Any
 from urllib.parse import quote
 
 from kombu.transport import base
 
-from . import envelope
+from . import envelope, retries
 from .bridge import DEADLINE
 from .client import Client
 from .endpoint import Endpoint
@@ -62,6 +63,11 @@ class Channel(base.StdChannel):
         if exchange or not {"task", "id"} <= message["headers"].keys():
             raise Unsupported("Tiffin takes only Celery tasks of protocol 2, each sent to a queue")
         timeout = options.get("confirm_timeout") or options.get("timeout") or self._publish_timeout
+        if message["headers"].get("retries"):
+            began = monotonic()
+            if retries.withhold(self._endpoint, routing_key, message["headers"]["id"], timeout / 4):
+                return
+            timeout = max(timeout - (monotonic() - began), timeout / 4)
         _publisher(self._endpoint).submit(routing_key, envelope.pack(message), timeout=timeout)
 
     def basic_qos(self, prefetch_size: int = 0, prefetch_count: int = 0, apply_global: bool = False) -> None:

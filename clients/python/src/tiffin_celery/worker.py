@@ -6,6 +6,7 @@ from celery.worker import state
 
 from .errors import Unsupported
 from .intake import Intake
+from .rollout import rollouts
 from .transport import is_tiffin
 
 
@@ -17,7 +18,14 @@ class TiffinStep(bootsteps.StartStopStep):
     def include_if(self, consumer: Any) -> bool:
         if not is_tiffin(consumer.conninfo):
             return False
-        if consumer.controller.task_events and is_tiffin(consumer.app.connection_for_write()):
+        writes_to_tiffin = is_tiffin(consumer.app.connection_for_write())
+        # Raised here, since Celery only logs what a signal's receiver raises.
+        if writes_to_tiffin and consumer.app in rollouts:
+            raise Unsupported(
+                "this worker doesn't know the old broker, so all that its tasks publish would go to Tiffin whatever "
+                "the routing says; set CELERY_BROKER_WRITE_URL to the old broker's URL"
+            )
+        if writes_to_tiffin and consumer.controller.task_events:
             raise Unsupported("Tiffin carries no task events (-E); use its metrics and its console")
         return True
 
