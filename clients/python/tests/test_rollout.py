@@ -131,7 +131,8 @@ def test_a_worker_must_know_the_old_broker_when_that_came_from_the_environment(f
     set_routing(fleets, ("*", 0))
     site = open_site(route=fleets.node.url)
     variables = {"CELERY_BROKER_URL": rabbit}
-    lost = site.celery("lost", "-b", site.node.broker, "worker", "-P", "solo", variables=variables, broker_url=None)
+    arguments = ["-b", site.node.broker, "worker", "-P", "solo", "-l", "info"]
+    lost = site.celery("lost", *arguments, variables=variables, broker_url=None)
     assert "set CELERY_BROKER_WRITE_URL" in lost.says("Unsupported: .*| ready")[0]
     assert lost.popen.wait(PATIENCE) != 0
 
