@@ -94,6 +94,23 @@ tests:
           - {value: 1, labels: '{alertname="TiffinRequestsFailing", severity="page", owner="tiffin", role="api"}'}
           - {value: 1, labels: '{alertname="TiffinRequestsShed", severity="ticket", owner="tiffin", role="api"}'}
 
+  - name: bridge calls count as requests, alone or beside HTTP
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_bridge_calls_seconds_count{job="tiffin", role="worker", address="tiffin.tasks.submit", status="200"}', values: 0+900x20}
+      - {series: 'tiffin_bridge_calls_seconds_count{job="tiffin", role="worker", address="tiffin.tasks.submit", status="503"}', values: 0+20x20}
+      - {series: 'tiffin_bridge_calls_seconds_count{job="tiffin", role="api", address="tiffin.tasks.submit", status="200"}', values: 0+800x20}
+      - {series: 'tiffin_bridge_calls_seconds_count{job="tiffin", role="api", address="tiffin.tasks.submit", status="429"}', values: 0+80x20}
+      - {series: 'tiffin_http_requests_seconds_count{job="tiffin", role="api", route="/v1/queues", status="200"}', values: 0+115x20}
+      - {series: 'tiffin_http_requests_seconds_count{job="tiffin", role="api", route="/v1/queues", status="503"}', values: 0+5x20}
+    promql_expr_test:
+      - eval_time: 12m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinRequestsFailing", severity="page", owner="tiffin", role="worker"}'}
+          - {value: 1, labels: '{alertname="TiffinRequestsShed", severity="ticket", owner="tiffin", role="api"}'}
+
   - name: a few failures are no alert
     interval: 1m
     input_series:

@@ -54,8 +54,13 @@ groups:
 
       - alert: TiffinRequestsFailing
         expr: |
-          sum by (job, role) (rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*", status=~"5.."}[5m]))
-          / sum by (job, role) (rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*"}[5m])) > 0.01
+          sum by (job, role) (
+            rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*", status=~"5.."}[5m])
+            or rate(tiffin_bridge_calls_seconds_count{job="tiffin", status=~"5.."}[5m])
+          ) / sum by (job, role) (
+            rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*"}[5m])
+            or rate(tiffin_bridge_calls_seconds_count{job="tiffin"}[5m])
+          ) > 0.01
         for: 5m
         labels: {severity: page, owner: tiffin}
         annotations:
@@ -64,8 +69,13 @@ groups:
 
       - alert: TiffinRequestsShed
         expr: |
-          sum by (job, role) (rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*", status="429"}[5m]))
-          / sum by (job, role) (rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*"}[5m])) > 0.05
+          sum by (job, role) (
+            rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*", status="429"}[5m])
+            or rate(tiffin_bridge_calls_seconds_count{job="tiffin", status=~"429"}[5m])
+          ) / sum by (job, role) (
+            rate(tiffin_http_requests_seconds_count{job="tiffin", route=~"/v1/.*"}[5m])
+            or rate(tiffin_bridge_calls_seconds_count{job="tiffin"}[5m])
+          ) > 0.05
         for: 10m
         labels: {severity: ticket, owner: tiffin}
         annotations:
