@@ -96,8 +96,8 @@ final class TaskWiring {
         tasks.mountTracking(platform.site());
         if (platform.has(Role.API)) {
             Graveyard graveyard = new Graveyard(deadLetters, submits, platform.clock());
-            QueueChanges changes =
-                    new QueueChanges(engine.queues(), engine.logs(), engine.positions(), graveyard, platform.clock());
+            QueueChanges changes = new QueueChanges(
+                    engine.vertx(), engine.queues(), engine.logs(), engine.positions(), graveyard, platform.clock());
             new QueueRoutes(
                             engine.queues(),
                             changes,

@@ -10,6 +10,7 @@ import dev.tiffin.task.log.TaskLog;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,10 +24,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates, changes, purges and deletes queues, refusing what would strand work. Safe on any thread. */
-public record QueueChanges(Queues queues, Logs logs, Positions positions, Graveyard graveyard, Clock clock) {
+public record QueueChanges(
+        Vertx vertx, Queues queues, Logs logs, Positions positions, Graveyard graveyard, Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueChanges.class);
     private static final int MAX_RACES = 5;
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
+    /** How long a change of settings may take to reach every node. */
+    private static final Duration SPREAD = Duration.ofSeconds(2);
+
     private static final String FORCE = "; ?force=true goes ahead";
 
     public Future<QueueSpec> put(String name, JsonNode body, boolean force) {
@@ -103,7 +108,10 @@ public record QueueChanges(Queues queues, Logs logs, Positions positions, Gravey
             throw Problems.conflict("nodes are still submitting to cluster " + log.cluster()
                     + ": set its weight to 0, and let it drain before it leaves consume" + FORCE);
         }
-        return requireEmpty(log, queue);
+        // The weight may have only just changed, and a node that hasn't heard may still be submitting.
+        return requireEmpty(log, queue)
+                .compose(empty -> vertx.timer(SPREAD.toMillis()))
+                .compose(waited -> requireEmpty(log, queue));
     }
 
     private Future<Void> requireEmpty(TaskLog log, QueueSpec queue) {
@@ -157,10 +165,14 @@ public record QueueChanges(Queues queues, Logs logs, Positions positions, Gravey
 
     private Future<Void> requireNoWork(QueueSpec queue) {
         List<Future<?>> checks = new ArrayList<>();
-        for (TaskLog log : logs.consumed(queue)) {
-            checks.add(requireEmpty(log, queue)
-                    .compose(empty -> log.mayHoldDelayed(queue))
-                    .map(delayed -> refuseIf(delayed, queue, "may have delayed tasks")));
+        for (TaskLog log : logs.all()) {
+            boolean consumed = logs.consumed(queue).contains(log);
+            // Delayed tasks can stay on a cluster that the queue has left.
+            if (consumed || log.up()) {
+                checks.add((consumed ? requireEmpty(log, queue) : Future.<Void>succeededFuture())
+                        .compose(empty -> log.mayHoldDelayed(queue))
+                        .map(delayed -> refuseIf(delayed, queue, "may have delayed tasks")));
+            }
         }
         checks.add(graveyard
                 .letters()

@@ -148,6 +148,13 @@ class BrokerFaultsTest {
             Http http = node.http();
             TestQueue queue = TestQueue.create(http, "{'partitions':2,'backoff':{'max':'100ms'}}");
             queue.journal().exemptFromOrder();
+            TestQueue left = TestQueue.create(http, "{'partitions':1}");
+            left.post("/tasks", "{'name':'cook','delay':'1d'}").expect(202);
+            left.patch("{'clusters':{'submit':{'main':0,'b':1},'consume':['main','b']}}");
+            left.patch("{'clusters':{'consume':['b']}}");
+            assertThat(http.delete(left.path("")).expect(409).detail()).contains("delayed");
+            http.delete(left.path("?force=true")).expect(204);
+
             queue.post("/tasks", "{'name':'cook','id':'tomorrow','delay':'1d'}").expect(202);
             try (SocketWorker worker = queue.worker(
                     100,

@@ -191,4 +191,36 @@ class QueueRoutesTest {
             queue.journal().verify().exactlyOnce();
         }
     }
+
+    @Test
+    void aCancelledTaskLeavesItsDedupeKeyToAnother() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'track':true}");
+        queue.submit(
+                "{'name':'a','id':'first','key':'k','dedupe_key':'one'}",
+                "{'name':'a','id':'same','key':'k','dedupe_key':'two'}");
+        List.of("first", "same")
+                .forEach(id -> node.http().delete(queue.path("/tasks/" + id)).expect(200));
+        queue.post(
+                        "/tasks",
+                        "[{'name':'a','id':'second','dedupe_key':'one'},{'name':'a','id':'same','dedupe_key':'two'}]")
+                .expect(202);
+        try (SocketWorker worker = queue.worker()) {
+            queue.awaitBacklog(0);
+            assertThat(List.of("first", "second", "same"))
+                    .extracting(queue::state)
+                    .containsExactly("cancelled", "done", "done");
+        }
+    }
+
+    @Test
+    void aResultOfTheLargestSizeAndDepthFitsInAnItemHoweverItIsEscaped() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1,'track':true}");
+        queue.submit("{'name':'a','id':'big'}");
+        String result = "[".repeat(60) + "\"\",".repeat(87_000) + "1.10" + "]".repeat(60);
+        try (SocketWorker worker = queue.holder()) {
+            worker.settle(worker.next(), "done", "{\"result\":" + result + "}");
+            queue.awaitState("big", "done");
+            assertThat(node.http().get(queue.path("/tasks/big")).body()).contains(result);
+        }
+    }
 }

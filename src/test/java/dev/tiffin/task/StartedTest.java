@@ -58,6 +58,7 @@ class StartedTest {
             queue.http().patch(queue.path("?force=true"), "{\"partitions\":2}").expect(200);
             JsonNode next = worker.next();
             assertThat(next.get("id").asText()).isEqualTo("again");
+            assertThat(worker.stops).as("only the other is told to stop").hasSize(1);
             worker.settle(next, "done");
             queue.awaitBacklog(0);
             assertThat(worker.held).isEmpty();

@@ -26,6 +26,11 @@ public final class Notifier implements HandlerModule {
     private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
     private static final Duration RETRY = Duration.ofSeconds(2);
 
+    /** Long enough for a task to wait in Kafka, and not in the room that other subscribers' notices need. */
+    private static final Duration SLOW_RETRY = Duration.ofSeconds(35);
+
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
     private final TaskClient tasks;
     private final TaskClient waiting;
     private final Catalog<Registration> catalog;
@@ -35,6 +40,10 @@ public final class Notifier implements HandlerModule {
     private final Cache<String, Boolean> resting = lasting(RETRY);
 
     private final Cache<String, Boolean> reported = lasting(Duration.ofMinutes(1));
+
+    /** When each queue that has taken nothing since began to refuse, by {@link System#nanoTime}. */
+    private final Cache<String, Long> refusingSince =
+            Caffeine.newBuilder().maximumSize(10_000).build();
 
     /** {@code waiting} submits to {@link #QUEUE}. */
     public Notifier(TaskClient tasks, TaskClient waiting, Catalog<Registration> catalog, MeterRegistry meters) {
@@ -68,7 +77,10 @@ public final class Notifier implements HandlerModule {
         Future<Void> sent = notices.format() > Notices.FORMAT
                 ? Future.failedFuture("a newer release must send these")
                 : submit(notices).recover(failure -> dropIfUnwanted(notices, failure));
-        return sent.map(Outcome.done()).otherwise(Outcome.release(RETRY));
+        return sent.map(Outcome.done()).otherwise(failure -> {
+            long since = refusingSince.get(notices.queue(), queue -> System.nanoTime());
+            return Outcome.release(System.nanoTime() - since > PATIENCE.toNanos() ? SLOW_RETRY : RETRY);
+        });
     }
 
     /** Only notices with neither a queue nor a subscription are given up. */
@@ -84,6 +96,7 @@ public final class Notifier implements HandlerModule {
     private Future<Void> submit(Notices notices) {
         return Futures.attempt(() -> tasks.submitAll(notices.tasks()))
                 .onFailure(failure -> report(notices, failure))
+                .onSuccess(ids -> refusingSince.invalidate(notices.queue()))
                 .compose(ids -> count(notices, "submitted"));
     }
 

@@ -1,6 +1,7 @@
 package dev.tiffin.task.core;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -10,6 +11,7 @@ import java.util.function.Predicate;
 /** How much more a scheduler wants to read. Sizes are in {@link TaskRecord#weight}s. Ask it after a dispatch. */
 public record Appetite(Scheduler scheduler) {
     private static final int MIN_READY = 500;
+    private static final int WEIGHT_FLOOR = 256;
     private static final int PARTITION_WEIGHT = 8192;
     private static final int QUEUE_WEIGHT = 49_152;
 
@@ -29,6 +31,24 @@ public record Appetite(Scheduler scheduler) {
     /** Where a catch-up read of the partition should start, if one is needed. */
     public OptionalLong nextCatchUp(Ledger ledger, long now) {
         return ledger.held.weight() < 2 * partitionWeight() ? ledger.nextCatchUp(now) : OptionalLong.empty();
+    }
+
+    /**
+     * Whether the queue may read, given whether the node's memory is full. One that holds little that can run always may,
+     * so that neither another queue nor its own stuck keys and names can starve it.
+     */
+    public boolean mayRead(boolean nodeIsFull, long now) {
+        scheduler.ledgers.forEach(ledger -> ledger.held.tight = nodeIsFull);
+        if (!nodeIsFull) {
+            return true;
+        }
+        List<String> names =
+                scheduler.waiting.counts().keySet().stream().filter(heldUp(now)).toList();
+        return weight()
+                        - scheduler.ledgers.stream()
+                                .mapToInt(ledger -> ledger.held.parked(names))
+                                .sum()
+                < WEIGHT_FLOOR;
     }
 
     /** What the queue holds in memory. */

@@ -24,7 +24,11 @@ final class Held {
      * @param shedAt not a weight: the length of commit metadata past which long lines go back to Kafka
      */
     record Sizes(int keyPool, int keyFloor, int nameShare, int shedAt) {
-        static final Sizes USUAL = new Sizes(2048, 16, 512, Commit.MAX_METADATA / 2);
+        /** One node may own them all, so more partitions get less each. */
+        static Sizes of(int partitions) {
+            int parts = Math.max(8, partitions);
+            return new Sizes(16_384 / parts, 16, 4096 / parts, Commit.MAX_METADATA / 2);
+        }
     }
 
     private static final class Line {
@@ -38,6 +42,9 @@ final class Held {
     private final Map<Long, Integer> readyByName = new HashMap<>();
     private int weight;
     private int behindKeys;
+
+    /** The node's memory is full, so keys and names that can't run get only their floors. */
+    boolean tight;
 
     Held(Sizes sizes) {
         this.sizes = sizes;
@@ -118,12 +125,24 @@ final class Held {
     }
 
     boolean keyIsFull(long key) {
-        return keyWeight(key) >= Math.max(sizes.keyFloor(), sizes.keyPool() - behindKeys);
+        return keyWeight(key) >= Math.max(sizes.keyFloor(), poolLeft());
     }
 
     /** A key that was cut waits until its floor runs low, or it would only be cut again. */
     boolean keyIsLow(long key, boolean wasCut) {
-        return keyWeight(key) < Math.max(sizes.keyFloor() / 2, wasCut ? 0 : (sizes.keyPool() - behindKeys) / 4);
+        return keyWeight(key) < Math.max(sizes.keyFloor() / 2, wasCut ? 0 : poolLeft() / 4);
+    }
+
+    private int poolLeft() {
+        return tight ? 0 : sizes.keyPool() - behindKeys;
+    }
+
+    /** The weight of what waits behind keys or, with all behind it, has one of these names. Some may count twice. */
+    int parked(List<String> names) {
+        return behindKeys
+                + names.stream()
+                        .mapToInt(name -> readyByName.getOrDefault(Backlogs.hash(name), 0))
+                        .sum();
     }
 
     boolean nameHasEnough(long name) {
@@ -140,7 +159,7 @@ final class Held {
     }
 
     private int nameShare() {
-        return Math.max(sizes.keyFloor() / 2, sizes.nameShare() / Math.max(1, readyByName.size()));
+        return Math.max(sizes.keyFloor() / 2, tight ? 0 : sizes.nameShare() / Math.max(1, readyByName.size()));
     }
 
     private int keyWeight(long key) {

@@ -40,8 +40,9 @@ public final class Ledger {
     private boolean closed;
     boolean suspended;
 
-    public Ledger(Checkpoint checkpoint) {
-        this(checkpoint, Held.Sizes.USUAL);
+    /** {@code partitions} is how many the queue has. */
+    public Ledger(Checkpoint checkpoint, int partitions) {
+        this(checkpoint, Held.Sizes.of(partitions));
     }
 
     Ledger(Checkpoint checkpoint, Held.Sizes sizes) {

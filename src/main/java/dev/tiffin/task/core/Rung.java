@@ -19,6 +19,10 @@ public final class Rung<T> {
 
     private final boolean sorted;
     private final PriorityQueue<Entry<T>> waiting;
+    /** Apart from the others, so that one queue's failure doesn't stop the rung. */
+    private final PriorityQueue<Entry<T>> retrying = new PriorityQueue<>(
+            Comparator.<Entry<T>>comparingLong(Entry::leavesAt).thenComparingLong(Entry::order));
+
     private final NavigableSet<Long> unfinished = new TreeSet<>();
     private long frontier = -1;
     private int weight;
@@ -44,16 +48,21 @@ public final class Rung<T> {
 
     /** When the next one leaves. */
     public long nextAt() {
-        return waiting.isEmpty() ? Long.MAX_VALUE : waiting.peek().leavesAt();
+        return Math.min(headAt(waiting), headAt(retrying));
+    }
+
+    private long headAt(PriorityQueue<Entry<T>> line) {
+        return line.isEmpty() ? Long.MAX_VALUE : line.element().leavesAt();
     }
 
     /** Takes a batch of those that leave by this time. It ends with {@link #passed} or {@link #failed}. */
     public List<Entry<T>> take(long time) {
         List<Entry<T>> batch = new ArrayList<>();
         int batchWeight = 0;
-        while (!waiting.isEmpty() && nextAt() <= time && batch.size() < MAX_BATCH && batchWeight < MAX_BATCH_WEIGHT) {
-            batchWeight += waiting.element().weight();
-            batch.add(waiting.remove());
+        while (nextAt() <= time && batch.size() < MAX_BATCH && batchWeight < MAX_BATCH_WEIGHT) {
+            Entry<T> next = (headAt(retrying) <= headAt(waiting) ? retrying : waiting).remove();
+            batchWeight += next.weight();
+            batch.add(next);
         }
         return batch;
     }
@@ -68,11 +77,11 @@ public final class Rung<T> {
     /** They wait again, until this time. */
     public void failed(List<Entry<T>> batch, long retryAt) {
         batch.forEach(entry ->
-                waiting.add(new Entry<>(entry.offset(), retryAt, entry.order(), entry.weight(), entry.value())));
+                retrying.add(new Entry<>(entry.offset(), retryAt, entry.order(), entry.weight(), entry.value())));
     }
 
     public boolean wantsRecords(long time) {
-        return weight < MAX_WEIGHT && (sorted || waiting.isEmpty() || nextAt() <= time);
+        return weight < MAX_WEIGHT && (sorted || waiting.isEmpty() || headAt(waiting) <= time);
     }
 
     /** The lowest offset that hasn't been passed on, once anything has been read. */

@@ -295,11 +295,13 @@ public final class Scheduler {
     }
 
     private void recall(Attempt attempt, long now) {
-        stop(attempt, "stopped", now);
         if (attempt.once) {
-            // It is most likely still running well, and the partition's next owner must not start it.
+            // It is most likely running well. It goes on, with its credit, and the next owner must not start it.
+            end(attempt, "stopped", now);
+            attempt.seat.overrun.add(attempt);
             step(attempt.slot, new Step.Done(null, "its partition moved while it ran"), now);
         } else {
+            stop(attempt, "stopped", now);
             waiting.add(attempt.slot, now);
         }
     }

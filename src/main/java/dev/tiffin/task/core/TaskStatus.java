@@ -1,7 +1,8 @@
 package dev.tiffin.task.core;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.wire.Json;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param turn how many times the id has been submitted
  * @param cancelledThrough submits up to this turn must not run
- * @param result JSON text
+ * @param result stored as JSON, not as text, whose escapes could push it past the size of an item
  */
 public record TaskStatus(
         int format,
@@ -20,7 +21,7 @@ public record TaskStatus(
         Subject subject,
         int attempts,
         @Nullable Instant dueAt,
-        @Nullable String result,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode result,
         @Nullable String error) {
 
     public static final int FORMAT = 1;
@@ -57,7 +58,9 @@ public record TaskStatus(
                 terms.expiresAt(),
                 terms.dedupeKey());
         if (before != null) {
-            boolean repeat = terms.dedupeKey() != null && terms.dedupeKey().equals(before.subject.dedupeKey());
+            boolean withdrawn = before.state == State.CANCELLED && before.attempts == 0;
+            boolean repeat =
+                    !withdrawn && terms.dedupeKey() != null && terms.dedupeKey().equals(before.subject.dedupeKey());
             if (subject.token() == before.subject.token()
                     ? subject.submittedAt() == before.subject.submittedAt()
                     : repeat) {
@@ -97,7 +100,7 @@ public record TaskStatus(
 
     public TaskStatus after(Step step) {
         if (step instanceof Step.Done done) {
-            return with(State.DONE, null, done.result() == null ? null : new String(done.result(), UTF_8), done.note());
+            return with(State.DONE, null, done.result() == null ? null : Json.parse(done.result()), done.note());
         } else if (step instanceof Step.Wait wait) {
             return with(State.QUEUED, Instant.ofEpochMilli(wait.until()), null, wait.error());
         } else if (step instanceof Step.Requeue requeue) {
@@ -115,7 +118,8 @@ public record TaskStatus(
                 : with(drop.state(), null, null, error == null ? drop.why() : error);
     }
 
-    private TaskStatus with(State next, @Nullable Instant due, @Nullable String newResult, @Nullable String newError) {
+    private TaskStatus with(
+            State next, @Nullable Instant due, @Nullable JsonNode newResult, @Nullable String newError) {
         return new TaskStatus(FORMAT, next, turn, cancelledThrough, subject, attempts, due, newResult, newError);
     }
 

@@ -28,7 +28,9 @@ final class Holding {
     }
 
     void open(Position position) {
-        ledger = new Ledger(claim.rewound() ? Checkpoint.at(position.beginning()) : position.checkpoint());
+        ledger = new Ledger(
+                claim.rewound() ? Checkpoint.at(position.beginning()) : position.checkpoint(),
+                runner.queue.partitions());
         runner.scheduler.assign(ledger);
     }
 

@@ -16,8 +16,6 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Runs one queue: its scheduler, and its share of each cluster while it has workers. It belongs to the mailbox. */
 final class QueueRunner {
-    /** With the node's memory full, a queue that holds less than this may still read, so that none can starve another. */
-    private static final int WEIGHT_FLOOR = 256;
 
     final Shared shared;
     final Mailbox mailbox;
@@ -61,9 +59,8 @@ final class QueueRunner {
         arrange(stopping, now);
         dispatch(now);
         int held = appetite.weight();
-        boolean room = shared.weight().addAndGet((long) held - weight) << 10
-                        < shared.engine().settings().bufferBytes()
-                || held < WEIGHT_FLOOR;
+        long nodeBytes = shared.weight().addAndGet((long) held - weight) << 10;
+        boolean room = appetite.mayRead(nodeBytes >= shared.engine().settings().bufferBytes(), now);
         weight = held;
         boolean wanted = room && appetite.wantsRecords(now);
         boolean pending = !survey.isQuiet();

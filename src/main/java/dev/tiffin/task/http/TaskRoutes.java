@@ -108,7 +108,7 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
         if (state == TaskStatus.State.SCHEDULED) {
             json.put("run_at", String.valueOf(status.dueAt()));
         }
-        Optional.ofNullable(status.result()).ifPresent(result -> json.set("result", Json.parse(result)));
+        Optional.ofNullable(status.result()).ifPresent(result -> json.set("result", result));
         Optional.ofNullable(status.error()).ifPresent(error -> json.put("error", error));
         return Reply.ok(json);
     }

@@ -24,6 +24,9 @@ public final class Statuses {
     /** Each has a partition of its own, so that no queue is a hot key. */
     private static final String ONLY = "-";
 
+    /** A cancel must outlast its task's delay, and then its wait in a queue that is paused or has no worker. */
+    private static final Duration CANCEL_LIFE = Duration.ofDays(365);
+
     record Claimant(int format, String id, long token) {}
 
     private final StateStore store;
@@ -51,19 +54,28 @@ public final class Statuses {
         return get(queue, id)
                 .compose(known -> known.isEmpty() || known.get().state().isFinal()
                         ? Future.succeededFuture(known)
-                        // The cancel must outlast the task's delay.
                         : change(
                                 queue,
                                 id,
-                                requireNonNullElse(known.get().dueAt(), Instant.EPOCH)
-                                        .toEpochMilli(),
+                                Math.max(
+                                                clock.millis(),
+                                                requireNonNullElse(known.get().dueAt(), Instant.EPOCH)
+                                                        .toEpochMilli())
+                                        + CANCEL_LIFE.toMillis(),
                                 before -> before.map(TaskStatus::cancelled).orElse(null)));
     }
 
     /** Records that the attempt starts or, if it must not, returns the step that ends its task. */
     public Future<Optional<Step>> start(QueueSpec queue, Attempt attempt) {
         TaskRecord task = attempt.task();
-        return claim(queue, task)
+        // A cancelled task must leave its de-duplication key to another.
+        Future<Optional<TaskStatus>> known = task.tracked() && task.terms().dedupeKey() != null
+                ? get(queue, task.id())
+                : Future.succeededFuture(Optional.empty());
+        return known.compose(
+                        status -> status.filter(stored -> stored.bars(task)).isPresent()
+                                ? Future.succeededFuture(Optional.<Step>of(Step.Drop.CANCELLED))
+                                : claim(queue, task))
                 .compose(refusal -> refusal.isPresent() || !task.tracked()
                         ? Future.succeededFuture(refusal)
                         : follow(queue, task, 0, status -> status.running(attempt.number()))

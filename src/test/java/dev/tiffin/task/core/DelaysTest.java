@@ -11,6 +11,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -80,5 +81,19 @@ class DelaysTest {
             }
         }
         assertThat((double) started).isBetween(59 * rate, 60 * rate + 1);
+    }
+
+    @Test
+    void aTaskThatCannotLeaveHoldsUpNoneBehindIt() {
+        Rung<String> rung = new Rung<>(false);
+        rung.add(new Rung.Entry<>(0, 10, 0, 1, "cut off"));
+        rung.failed(rung.take(10), 1010);
+        assertThat(rung.wantsRecords(10)).isTrue();
+        rung.add(new Rung.Entry<>(1, 20, 0, 1, "healthy"));
+        List<Rung.Entry<String>> batch = rung.take(20);
+        assertThat(batch).extracting(Rung.Entry::value).containsExactly("healthy");
+        rung.passed(batch);
+        assertThat(rung.commit()).hasValue(0);
+        assertThat(rung.take(1010)).extracting(Rung.Entry::value).containsExactly("cut off");
     }
 }

@@ -3,6 +3,8 @@ package dev.tiffin.task.core;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -24,5 +26,31 @@ class SchedulerTest {
         runs.forEach(simulation -> simulation.run(1500));
         assertThat(runs.stream().mapToInt(run -> run.catchUps).sum()).isGreaterThan(100);
         assertThat(runs.stream().mapToInt(run -> run.sheds).sum()).isGreaterThan(10);
+    }
+
+    @Test
+    void onAFullNodeTasksThatCannotRunDoNotKeepAQueueFromReading() {
+        Scheduler scheduler = new Scheduler(Samples.queue(10, 1), new Simulation(1), new SplittableRandom(1));
+        Ledger ledger = new Ledger(Checkpoint.at(0), 8);
+        scheduler.assign(ledger);
+        scheduler.fetched(
+                ledger,
+                IntStream.range(0, 2000)
+                        .mapToObj(i -> new Fetched(i, Samples.task(i, "unhandled", null)))
+                        .toList(),
+                1);
+        Appetite appetite = new Appetite(scheduler);
+        assertThat(appetite.weight()).isEqualTo(512);
+        assertThat(appetite.mayRead(true, 1)).isTrue();
+
+        scheduler.fetched(
+                ledger,
+                IntStream.range(2000, 4000)
+                        .mapToObj(i -> new Fetched(i, Samples.task(i, "another", null)))
+                        .toList(),
+                1);
+        assertThat(appetite.weight())
+                .as("with only a floor for the second name")
+                .isEqualTo(520);
     }
 }
