@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -77,7 +78,8 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of tasks")
     parser.add_argument("--seconds", type=int, default=5, help="the length of a latency trial")
     parser.add_argument("--rounds", type=int, default=3, help="the trials of each side that count")
-    parser.add_argument("--warm-up", type=int, default=3, help="the rate trials that come first, and don't count")
+    parser.add_argument("--warm-up", type=int, default=2, help="the rate trials that come first, and don't count")
+    parser.add_argument("--warm-calls", type=int, default=60_000, help="single submits that first warm the node's JVM")
     plan = parser.parse_args()
     if plan.scale <= 0 or plan.seconds < 1 or plan.rounds < 1 or plan.warm_up < 0:
         parser.error("--scale, --seconds and --rounds must be above 0, and --warm-up not below it")
@@ -91,6 +93,8 @@ def main() -> None:
         for side in sides.values():
             # It returns once the side's worker is up.
             side.rate(100)
+        # The JVM compiles a path only after tens of thousands of calls, which takes one Celery publisher minutes.
+        replace(sides["singles"], calls_at_once=4).rate(round(plan.warm_calls * plan.scale) or 1)
 
         counts = {"rabbit": few, "celery": few, "batches": many}
         trials: dict[str, Callable[[], Figures]] = {name: partial(sides[name].rate, n) for name, n in counts.items()}
