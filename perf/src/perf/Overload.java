@@ -19,8 +19,8 @@ final class Overload implements Benchmark {
         Served node = rig.node("overload").pinned().start();
         node.send("PUT", "/v1/namespaces/prefs", "{\"owner\": \"perf\", \"schema\": {\"type\": \"object\"}}");
         Crowd crowd = new Crowd(rig.vertx, node.url(), plan.sized(100_000));
-        // A cold node may answer nothing within a trial.
-        crowd.closed(CALLERS_AT_THE_PEAK, plan.seconds());
+        // On one core the compiler takes half of the node's time until it is done, and the peak keeps rising.
+        crowd.closed(CALLERS_AT_THE_PEAK, 6 * plan.warmUp() * plan.seconds() + 1);
         AtomicLong peak = new AtomicLong();
         pin("1-" + (cores - 1));
         try {

@@ -1,5 +1,8 @@
 package dev.tiffin.bus;
 
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Problems;
 import io.micrometer.core.instrument.Counter;
@@ -12,7 +15,9 @@ public final class Gate {
     /** A call may wait about a fifth of its deadline. Noticing takes two such windows, while the line grows. */
     private static final int WINDOWS_PER_DEADLINE = 5;
 
-    private final String work;
+    private static final ThreadLocal<Round> ROUND = ThreadLocal.withInitial(Round::new);
+
+private final String work;
     private final boolean enabled;
     private final Counter shed;
 
@@ -37,9 +42,14 @@ public final class Gate {
         return Futures.attempt(call).andThen(result -> leave(result.succeeded() || isAnswer(result.cause())));
     }
 
-    /** For a caller that can refuse more cheaply, and must if the answer is yes. */
-    public synchronized boolean refuses() {
-        boolean refused = enabled && allowance.refuses(System.nanoTime());
+    /** For a request that has just been read from its socket. The caller must refuse it if the answer is yes. */
+public boolean refuses() {
+ Context loop = Vertx.currentContext();
+ return refuses(enabled && loop != null && ROUND.get().overruns(System.nanoTime(), task -> loop.runOnContext(over -> task.run())));
+}
+
+private synchronized boolean refuses(boolean behind) {
+        boolean refused = behind || (enabled && allowance.refuses(System.nanoTime()));
         if (refused) {
             shed.increment();
         }
@@ -47,7 +57,7 @@ public final class Gate {
     }
 
     private synchronized boolean enter() {
-        if (refuses()) {
+        if (refuses(false)) {
             return false;
         }
         allowance.entered();
