@@ -72,7 +72,7 @@ paths:
       operationId: deleteQueue
       security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Delete a queue
-      description: One with unfinished tasks, delayed tasks or dead letters is a 409 unless forced.
+      description: One with unfinished tasks, delayed tasks, dead letters or a schedule is a 409 unless forced.
       parameters:
         - $ref: "#/components/parameters/Force"
       responses:

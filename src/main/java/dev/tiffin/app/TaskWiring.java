@@ -101,8 +101,7 @@ final class TaskWiring {
             new QueueRoutes(
                             engine.queues(),
                             changes,
-                            new QueueViews(engine, workers.dispatch, deadLetters, ages),
-                            reader)
+                            new QueueViews(engine, workers.dispatch, deadLetters, ages), schedules, reader)
                     .mount(platform.site());
             tasks.mount(platform.site());
             platform.site()

@@ -1,5 +1,10 @@
 package dev.tiffin.task.http;
 
+import dev.tiffin.wire.Problems;
+import dev.tiffin.task.schedule.Schedule;
+
+import dev.tiffin.task.schedule.Schedules;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.access.Who;
 import dev.tiffin.task.QueueChanges;
@@ -17,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The routes that manage and show queues. */
-public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views, TaskReader reader) {
+public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views, Schedules schedules, TaskReader reader) {
     private static final String ONE = "/v1/queues/{queue}";
 
     public void mount(Site site) {
@@ -41,8 +46,7 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
                 .delete(
                         ONE + "?force",
                         QueueAccess.MANAGERS,
-                        request -> changes.delete(QueueAccess.guarded(request), request.flag("force"))
-                                .map(Reply.empty(204)))
+                        this::delete)
                 .post(ONE + "/purge", QueueAccess.MANAGERS, this::purge)
                 .get(
                         ONE + "/running?cursor&limit",
@@ -98,4 +102,16 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
         Page.Query query = request.page();
         return items.map(all -> Reply.ok(query.from(all)));
     }
+
+
+private Future<Reply> delete(Request request) {
+ String queue = QueueAccess.guarded(request);
+ boolean force = request.flag("force");
+ for (Schedule schedule : schedules.catalog().all().values()) {
+  if (!force && schedule.queue().equals(queue)) {
+   throw Problems.conflict("schedule " + schedule.name() + " submits to queue " + queue + "; ?force=true goes ahead");
+  }
+ }
+ return changes.delete(queue, force).map(Reply.empty(204));
+}
 }
