@@ -12,9 +12,8 @@ test("a schedule is made, edited without loss, and deleted", async ({ page }) =>
   const { task } = await api("GET", `schedules/${name}`);
   expect(task).toEqual({ name: "report", payload: { city: "Pune" } });
 
-  await api("PUT", `schedules/${name}`, { cron: "0 3 * * *", queue, task: { ...task, key: "k" } });
-  await page.reload();
   await press(page, `Edit ${name}`);
+  await api("PUT", `schedules/${name}`, { cron: "0 3 * * *", queue, task: { ...task, key: "k" } });
   await submit(page, "Save", { "Time zone": "Asia/Kolkata" });
   await expect(row(page, name)).toContainText("Asia/Kolkata");
   expect((await api("GET", `schedules/${name}`)).task).toEqual({ ...task, key: "k" });

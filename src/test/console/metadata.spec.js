@@ -1,4 +1,4 @@
-import { api, unique } from "./api.js";
+import { api, newQueue, unique } from "./api.js";
 import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 async function newNamespace(schema) {
@@ -27,6 +27,16 @@ test("a schema that could refuse stored documents needs a second yes", async ({ 
   await press(page, "Delete");
   await submit(page, "Delete", { [`Type ${name} to confirm`]: name });
   await told(page, `Namespace ${name} is deleted.`);
+});
+
+test("an edit keeps a subscription that was added while its form was open", async ({ page }) => {
+  const name = await newNamespace({});
+  await page.goto(`/#/namespaces/${name}`);
+  await press(page, "Edit");
+  const on_change = [{ queue: await newQueue(), name: "sync" }];
+  await api("PUT", `namespaces/${name}`, { owner: "growth", schema: {}, on_change });
+  await submit(page, "Save", { Owner: "loyalty" });
+  await expect.poll(() => api("GET", `namespaces/${name}`)).toMatchObject({ owner: "loyalty", on_change });
 });
 
 test("a customer is found by any id, and numbers keep their digits", async ({ page }) => {

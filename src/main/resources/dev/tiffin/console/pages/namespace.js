@@ -32,14 +32,12 @@ export const editNamespace = (old) =>
     ],
     force: old && "Save it anyway, though stored documents may not fit",
     async change({ name = old?.name ?? "", owner, ttl, self_access, schema = "" }, force) {
-      const body = {
-        owner,
-        self_access,
-        ttl: ttl || undefined,
-        on_change: old?.on_change,
-        schema: typed("The schema", schema),
-      };
+      const edited = { owner, self_access, ttl: ttl || undefined, schema: typed("The schema", schema) };
       if (!old) await requireNew(`Namespace ${name}`, get(path`v1/namespaces/${name}`));
+      // A PUT replaces the subscriptions too, which may have changed since the form opened.
+      /** @type {Namespace | undefined} */
+      const current = old && (await get(path`v1/namespaces/${name}`));
+      const body = { ...edited, on_change: current?.on_change };
       /** @type {Namespace} */
       const saved = await send("PUT", path`v1/namespaces/${name}?force=${force}`, body);
       return `Namespace ${name} is at version ${saved.version}.`;

@@ -24,7 +24,10 @@ const edit = (old) =>
     async change({ name = old?.name ?? "", cron, timezone, queue, task, payload }) {
       const changes = { name: task, payload: payload?.trim() ? typed("The payload", payload) : undefined };
       if (!old) await requireNew(`Schedule ${name}`, get(path`v1/schedules/${name}`));
-      await send("PUT", path`v1/schedules/${name}`, { cron, timezone, queue, task: { ...old?.task, ...changes } });
+      // What the form doesn't show may have changed since it opened.
+      /** @type {Schedule | undefined} */
+      const now = old && (await get(path`v1/schedules/${name}`));
+      await send("PUT", path`v1/schedules/${name}`, { cron, timezone, queue, task: { ...now?.task, ...changes } });
       return `Schedule ${name} is set.`;
     },
   });
