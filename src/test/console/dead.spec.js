@@ -54,3 +54,23 @@ test("dead letters are inspected, paged, redriven and discarded", async ({ page,
   await expect.poll(() => done).toEqual(["a", "c"]);
   await expect(page.getByRole("heading", { level: 1 })).toBeFocused();
 });
+
+test("a redrive that takes two calls leaves a task that died again between them", async ({ page, attach }) => {
+  const name = await newQueue();
+  const submitted = async () => (await api("GET", `queues/${name}/dead`)).items.map((letter) => letter.submitted_at);
+  await attach(name, () => ({ outcome: "fail" }));
+  await api("POST", `queues/${name}/tasks`, { name: "charge" });
+  await expect.poll(submitted).toHaveLength(1);
+  const outOfTime = async (route) => {
+    const json = await (await route.fetch()).json();
+    await expect.poll(submitted).toHaveLength(1);
+    await route.fulfill({ json: { ...json, more: true } });
+  };
+  await page.route("**/dead/redrive", outOfTime, { times: 1 });
+
+  await page.goto("/#/dead");
+  await page.getByRole("link", { name }).click();
+  await press(page, "Redrive all");
+  await submit(page, "Redrive");
+  await told(page, "Redrove 1 dead letter.");
+});

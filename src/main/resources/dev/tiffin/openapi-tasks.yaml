@@ -392,12 +392,16 @@ components:
         application/json:
           schema:
             type: object
-            description: Exactly one of these.
+            description: Exactly one of `ids`, `name` and `all`.
             additionalProperties: false
             properties:
               ids: {type: array, items: {type: string}}
               name: {type: string}
               all: {const: true}
+              before:
+                type: string
+                format: date-time
+                description: With `name` or `all`, takes only tasks submitted or last redriven before this. The default, and the latest, is now.
 
   responses:
     Routing:
@@ -427,10 +431,10 @@ components:
               result: {}
               error: {type: string}
     Swept:
-      description: How many were taken. With `more`, the call ran out of time after about 15 s; send it again.
+      description: How many were taken. With `more`, the call ran out of time after about 15 s; send it again with the reply's `before`.
       content:
         application/json:
-          example: {count: 3, more: false}
+          example: {count: 3, more: false, before: "2026-01-31T09:30:00Z"}
     Schedule:
       description: The schedule.
       content:
@@ -520,7 +524,11 @@ components:
         id: {type: [string, integer], description: It may come again. It does not de-duplicate.}
         key: {type: [string, integer], description: "Tasks with one key run one at a time, in order."}
         dedupe_key: {type: [string, integer], description: "Of the tasks with one such key, only the first runs."}
-        headers: {type: object, maxProperties: 64, additionalProperties: {type: string}}
+        headers:
+          type: object
+          maxProperties: 66
+          description: Up to 64, besides `traceparent` and `tracestate`.
+          additionalProperties: {type: string}
         delay: {$ref: "#/components/schemas/Duration"}
         run_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/Time"}

@@ -9,6 +9,7 @@ import dev.tiffin.task.state.DeadLetters;
 import dev.tiffin.wire.Page;
 import io.vertx.core.Future;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -25,8 +26,8 @@ public record Graveyard(DeadLetters letters, Submits submits, Clock clock) {
     /** Few enough that their payloads fit in memory and in one submit. */
     private static final int OPEN_AT_ONCE = 25;
 
-    /** {@code more} says that the time ran out, and that the same call would find more. */
-    public record Swept(int count, boolean more) {}
+    /** {@code more} says that the time ran out, and that the same call with this {@code before} would find more. */
+    public record Swept(int count, boolean more, @Nullable Instant before) {}
 
     /** A page may be short, or even empty, and still have a next. */
     public Future<Page<ObjectNode>> list(QueueSpec queue, Predicate<TaskRecord> which, Page.Query query) {
@@ -88,21 +89,26 @@ public record Graveyard(DeadLetters letters, Submits submits, Clock clock) {
         return Futures.inTurns(ids.stream().distinct().toList(), OPEN_AT_ONCE, id -> letters.withId(queue, id))
                 .compose(each -> {
                     List<DeadLetter> found = each.stream().flatMap(List::stream).toList();
-                    return action.apply(found).map(new Swept(found.size(), false));
+                    return action.apply(found).map(new Swept(found.size(), false, null));
                 });
     }
 
+    /** Takes only tasks submitted before the first call of a series, since one that is redriven may die again at once. */
     public Future<Swept> sweep(
-            QueueSpec queue, Predicate<TaskRecord> which, Function<List<DeadLetter>, Future<Void>> action) {
-        long start = clock.millis();
-        // A task that this call redrives may die again before the call ends.
+            QueueSpec queue,
+            Predicate<TaskRecord> which,
+            @Nullable Instant before,
+            Function<List<DeadLetter>, Future<Void>> action) {
+        long now = clock.millis();
+        long start = before == null ? now : Math.min(now, before.toEpochMilli());
         return sweep(
-                queue,
-                null,
-                0,
-                start + BUDGET_MS,
-                letter -> letter.outline().history().submittedAt() < start && which.test(letter.outline()),
-                action);
+                        queue,
+                        null,
+                        0,
+                        now + BUDGET_MS,
+                        letter -> letter.outline().history().submittedAt() < start && which.test(letter.outline()),
+                        action)
+                .map(swept -> new Swept(swept.count(), swept.more(), Instant.ofEpochMilli(start)));
     }
 
     Future<Swept> clear(QueueSpec queue) {
@@ -114,16 +120,16 @@ public record Graveyard(DeadLetters letters, Submits submits, Clock clock) {
     private Future<Swept> sweep(
             QueueSpec queue,
             @Nullable String after,
-            int before,
+            int soFar,
             long deadline,
             Predicate<DeadLetter> which,
             Function<List<DeadLetter>, Future<Void>> action) {
         return letters.after(queue, after).compose(slice -> {
             List<DeadLetter> found = slice.letters().stream().filter(which).toList();
-            int count = before + found.size();
+            int count = soFar + found.size();
             return action.apply(found)
                     .compose(done -> slice.next() == null || (count > 0 && clock.millis() >= deadline)
-                            ? Future.succeededFuture(new Swept(count, slice.next() != null))
+                            ? Future.succeededFuture(new Swept(count, slice.next() != null, null))
                             : sweep(queue, slice.next(), count, deadline, which, action));
         });
     }

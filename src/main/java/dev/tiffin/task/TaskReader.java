@@ -4,6 +4,7 @@ import dev.tiffin.task.core.TaskRecord;
 import dev.tiffin.task.core.TaskRecord.History;
 import dev.tiffin.task.core.TaskRecord.Payload;
 import dev.tiffin.task.core.TaskRecord.Terms;
+import dev.tiffin.watch.TraceHeaders;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Json;
@@ -87,7 +88,8 @@ public record TaskReader(Limits limits) {
 
     private static Map<String, String> headers(Field field) {
         Map<String, String> headers = field.map(Field::text);
-        if (headers.size() > MAX_HEADERS || Json.bytes(field.json()).length > MAX_HEADER_BYTES) {
+        Map<String, String> counted = TraceHeaders.counted(headers);
+        if (counted.size() > MAX_HEADERS || Json.bytes(counted).length > MAX_HEADER_BYTES) {
             field.checked(() -> {
                 throw Problems.tooLarge("it may hold " + MAX_HEADERS + " entries and " + MAX_HEADER_BYTES + " bytes");
             });

@@ -12,6 +12,7 @@ import dev.tiffin.testing.Http;
 import dev.tiffin.testing.TestNode;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +82,8 @@ class QueueRoutesTest {
             DELETE | /v1/queues/plain.q/tasks/x     | {}                                              | 404 | does not track
             POST   | /v1/queues/plain.q/purge       | {'before':'2999-01-01T00:00:00Z'}               | 400 | in the future
             POST   | /v1/queues/plain.q/dead/discard | {'all':false}                                  | 400 | exactly one of
+            POST   | /v1/queues/plain.q/dead/redrive | {'all':true,'before':'soon'}                   | 400 | RFC 3339
+            POST   | /v1/queues/plain.q/dead/redrive | {'ids':['a'],'before':'2026-01-31T09:30:00Z'}  | 400 | beside ids
             PUT    | /v1/schedules/s | {'cron':'* * *','queue':'plain.q','task':{'name':'a'}}           | 400 | has 3 fields
             PUT    | /v1/schedules/s | {'cron':'0 0 30 2 *','queue':'plain.q','task':{'name':'a'}}      | 400 | never comes
             PUT    | /v1/schedules/s | {'cron':'*/0 * * * *','queue':'plain.q','task':{'name':'a'}}     | 400 | not a usable cron
@@ -109,6 +112,21 @@ class QueueRoutesTest {
                         .detail())
                 .contains("10001 tasks");
         plain.post("/tasks", "{'name':'a','headers':{'h':'" + "x".repeat(20_000) + "'}}")
+                .expect(413);
+    }
+
+    @Test
+    void traceHeadersOfAUsualSizeFitBesideFullHeaders() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1}");
+        String trace = "'traceparent':'00-1f2e3d4c5b6a79881f2e3d4c5b6a7988-0a1b2c3d4e5f6071-01','tracestate':'a=b'";
+        String many = IntStream.range(0, 64).mapToObj(i -> "'h" + i + "':'',").collect(Collectors.joining());
+        String large = "'h':'" + "x".repeat((16 << 10) - 8) + "',";
+        String task = "{'name':'a','headers':{%s}}";
+
+        queue.post("/tasks", task.formatted(many + trace)).expect(202);
+        queue.post("/tasks", task.formatted(large + trace)).expect(202);
+        queue.post("/tasks", task.formatted(many + "'more':''")).expect(413);
+        queue.post("/tasks", task.formatted(large + "'tracestate':'" + "x".repeat(513) + "'"))
                 .expect(413);
     }
 

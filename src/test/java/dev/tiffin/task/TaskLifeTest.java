@@ -162,6 +162,32 @@ class TaskLifeTest {
     }
 
     @Test
+    void aRedriveThatGoesOnFromAnotherLeavesWhatHasDiedAgain() {
+        TestQueue queue = queue("{}");
+        queue.submit("{'name':'charge','id':'t'}");
+        try (SocketWorker worker = queue.worker(1, delivery -> "fail")) {
+            queue.awaitDead(1);
+            JsonNode first =
+                    queue.post("/dead/redrive", "{'all':true}").expect(200).json();
+            assertThat(first.get("count").asInt()).isOne();
+            queue.awaitDead(1);
+
+            JsonNode next = queue.post("/dead/redrive", "{'all':true,'before':" + first.get("before") + "}")
+                    .expect(200)
+                    .json();
+            assertThat(next.get("count").asInt()).isZero();
+            assertThat(next.get("before").textValue())
+                    .isNotNull()
+                    .isEqualTo(first.get("before").textValue());
+
+            JsonNode later = queue.post("/dead/discard", "{'name':'charge','before':'2999-01-01T00:00:00Z'}")
+                    .json();
+            assertThat(later.get("count").asInt()).isOne();
+            assertThat(later.get("before").asText()).doesNotStartWith("2999");
+        }
+    }
+
+    @Test
     void aTimeOutIsAFailureWhoseLateAnswerChangesNothingAndExtendPutsItOff() {
         TestQueue queue = queue("{'timeout':'2s','backoff':{'max':'0s'},'track':true}");
         queue.submit("{'name':'cook','id':'t'}");

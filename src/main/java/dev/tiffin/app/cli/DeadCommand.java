@@ -114,6 +114,8 @@ public final class DeadCommand {
         do {
             reply = shell.node().send("POST", target, body);
             count += reply.path("count").asLong();
+            // Without it, the next call would take the tasks that were redriven and have died again.
+            Inputs.put(body, "before", reply.path("before").textValue());
         } while (reply.path("more").asBoolean());
         shell.say(
                 Json.object().put("count", count),

@@ -12,6 +12,7 @@ import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Limits;
 import dev.tiffin.wire.Page;
 import io.vertx.core.Future;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -34,18 +35,22 @@ public record DeadRoutes(Queues queues, Graveyard graveyard, Limits limits) {
     }
 
     private Future<Reply> sweep(Request request, Function<QueueSpec, Function<List<DeadLetter>, Future<Void>>> action) {
-        Field body = request.envelope("ids", "name", "all");
+        Field body = request.envelope("ids", "name", "all", "before");
         Optional<List<String>> ids = body.get("ids").optional(field -> field.list(id -> id.id(limits)));
         Optional<String> name = body.get("name").optional(Field::text);
         Optional<Boolean> all = body.get("all").optional(Field::bool).filter(given -> given);
         if (Stream.of(ids, name, all).filter(Optional::isPresent).count() != 1) {
             throw body.refuse("must have exactly one of ids, name and \"all\": true");
         }
+        Instant before = body.get("before").optional(Field::time).orElse(null);
+        if (before != null && ids.isPresent()) {
+            throw body.get("before").refuse("can't be given beside ids");
+        }
         ids.ifPresent(given -> limits.entries("ids", given.size()));
         return queues.require(QueueAccess.guarded(request))
                 .compose(queue -> ids.isPresent()
                         ? graveyard.sweep(queue, ids.get(), action.apply(queue))
-                        : graveyard.sweep(queue, named(name), action.apply(queue)))
+                        : graveyard.sweep(queue, named(name), before, action.apply(queue)))
                 .map(Reply::ok);
     }
 

@@ -19,10 +19,12 @@ export const confirmSweep = (queue, verb, choice, what) =>
     danger: verb === "Discard",
     async change() {
       let swept = 0;
+      /** @type {{count: number, more: boolean, before?: string}} */
       let reply = { count: 0, more: true };
-      // A node does as many as it has time for.
+      // A node does as many as it has time for. `before` leaves out those that were redriven and have died again.
       while (reply.more) {
-        reply = await send("POST", path`v1/queues/${queue}/dead/${verb.toLowerCase()}`, choice);
+        const body = { ...choice, before: reply.before };
+        reply = await send("POST", path`v1/queues/${queue}/dead/${verb.toLowerCase()}`, body);
         swept += reply.count;
       }
       return `${SWEEPS[verb].past} ${counted(swept, "dead letter")}.`;

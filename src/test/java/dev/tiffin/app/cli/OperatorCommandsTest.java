@@ -1,16 +1,22 @@
 package dev.tiffin.app.cli;
 
 import static dev.tiffin.task.TestQueue.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.tiffin.task.SocketWorker;
 import dev.tiffin.task.TestQueue;
 import dev.tiffin.testing.Deployment;
 import dev.tiffin.testing.TestNode;
 import dev.tiffin.wire.Json;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,6 +40,32 @@ class OperatorCommandsTest {
     private static Run tiffin(String line) {
         return Run.of(
                 Stream.of((line + " --url " + node.node().url()).split(" ")).toList());
+    }
+
+    @Test
+    void aRedriveThatTakesTwoCallsKeepsItsStart() throws IOException {
+        String before = "\"before\":\"2026-01-31T09:30:00Z\"";
+        List<String> bodies = new CopyOnWriteArrayList<>();
+        HttpServer slow = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        slow.createContext("/", call -> {
+            bodies.add(new String(call.getRequestBody().readAllBytes(), UTF_8));
+            call.sendResponseHeaders(200, 0);
+            call.getResponseBody()
+                    .write("{\"count\":2,\"more\":%s,%s}"
+                            .formatted(bodies.size() == 1, before)
+                            .getBytes(UTF_8));
+            call.close();
+        });
+        slow.start();
+        try {
+            String url = "http://127.0.0.1:" + slow.getAddress().getPort();
+            assertThat(Run.of(List.of("dead", "redrive", "mail", "--all", "--url", url))
+                            .ok())
+                    .contains("Redrove 4");
+            assertThat(bodies).containsExactly("{\"all\":true}", "{\"all\":true," + before + "}");
+        } finally {
+            slow.stop(0);
+        }
     }
 
     @Test
