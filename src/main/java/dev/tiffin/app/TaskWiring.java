@@ -101,7 +101,9 @@ final class TaskWiring {
             new QueueRoutes(
                             engine.queues(),
                             changes,
-                            new QueueViews(engine, workers.dispatch, deadLetters, ages), schedules, reader)
+                            new QueueViews(engine, workers.dispatch, deadLetters, ages),
+                            schedules,
+                            reader)
                     .mount(platform.site());
             tasks.mount(platform.site());
             platform.site()

@@ -1,12 +1,11 @@
 package dev.tiffin.bus;
 
-import io.vertx.core.Context;
-import io.vertx.core.Vertx;
-
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Problems;
 import io.micrometer.core.instrument.Counter;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.function.Supplier;
 
@@ -17,7 +16,7 @@ public final class Gate {
 
     private static final ThreadLocal<Round> ROUND = ThreadLocal.withInitial(Round::new);
 
-private final String work;
+    private final String work;
     private final boolean enabled;
     private final Counter shed;
 
@@ -43,12 +42,14 @@ private final String work;
     }
 
     /** For a request that has just been read from its socket. The caller must refuse it if the answer is yes. */
-public boolean refuses() {
- Context loop = Vertx.currentContext();
- return refuses(enabled && loop != null && ROUND.get().overruns(System.nanoTime(), task -> loop.runOnContext(over -> task.run())));
-}
+    public boolean refuses() {
+        Context loop = Vertx.currentContext();
+        return refuses(enabled
+                && loop != null
+                && ROUND.get().overruns(System.nanoTime(), task -> loop.runOnContext(over -> task.run())));
+    }
 
-private synchronized boolean refuses(boolean behind) {
+    private synchronized boolean refuses(boolean behind) {
         boolean refused = behind || (enabled && allowance.refuses(System.nanoTime()));
         if (refused) {
             shed.increment();

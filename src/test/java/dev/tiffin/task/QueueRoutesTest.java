@@ -242,13 +242,18 @@ class QueueRoutesTest {
         }
     }
 
-
-@Test
-void aQueueThatAScheduleFeedsIsNotDeletedUnawares() {
- TestQueue queue = TestQueue.create(node.http(), "{'partitions':1}");
- node.http().put("/v1/schedules/yearly", TestQueue.json("{'cron':'0 0 1 1 *','task':{'name':'a'}}").put("queue", queue.name()).toString()).expect(200);
- assertThat(node.http().delete(queue.path("")).expect(409).detail()).contains("schedule yearly");
- node.http().delete("/v1/schedules/yearly").expect(204);
- node.http().delete(queue.path("")).expect(204);
-}
+    @Test
+    void aQueueThatAScheduleFeedsIsNotDeletedUnawares() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1}");
+        node.http()
+                .put(
+                        "/v1/schedules/yearly",
+                        TestQueue.json("{'cron':'0 0 1 1 *','task':{'name':'a'}}")
+                                .put("queue", queue.name())
+                                .toString())
+                .expect(200);
+        assertThat(node.http().delete(queue.path("")).expect(409).detail()).contains("schedule yearly");
+        node.http().delete("/v1/schedules/yearly").expect(204);
+        node.http().delete(queue.path("")).expect(204);
+    }
 }

@@ -117,6 +117,11 @@ public final class DeadCommand {
             // Without it, the next call would take the tasks that were redriven and have died again.
             Inputs.put(body, "before", reply.path("before").textValue());
         } while (reply.path("more").asBoolean());
+        if (count == 0 && !choice.ids.isEmpty()) {
+            throw Problems.unknown("there is no dead letter with the id "
+                    + String.join(
+                            " or ", choice.ids.stream().map(Problems::quote).toList()));
+        }
         shell.say(
                 Json.object().put("count", count),
                 verb + " " + count + (count == 1 ? " dead letter." : " dead letters."));

@@ -1,28 +1,27 @@
 package dev.tiffin.task.http;
 
-import dev.tiffin.wire.Problems;
-import dev.tiffin.task.schedule.Schedule;
-
-import dev.tiffin.task.schedule.Schedules;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.access.Who;
 import dev.tiffin.task.QueueChanges;
 import dev.tiffin.task.Queues;
 import dev.tiffin.task.TaskReader;
 import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.schedule.Schedule;
+import dev.tiffin.task.schedule.Schedules;
 import dev.tiffin.web.Reply;
 import dev.tiffin.web.Request;
 import dev.tiffin.web.Site;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Page;
+import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The routes that manage and show queues. */
-public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views, Schedules schedules, TaskReader reader) {
+public record QueueRoutes(
+        Queues queues, QueueChanges changes, QueueViews views, Schedules schedules, TaskReader reader) {
     private static final String ONE = "/v1/queues/{queue}";
 
     public void mount(Site site) {
@@ -43,10 +42,7 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
                         QueueAccess.MANAGERS,
                         request -> changes.patch(QueueAccess.guarded(request), request.json(), request.flag("force"))
                                 .map(this::changed))
-                .delete(
-                        ONE + "?force",
-                        QueueAccess.MANAGERS,
-                        this::delete)
+                .delete(ONE + "?force", QueueAccess.MANAGERS, this::delete)
                 .post(ONE + "/purge", QueueAccess.MANAGERS, this::purge)
                 .get(
                         ONE + "/running?cursor&limit",
@@ -103,15 +99,15 @@ public record QueueRoutes(Queues queues, QueueChanges changes, QueueViews views,
         return items.map(all -> Reply.ok(query.from(all)));
     }
 
-
-private Future<Reply> delete(Request request) {
- String queue = QueueAccess.guarded(request);
- boolean force = request.flag("force");
- for (Schedule schedule : schedules.catalog().all().values()) {
-  if (!force && schedule.queue().equals(queue)) {
-   throw Problems.conflict("schedule " + schedule.name() + " submits to queue " + queue + "; ?force=true goes ahead");
-  }
- }
- return changes.delete(queue, force).map(Reply.empty(204));
-}
+    private Future<Reply> delete(Request request) {
+        String queue = QueueAccess.guarded(request);
+        boolean force = request.flag("force");
+        for (Schedule schedule : schedules.catalog().all().values()) {
+            if (!force && schedule.queue().equals(queue)) {
+                throw Problems.conflict(
+                        "schedule " + schedule.name() + " submits to queue " + queue + "; ?force=true goes ahead");
+            }
+        }
+        return changes.delete(queue, force).map(Reply.empty(204));
+    }
 }

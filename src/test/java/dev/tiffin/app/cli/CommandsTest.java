@@ -122,6 +122,7 @@ class CommandsTest {
         assertThat(tiffin("dead redrive mail --name send").ok()).isEqualTo("Redrove 1 dead letter.\n");
         awaitOutput("task get mail first", "done");
         assertThat(tiffin("dead discard mail stuck --json").ok()).isEqualTo("{\"count\":1}\n");
+        tiffin("dead redrive mail mistyped").fails(1, "no dead letter with the id 'mistyped'");
         assertThat(tiffin("dead list mail").ok()).isEqualTo("There are no dead letters.\n");
     }
 
