@@ -437,7 +437,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>
       <plugin>

@@ -49,6 +49,7 @@ class OperatorCommandsTest {
         HttpServer slow = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         slow.createContext("/", call -> {
             bodies.add(new String(call.getRequestBody().readAllBytes(), UTF_8));
+            call.getResponseHeaders().add("Content-Type", "application/json");
             call.sendResponseHeaders(200, 0);
             call.getResponseBody()
                     .write("{\"count\":2,\"more\":%s,%s}"
