@@ -46,6 +46,9 @@ abstract class GroupLoop implements ConsumerRebalanceListener {
     /** One round of work, which polls or parks. */
     abstract void turn();
 
+    /** The last chance to use the consumer. */
+    void beforeLeaving() {}
+
     /** The consumer is closed, and its partitions are gone. */
     abstract void closed();
 
@@ -82,6 +85,7 @@ abstract class GroupLoop implements ConsumerRebalanceListener {
                     // The next turn sees what it was for.
                 }
             }
+            beforeLeaving();
         } finally {
             Consumers.close(made, LEAVE);
             closed();

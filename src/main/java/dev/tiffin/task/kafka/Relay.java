@@ -2,6 +2,7 @@ package dev.tiffin.task.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tiffin.backend.Topic;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.health.Probe;
@@ -24,6 +25,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 
 /** Reads a topic that all queues share, and passes each task on when its time comes. */
 final class Relay extends GroupLoop {
@@ -34,6 +36,7 @@ final class Relay extends GroupLoop {
     private static final long COMMIT_EVERY_MS = 100;
     private static final long TRIM_EVERY_MS = 10_000;
     private static final long RETRY_MS = 1000;
+    private static final long SETTLE_MS = 5000;
     private static final Duration COMMIT = Duration.ofSeconds(3);
     private static final Duration PASS = Duration.ofMinutes(1);
 
@@ -143,7 +146,10 @@ final class Relay extends GroupLoop {
         return moved;
     }
 
-    private void commit(Collection<TopicPartition> partitions) {
+    /** Returns whether a rebalance stood in its way. */
+    @CanIgnoreReturnValue
+    private boolean commit(Collection<TopicPartition> partitions) {
+        boolean rebalancing = false;
         Map<TopicPartition, OffsetAndMetadata> moved = uncommitted(partitions);
         if (!moved.isEmpty()) {
             try {
@@ -154,9 +160,11 @@ final class Relay extends GroupLoop {
                 });
             } catch (KafkaException e) {
                 // The next turn tries again, unless the partition has gone by then.
+                rebalancing = e instanceof RebalanceInProgressException;
             }
             commitAt = clock.millis() + COMMIT_EVERY_MS;
         }
+        return rebalancing;
     }
 
     private void trim() {
@@ -174,20 +182,35 @@ final class Relay extends GroupLoop {
         partitions.forEach(partition -> rungs.put(partition, new Rung<>(route.sorted(partition.partition()))));
     }
 
-    /** A commit can't describe gaps, so what still waits among them is stored afresh. */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
         inCallback(() -> {
-            for (TopicPartition partition : partitions) {
-                Rung<Parcel> rung = rungs.get(partition);
-                boolean passing = true;
-                while (passing && rung != null && rung.hasGaps()) {
-                    passing = pass(rung, Long.MAX_VALUE - 1);
-                }
-            }
+            closeGaps(partitions);
             commit(partitions);
             onPartitionsLost(partitions);
         });
+    }
+
+    /** A consumer that closes amid a rebalance can't commit, and the next owner would pass the same tasks on again. */
+    @Override
+    void beforeLeaving() {
+        closeGaps(rungs.keySet());
+        long deadline = clock.millis() + SETTLE_MS;
+        while (commit(rungs.keySet()) && clock.millis() < deadline) {
+            consumer().pause(rungs.keySet());
+            Consumers.undisturbed(() -> consumer().poll(Duration.ofMillis(COMMIT_EVERY_MS)));
+        }
+    }
+
+    /** A commit can't describe gaps, so what still waits among them is stored afresh. */
+    private void closeGaps(Collection<TopicPartition> partitions) {
+        for (TopicPartition partition : partitions) {
+            Rung<Parcel> rung = rungs.get(partition);
+            boolean passing = true;
+            while (passing && rung != null && rung.hasGaps()) {
+                passing = pass(rung, Long.MAX_VALUE - 1);
+            }
+        }
     }
 
     @Override
