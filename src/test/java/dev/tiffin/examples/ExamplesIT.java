@@ -49,6 +49,6 @@ class ExamplesIT {
     void theBenchmarksStillBuild() {
         reader.run("perf/run --help");
 
-        assertThat(reader.output()).contains("reads, tasks, idle");
+        assertThat(reader.output()).contains("Any of reads, mix, uncached");
     }
 }
