@@ -11,8 +11,10 @@ import dev.tiffin.web.bridge.Peer;
 import dev.tiffin.wire.Json;
 import io.vertx.core.Context;
 import io.vertx.core.buffer.Buffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,12 @@ final class BridgeWorker implements Worker {
     private final String label;
     private final Runnable onSpare;
     private final Map<String, Attempt> unsettled = new HashMap<>();
+
+    /** What waits for room on the socket. The worker's credits bound both. */
+    private final Map<String, Attempt> unsent = new LinkedHashMap<>();
+
+    private final List<String> stops = new ArrayList<>();
+    private boolean awaitingRoom;
     private volatile boolean spare;
 
     BridgeWorker(Dispatch dispatch, String queue, Context context, Peer peer, String address, Runnable onSpare) {
@@ -73,38 +81,59 @@ final class BridgeWorker implements Worker {
     @Override
     public void receive(List<Attempt> start, List<Attempt> stop) {
         context.runOnContext(nothing -> {
-            start.forEach(attempt -> unsettled.put(attempt.id(), attempt));
-            List<String> stopped = stop.stream()
-                    .map(Attempt::id)
-                    .filter(id -> unsettled.remove(id) != null)
-                    .toList();
-            push(
-                    start.stream()
-                            .filter(attempt -> unsettled.containsKey(attempt.id()))
-                            .iterator(),
-                    stopped);
+            start.forEach(attempt -> unsent.put(attempt.id(), attempt));
+            for (Attempt attempt : stop) {
+                unsent.remove(attempt.id());
+                if (unsettled.remove(attempt.id()) != null) {
+                    stops.add(attempt.id());
+                }
+            }
+            push();
         });
     }
 
     /** The stops go in the first message, since the tasks that follow may use their credits. */
-    private void push(Iterator<Attempt> tasks, List<String> stops) {
-        for (boolean stopping = !stops.isEmpty(); stopping || tasks.hasNext(); stopping = false) {
-            Buffer message = Buffer.buffer("{\"tasks\":[");
-            for (boolean first = true; tasks.hasNext() && message.length() < MESSAGE_BYTES; first = false) {
-                message.appendString(first ? "" : ",").appendBytes(TaskWriter.delivery(queue, tasks.next()));
+    private void push() {
+        while (!awaitingRoom && !(stops.isEmpty() && unsent.isEmpty())) {
+            if (peer.hasRoom()) {
+                peer.push(address, nextMessage());
+            } else {
+                awaitingRoom = true;
+                peer.whenRoom(() -> {
+                    awaitingRoom = false;
+                    push();
+                });
             }
-            message.appendString("]");
-            if (stopping) {
-                message.appendString(",\"stop\":").appendBytes(Json.bytes(stops));
-            }
-            peer.push(address, message.appendString("}").getBytes());
         }
+    }
+
+    private byte[] nextMessage() {
+        Buffer message = Buffer.buffer("{\"tasks\":[");
+        Iterator<Attempt> tasks = unsent.values().iterator();
+        for (boolean first = true; tasks.hasNext() && message.length() < MESSAGE_BYTES; first = false) {
+            Attempt attempt = tasks.next();
+            tasks.remove();
+            unsettled.put(attempt.id(), attempt);
+            message.appendString(first ? "" : ",").appendBytes(TaskWriter.delivery(queue, attempt));
+        }
+        message.appendString("]");
+        if (!stops.isEmpty()) {
+            message.appendString(",\"stop\":").appendBytes(Json.bytes(stops));
+            stops.clear();
+        }
+        return message.appendString("}").getBytes();
     }
 
     /** Null for a delivery that is settled, overdue or not this worker's. */
     @Nullable
     Attempt find(String delivery) {
         return unsettled.get(delivery);
+    }
+
+    void end() {
+        unsent.clear();
+        stops.clear();
+        shift.end();
     }
 
     void answer(Answer answer) {

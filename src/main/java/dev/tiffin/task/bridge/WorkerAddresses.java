@@ -105,7 +105,7 @@ public final class WorkerAddresses {
 
     private void gone(Peer peer, String address) {
         Map<String, BridgeWorker> own = requireNonNull(workers.get(peer));
-        requireNonNull(own.remove(address)).shift.end();
+        requireNonNull(own.remove(address)).end();
         if (own.isEmpty()) {
             workers.remove(peer);
         }

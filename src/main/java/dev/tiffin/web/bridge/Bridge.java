@@ -3,6 +3,7 @@ package dev.tiffin.web.bridge;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.access.Identity;
 import dev.tiffin.access.Who;
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.watch.CallTimers;
 import dev.tiffin.watch.Metrics;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The addresses that are open to bridge clients. It is filled before the server starts, and then only read. */
 public final class Bridge {
@@ -51,6 +53,12 @@ public final class Bridge {
         return addresses.entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, entry -> entry.getValue().who()));
+    }
+
+    /** Counts a frame that was refused before it became a call. */
+    void refused(@Nullable String address, TiffinException problem) {
+        timers.of(problem.status(), address != null && addresses.containsKey(address) ? address : Metrics.OTHER)
+                .record(Duration.ZERO);
     }
 
     Future<byte[]> call(String address, JsonNode body, Peer peer, Identity caller) {

@@ -6,11 +6,15 @@ import dev.tiffin.bus.Futures;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.handler.sockjs.SockJSSocket;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +23,8 @@ final class BridgeSocket implements Peer {
     /** The stock clients ping every 5 s. One that sends no frame for this long is frozen or gone. */
     private static final Duration SILENCE = Duration.ofSeconds(10);
 
-    private static final String EXPIRED = "a token on this socket has expired; connect again with a new one";
+    /** How long the last frames of a socket that has ended may lie unread. */
+    private static final Duration LINGER = Duration.ofSeconds(3);
 
     private final Vertx vertx;
     private final SockJSSocket socket;
@@ -33,6 +38,7 @@ final class BridgeSocket implements Peer {
 
     private final Registrations registered = new Registrations();
     private final Load load = new Load();
+    private final Queue<Runnable> pushers = new ArrayDeque<>();
     private long lastHeard = System.nanoTime();
     private long watchdog;
     private boolean paused;
@@ -40,6 +46,8 @@ final class BridgeSocket implements Peer {
 
     /** Why the socket takes no more calls, once it doesn't. */
     private @Nullable String closing;
+
+    private int closingStatus;
 
     BridgeSocket(
             Vertx vertx,
@@ -59,11 +67,12 @@ final class BridgeSocket implements Peer {
 
     void start() {
         watchdog = vertx.setPeriodic(1000, id -> {
-            if (closing == null && callers.expired()) {
-                closing = EXPIRED;
-                regulate();
+            if (closing == null) {
+                callers.review(System.currentTimeMillis()).ifPresent(reason -> close(401, reason));
             }
-            if (paused && load.answering()) {
+            if (!hasRoom() && load.stuckFor(SILENCE)) {
+                end(429, "this socket has read nothing for " + Durations.format(SILENCE));
+            } else if (paused && load.answering()) {
                 // Its pings lie unread through no fault of its own.
                 lastHeard = System.nanoTime();
             } else if (System.nanoTime() - lastHeard > SILENCE.toNanos()) {
@@ -87,42 +96,48 @@ final class BridgeSocket implements Peer {
             }
             frame = Json.parse(bytes);
         } catch (TiffinException e) {
-            refuse(Frames.replyAddress(bytes).orElse(null), "invalid_json", Problems.ofWrite(e));
+            refuseFrame(Frames.replyAddress(bytes).orElse(null), "invalid_json", Problems.ofWrite(e));
             return;
         }
         String type = frame.path("type").asText();
         String address = frame.path("address").textValue();
         String replyAddress = frame.path("replyAddress").textValue();
         if (type.equals("ping")) {
+            callers.notice(frame);
             return;
         }
         if (type.isEmpty() || address == null) {
             String missing = type.isEmpty() ? "type" : "address";
-            refuse(replyAddress, "missing_" + missing, Problems.malformed("the frame has no " + missing));
+            refuseFrame(replyAddress, "missing_" + missing, Problems.malformed("the frame has no " + missing));
             return;
         }
         switch (type) {
             case "send", "publish" -> call(address, frame, replyAddress, bytes.length);
-            case "register" -> register(address);
+            case "register" -> {
+                callers.notice(frame);
+                register(address);
+            }
             case "unregister" -> registered.remove(address);
             default ->
-                refuse(replyAddress, "invalid_type", Problems.malformed("unknown frame type " + Problems.quote(type)));
+                refuseFrame(
+                        replyAddress, "invalid_type", Problems.malformed("unknown frame type " + Problems.quote(type)));
         }
     }
 
     private void call(String address, JsonNode frame, @Nullable String replyAddress, int size) {
         if (closing != null || (!raw && load.full())) {
-            refuse(
-                    replyAddress,
-                    "refused",
-                    Problems.ofWrite(closing != null ? Problems.unavailable(closing, null) : Load.refusal()));
+            TiffinException problem = closing != null ? Problems.unavailable(closing, null) : Load.refusal();
+            bridge.refused(address, problem);
+            refuse(replyAddress, "refused", Problems.ofWrite(problem));
             return;
         }
         load.took(size);
         Future<byte[]> answer = callers.of(frame)
-                .compose(
-                        caller -> bridge.call(address, frame.path("body"), this, caller),
-                        failure -> Future.failedFuture(Problems.ofWrite(failure)));
+                .compose(caller -> bridge.call(address, frame.path("body"), this, caller), failure -> {
+                    TiffinException problem = Problems.ofWrite(failure);
+                    bridge.refused(address, problem);
+                    return Future.failedFuture(problem);
+                });
         Futures.here(vertx, answer).onComplete(result -> {
             if (result.failed()) {
                 refuse(replyAddress, "refused", Problems.of(result.cause()));
@@ -139,8 +154,13 @@ final class BridgeSocket implements Peer {
         try {
             registered.add(address);
         } catch (TiffinException e) {
-            refuse(null, e.status() == 403 ? "access_denied" : "max_handlers_reached", e);
+            refuseFrame(null, e.status() == 403 ? "access_denied" : "max_handlers_reached", e);
         }
+    }
+
+    private void refuseFrame(@Nullable String replyAddress, String code, TiffinException problem) {
+        bridge.refused(null, problem);
+        refuse(replyAddress, code, problem);
     }
 
     private void refuse(@Nullable String replyAddress, String code, TiffinException problem) {
@@ -151,6 +171,11 @@ final class BridgeSocket implements Peer {
         load.queued(frame.length());
         write(frame).onComplete(written -> {
             load.sent(frame.length());
+            while (hasRoom() && !pushers.isEmpty()) {
+                // Not from here: a write can complete inside the push that made it.
+                Runnable pusher = pushers.remove();
+                vertx.runOnContext(room -> pusher.run());
+            }
             regulate();
         });
         regulate();
@@ -165,7 +190,7 @@ final class BridgeSocket implements Peer {
             return;
         }
         if (closing != null && load.idle()) {
-            end(closing.equals(EXPIRED) ? 401 : 503, closing);
+            end(closingStatus, closing);
         } else if (!raw && load.abandoned()) {
             end(429, "this socket keeps calling, but does not read its answers");
         } else if (raw && paused != (load.full() || load.unread())) {
@@ -184,9 +209,16 @@ final class BridgeSocket implements Peer {
             write(Frames.error("closing", new TiffinException(status, reason)));
             // A session puts off a write from another context, and drops it if the close comes first.
             vertx.runOnContext(written -> socket.close(4000 + status, reason));
+            vertx.setTimer(LINGER.toMillis(), late -> cut());
             release();
             socket.resume();
         }
+    }
+
+    /** Every close that Vert.x offers first waits until all that was written has been read. */
+    private void cut() {
+        Channel channel = ((ConnectionBase) socket.routingContext().request().connection()).channel();
+        channel.unsafe().close(channel.voidPromise());
     }
 
     private void release() {
@@ -194,6 +226,7 @@ final class BridgeSocket implements Peer {
             ended = true;
             vertx.cancelTimer(watchdog);
             registered.removeAll();
+            pushers.clear();
             onEnd.accept(this);
         }
     }
@@ -210,7 +243,17 @@ final class BridgeSocket implements Peer {
 
     @Override
     public void push(String address, byte[] body) {
-        write(Frames.message(address, body));
+        answer(Frames.message(address, body));
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return !ended && closing == null && load.hasRoom();
+    }
+
+    @Override
+    public void whenRoom(Runnable action) {
+        pushers.add(action);
     }
 
     @Override
@@ -220,7 +263,12 @@ final class BridgeSocket implements Peer {
 
     @Override
     public void close(String reason) {
+        close(503, reason);
+    }
+
+    private void close(int status, String reason) {
         closing = reason;
+        closingStatus = status;
         regulate();
     }
 }

@@ -2,8 +2,9 @@ package dev.tiffin.web.bridge;
 
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Problems;
+import java.time.Duration;
 
-/** What one socket holds of the node: the calls that it waits for, and the answers that it has not yet read. */
+/** What one socket holds of the node: the calls that it waits for, and the answers and pushes that it has not yet read. */
 final class Load {
     private static final int MAX_CALLS = 1024;
     private static final int MAX_BYTES = 16 << 20;
@@ -11,6 +12,7 @@ final class Load {
     private int calls;
     private long callBytes;
     private long unreadBytes;
+    private long lastMoved;
 
     void took(int bytes) {
         calls++;
@@ -23,11 +25,15 @@ final class Load {
     }
 
     void queued(int bytes) {
+        if (unreadBytes == 0) {
+            lastMoved = System.nanoTime();
+        }
         unreadBytes += bytes;
     }
 
     void sent(int bytes) {
         unreadBytes -= bytes;
+        lastMoved = System.nanoTime();
     }
 
     /** Whether the client waits for the node. */
@@ -46,6 +52,16 @@ final class Load {
     /** Whether the node waits for the client. */
     boolean unread() {
         return unreadBytes >= MAX_BYTES;
+    }
+
+    /** Pushes wait well short of {@link #unread}, so that they alone never stop a worker's settles from being read. */
+    boolean hasRoom() {
+        return unreadBytes < MAX_BYTES / 2;
+    }
+
+    /** Whether something has waited this long to be read, and nothing was. */
+    boolean stuckFor(Duration patience) {
+        return unreadBytes > 0 && System.nanoTime() - lastMoved > patience.toNanos();
     }
 
     /** Far enough past {@link #unread} that a burst of large answers to a sound client doesn't reach it. */

@@ -11,8 +11,14 @@ public interface Peer {
 
     boolean hasRegistered(String address);
 
-    /** Sends JSON to one of the socket's addresses. The caller bounds how much it has outstanding. */
+    /** Sends JSON to one of the socket's addresses. Call it only while {@link #hasRoom}. */
     void push(String address, byte[] body);
+
+    /** False while the client has much left to read, and for good once the socket is closing. */
+    boolean hasRoom();
+
+    /** After {@link #hasRoom} said no, runs the action once when there is room, if ever. */
+    void whenRoom(Runnable action);
 
     /** Runs the action once, when the address is unregistered or the socket ends. */
     void whenGone(String address, Runnable action);

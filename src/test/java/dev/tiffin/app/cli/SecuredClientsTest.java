@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.app.Main;
 import dev.tiffin.client.TiffinClient;
 import dev.tiffin.config.ConfigFile;
+import dev.tiffin.task.TestQueue;
 import dev.tiffin.testing.Deployment;
 import dev.tiffin.testing.Issuer;
+import dev.tiffin.testing.Program;
 import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.SelfSigned;
 import dev.tiffin.testing.TestNode;
@@ -17,10 +20,12 @@ import io.vertx.core.net.PemTrustOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -91,6 +96,48 @@ class SecuredClientsTest {
                         "--ca-cert",
                         certificate.cert().toString()))
                 .fails(1, "TIFFIN_TOKEN");
+    }
+
+    @Test
+    void theCommandLineTakesItsTokenFromTheEnvironment() {
+        Map<String, String> environment = Map.of(
+                "CLASSPATH", System.getProperty("java.class.path"),
+                "TIFFIN_URL", node.node().url(),
+                "TIFFIN_CA_CERT", certificate.cert().toString(),
+                // As read from a file.
+                "TIFFIN_TOKEN", token + "\n");
+        try (Program get = Program.start(
+                environment, List.of("java", "-XX:TieredStopAtLevel=1", Main.class.getName(), "get", "7", "--json"))) {
+            assertThat(get.finish().exitCode()).as(get.err()).isZero();
+            assertThat(Json.parse(get.out()).path("customer_id").asText()).isEqualTo("7");
+        }
+    }
+
+    @Test
+    void scalingHttpKeepsTlsOnNewConnectionsAndKeepsOpenSockets() {
+        String admin = ISSUER.sign(Issuer.claims("oncall", "admin"));
+        List<TiffinClient> clients = new ArrayList<>();
+        for (int instances : List.of(3, 1, 3)) {
+            Caller operator = new Caller(node.node().url(), admin, Optional.of(certificate.cert()));
+            operator.send("PUT", Target.of("/v1/verticles/http"), Json.object().put("instances", instances));
+            TestQueue.eventually(() -> assertThat(
+                            operator.get(Target.of("/v1/verticles")).get("items"))
+                    .anyMatch(item -> item.get("name").asText().equals("http")
+                            && item.get("instances").asInt() == instances));
+            // Connections go to the verticles in turn.
+            for (int i = 0; i < instances; i++) {
+                clients.add(trusting(node.node().url()).token(token).build());
+            }
+            clients.forEach(client -> client.metadata()
+                    .put("scaled", "prefs", Map.of("n", UUID.randomUUID().toString()))
+                    .await());
+        }
+        assertThat(clients.get(0)
+                        .metadata()
+                        .put("scaled", "prefs", Map.of())
+                        .await()
+                        .version())
+                .isEqualTo(3 + 4 + 7 + 1);
     }
 
     @Test

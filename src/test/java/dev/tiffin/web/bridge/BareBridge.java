@@ -17,6 +17,7 @@ public final class BareBridge implements AutoCloseable {
     public static final int MESSAGE_LIMIT = 1 << 20;
 
     private final Vertx vertx = Vertx.vertx();
+    private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
     private final Server server;
     private final String deployment;
 
@@ -25,18 +26,16 @@ public final class BareBridge implements AutoCloseable {
         Limits limits =
                 LimitKeys.from(Configs.load(null, Map.of(), Map.of("limits.bridge_message", "1MiB"), "the test"));
         server = new Server(
-                vertx,
-                new HttpSettings("127.0.0.1", port),
-                Security.NONE,
-                limits,
-                new Site(),
-                bridge,
-                new SimpleMeterRegistry());
+                vertx, new HttpSettings("127.0.0.1", port), Security.NONE, limits, new Site(), bridge, meters);
         deployment = vertx.deployVerticle(server.verticle()).await();
     }
 
     public String url() {
         return server.url();
+    }
+
+    int connections() {
+        return (int) meters.get("tiffin.http.connections").gauge().value();
     }
 
     /** Stops as a node does. */

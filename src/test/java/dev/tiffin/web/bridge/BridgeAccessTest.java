@@ -8,13 +8,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.task.TestQueue;
 import dev.tiffin.testing.Deployment;
 import dev.tiffin.testing.Issuer;
+import dev.tiffin.testing.Npm;
+import dev.tiffin.testing.Program;
 import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.TestNode;
 import dev.tiffin.testing.Tokens;
+import dev.tiffin.wire.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -27,14 +35,21 @@ class BridgeAccessTest {
     private static final Issuer ISSUER = new Issuer("EC");
     private static final String[] ADMIN = Tokens.bearer("admin");
     private static final String WORKER = "tiffin.worker.shared";
+    private static final Issuer RETIRED = new Issuer("EC");
+
+    private static final int LARGE_TASKS = 80;
+    private static Path keys;
     private static TestNode node;
 
     private final String queue = Scratch.unique("q");
 
     @BeforeAll
-    static void start() {
+    static void start() throws IOException {
+        keys = Files.writeString(Scratch.folder("jwt").resolve("keys.json"), Issuer.keySet(ISSUER, RETIRED));
         node = Deployment.sqlite()
-                .with(ISSUER.settings())
+                .with(Issuer.settings(keys.toString()))
+                .with("auth.jwt.refresh", "100ms")
+                .with("limits.write_timeout", "30s")
                 .with("auth.tokens", Tokens.setting("admin", "tasks:work", "ops:read"))
                 .start();
         node.http()
@@ -176,6 +191,144 @@ class BridgeAccessTest {
             assertThat(lapsed.closure()).startsWith("4401 a token on this socket has expired");
             assertThat(code(renewed.call("tiffin.workers.detach", "{}"))).isEqualTo(401);
         }
+    }
+
+    @Test
+    void removingAKeyEndsTheSocketsThatItSignedForAndNoOthers() throws Exception {
+        create(queue);
+        try (RawSocket byHandshake = socket(RETIRED.bearer("cook", "tasks:work"));
+                RawSocket byFrame = socket();
+                RawSocket moved = socket(RETIRED.bearer("cook", "tasks:work"));
+                RawSocket sound = socket(ISSUER.bearer("cook", "tasks:work"))) {
+            assertThat(code(attach(byHandshake, queue))).isEqualTo(200);
+            assertThat(show(byFrame, RETIRED.sign(Issuer.claims("cook", "tasks:work"))))
+                    .isEqualTo(403);
+            assertThat(show(moved, ISSUER.sign(Issuer.claims("cook", "tasks:work"))))
+                    .isEqualTo(403);
+
+            Files.writeString(keys, Issuer.keySet(ISSUER));
+
+            pingUntil(() -> byHandshake.closed.isDone() && byFrame.closed.isDone(), byHandshake, byFrame, moved, sound);
+            assertThat(byHandshake.closure()).startsWith("4401 a token on this socket is no longer taken");
+            assertThat(byFrame.closure()).isEqualTo(byHandshake.closure());
+            // Each socket is reviewed once a second.
+            TestQueue.throughout(
+                    Duration.ofMillis(1200),
+                    () -> assertThat(List.of(moved, sound)).noneMatch(open -> open.closed.isDone()));
+        }
+    }
+
+    @Test
+    void tasksWaitForAWorkerThatDoesNotReadAndAllComeOnceItDoes() throws Exception {
+        double unknownCalls = calls("(other)", 404);
+        try (RawSocket worker = deafWorkerWithLargeTasks()) {
+            worker.send("absent", "0", "overtaker");
+            await().until(() -> calls("(other)", 404) > unknownCalls);
+            worker.readOn();
+            List<String> seen = new ArrayList<>();
+            while (seen.size() <= LARGE_TASKS) {
+                worker.ping();
+                JsonNode frame = worker.next();
+                seen.addAll(frame.has("body") ? frame.findValuesAsText("id") : List.of("answer"));
+            }
+            assertThat(seen.indexOf("answer"))
+                    .as("the tasks that were sent ahead")
+                    .isBetween(1, LARGE_TASKS - 1);
+            seen.remove("answer");
+            assertThat(seen)
+                    .isEqualTo(IntStream.range(0, LARGE_TASKS)
+                            .mapToObj(String::valueOf)
+                            .toList());
+        }
+    }
+
+    @Test
+    void refusalsThatReachNoAddressAreCounted() throws Exception {
+        double malformed = calls("(other)", 400);
+        double madeUp = calls("(other)", 401);
+        double reads = calls("tiffin.metadata.read", 401);
+        try (RawSocket socket = socket()) {
+            assertThat(code(socket.call("tiffin.metadata.read", "not json"))).isEqualTo(400);
+            assertThat(code(socket.call("made.up", "{}"))).isEqualTo(401);
+            assertThat(show(socket, "unknown")).isEqualTo(401);
+        }
+        assertThat(calls("(other)", 400)).isEqualTo(malformed + 1);
+        assertThat(calls("(other)", 401)).isEqualTo(madeUp + 1);
+        assertThat(calls("tiffin.metadata.read", 401)).isEqualTo(reads + 1);
+    }
+
+    @Test
+    void theStockClientShowsItsTokenInEachFrame() {
+        create(queue);
+        String script = """
+                const [url, token, queue] = process.argv.slice(1);
+                const bus = new (require('@vertx/eventbus-bridge-client.js'))(url + '/eventbus');
+                const address = 'tiffin.worker.stock';
+                const call = (to, body) => new Promise(done => bus.send(to, body, error => done(error?.failureCode ?? 200)));
+                const submit = () => call('tiffin.tasks.submit', {queue, tasks: [{name: 'cook', payload: 'idli'}]});
+                bus.onopen = async () => {
+                  console.log(await submit());
+                  bus.defaultHeaders = {authorization: 'Bearer ' + token};
+                  console.log(await submit());
+                  bus.registerHandler(address, async (error, {body: {tasks: [{delivery, payload}]}}) => {
+                    console.log(payload, await call('tiffin.workers.settle', {address, results: [{delivery, outcome: 'done'}]}));
+                    bus.close();
+                  });
+                  await call('tiffin.workers.attach', {queue, address, credits: 1});
+                };
+                """;
+        String token = ISSUER.sign(Issuer.claims("page", "tasks:submit tasks:work"));
+        try (Program client = Program.start(
+                Map.of("NODE_PATH", Npm.modules().toString()),
+                List.of("node", "-e", script, node.node().url(), token, queue))) {
+            assertThat(client.finish().out()).as(client.err()).isEqualTo("401\n200\nidli 200\n");
+        }
+    }
+
+    private static double calls(String address, int status) {
+        return node.http().metric("tiffin_bridge_calls_seconds_count", '"' + address + '"', "status=\"" + status);
+    }
+
+    /** They are far more than the node queues for a socket and the kernel buffers, together. */
+    private RawSocket deafWorkerWithLargeTasks() throws InterruptedException {
+        // So high that a partition may hold them all in memory.
+        node.http()
+                .put(
+                        "/v1/queues/" + queue,
+                        "{\"owner\": \"kitchen\", \"partitions\": 1, \"max_in_flight\": 10000}",
+                        ADMIN)
+                .expect(200);
+        String payload = "x".repeat(250_000);
+        for (int first = 0; first < LARGE_TASKS; first += 20) {
+            List<Map<String, String>> tasks = IntStream.range(first, first + 20)
+                    .mapToObj(i -> Map.of("name", "cook", "id", String.valueOf(i), "payload", payload))
+                    .toList();
+            node.http()
+                    .send("POST", "/v1/queues/" + queue + "/tasks", Json.bytes(tasks), ADMIN)
+                    .expect(202);
+        }
+        RawSocket worker = socket(ADMIN);
+        worker.stopReading();
+        worker.write("{\"type\": \"register\", \"address\": \"" + WORKER + "\"}");
+        String offer =
+                "{\"queue\": \"%s\", \"address\": \"%s\", \"credits\": %d}".formatted(queue, WORKER, LARGE_TASKS);
+        assertThat(code(worker.call("tiffin.workers.attach", offer))).isEqualTo(200);
+        pingUntil(
+                () -> node.http()
+                                .get("/v1/queues/" + queue + "/workers", ADMIN)
+                                .json()
+                                .at("/items/0/in_flight")
+                                .asInt()
+                        == LARGE_TASKS,
+                worker);
+        return worker;
+    }
+
+    private static void pingUntil(Callable<Boolean> done, RawSocket... sockets) {
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            List.of(sockets).forEach(RawSocket::ping);
+            return done.call();
+        });
     }
 
     /** A call that is refused with a 403 once its token is taken. */

@@ -36,6 +36,11 @@ class BridgeTest {
                         peer.close("go elsewhere");
                         return Future.succeededFuture(Json.bytes("bye"));
                     })
+                    .open("flood", Who.ADMIN, (body, peer, caller) -> {
+                        peer.whenGone(body.asText(), () -> gone.add(body.asText()));
+                        flood(peer, body.asText());
+                        return Future.succeededFuture(Json.bytes(0));
+                    })
                     .open("attach", Who.ADMIN, (body, peer, caller) -> {
                         String address = body.asText();
                         if (peer.hasRegistered(address)) {
@@ -103,7 +108,7 @@ class BridgeTest {
     void otherAddressesAreClosed() throws Exception {
         JsonNode error = socket.call("tiffin.worker.a", "{}");
         assertThat(error.path("failureCode").asInt()).isEqualTo(404);
-        assertThat(error.path("message").asText()).contains("attach, echo, hold");
+        assertThat(error.path("message").asText()).contains("attach, echo, flood, hold");
 
         socket.write("{\"type\":\"register\",\"address\":\"echo\"}");
         assertThat(socket.next().path("body").asText()).isEqualTo("access_denied");
@@ -128,16 +133,21 @@ class BridgeTest {
     }
 
     @Test
-    void aSilentSocketIsClosedAndOneThatPingsIsNot() throws Exception {
-        try (RawSocket silent = new RawSocket(server.url())) {
+    void aSilentSocketAndADeafOneAreClosedAndOneThatPingsIsNot() throws Exception {
+        try (RawSocket silent = new RawSocket(server.url());
+                RawSocket deaf = new RawSocket(server.url())) {
             attach(silent, "tiffin.worker.silent");
+            deaf.stopReading();
+            deaf.write("{\"type\":\"register\",\"address\":\"tiffin.worker.deaf\"}");
+            deaf.send("flood", "\"tiffin.worker.deaf\"", "reply");
             await().atMost(Duration.ofMinutes(1)).until(() -> {
-                socket.write("{\"type\":\"ping\"}");
-                return silent.closed.isDone();
+                socket.ping();
+                deaf.ping();
+                return silent.closed.isDone() && server.connections() == 1;
             });
             assertThat(silent.closure()).startsWith("4408").contains("send pings");
         }
-        assertThat(gone).containsExactly("tiffin.worker.silent");
+        assertThat(gone).containsExactlyInAnyOrder("tiffin.worker.silent", "tiffin.worker.deaf");
         assertThat(socket.call("echo", "1").path("body")).hasToString("1");
     }
 
@@ -203,6 +213,13 @@ class BridgeTest {
 
         assertThat(socket.next().path("body").asText()).isEqualTo("late");
         assertThat(socket.closure()).isEqualTo("4503 go elsewhere");
+    }
+
+    private static void flood(Peer peer, String address) {
+        while (peer.hasRoom()) {
+            peer.push(address, Json.bytes("x".repeat(500_000)));
+        }
+        peer.whenRoom(() -> flood(peer, address));
     }
 
     private static void attach(RawSocket worker, String address) throws InterruptedException {

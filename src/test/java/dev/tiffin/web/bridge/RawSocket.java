@@ -11,6 +11,7 @@ import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +28,7 @@ final class RawSocket implements WebSocket.Listener, AutoCloseable {
 
     private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
     private final WebSocket socket;
+    private volatile boolean deaf;
 
     RawSocket(String url, String... header) {
         WebSocket.Builder builder = CLIENT.newWebSocketBuilder();
@@ -37,6 +39,14 @@ final class RawSocket implements WebSocket.Listener, AutoCloseable {
 
     synchronized void write(String frame) {
         socket.sendText(frame, true).join();
+    }
+
+    void ping() {
+        try {
+            write("{\"type\":\"ping\"}");
+        } catch (CompletionException closedMeanwhile) {
+            // Whether it should be is for the test to check.
+        }
     }
 
     void send(String address, String body, String replyAddress) {
@@ -53,6 +63,16 @@ final class RawSocket implements WebSocket.Listener, AutoCloseable {
         return requireNonNull(frames.poll(30, TimeUnit.SECONDS), "no frame came");
     }
 
+    /** Takes effect after the next frame. */
+    void stopReading() {
+        deaf = true;
+    }
+
+    void readOn() {
+        deaf = false;
+        socket.request(1);
+    }
+
     String closure() throws Exception {
         return closed.get(60, TimeUnit.SECONDS);
     }
@@ -66,7 +86,7 @@ final class RawSocket implements WebSocket.Listener, AutoCloseable {
             frames.add(Json.parse(partial.toByteArray()));
             partial.reset();
         }
-        return WebSocket.Listener.super.onBinary(from, data, last);
+        return deaf ? null : WebSocket.Listener.super.onBinary(from, data, last);
     }
 
     @Override
