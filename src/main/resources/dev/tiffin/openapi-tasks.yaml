@@ -367,6 +367,7 @@ paths:
       operationId: listNodes
       security: [{bearer: ["ops:read"]}]
       summary: The nodes that are alive
+      description: A node with a part that is down also has `faults`, which maps each such part to its cause.
       parameters:
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"

@@ -2,7 +2,6 @@ package dev.tiffin.fleet;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tiffin.health.Condition;
 import dev.tiffin.health.Health;
 import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Announces this node in the store, and keeps a recent list of those that are alive. Safe on any thread. */
 public final class Fleet implements AutoCloseable {
@@ -26,8 +26,17 @@ public final class Fleet implements AutoCloseable {
     private static final Duration LIFE = Duration.ofSeconds(10);
     private static final int MAX_NODES = 1000;
 
-    /** {@code status} is as in the node's own readiness. */
-    public record Member(String id, List<String> roles, String version, String status, Instant startedAt) {}
+    /** Every node writes its announcement, and reads all the others, on each beat. */
+    private static final int MAX_CAUSE = 300;
+
+    /** {@code status} is as in the node's own readiness. {@code faults} has the cause for each part that is down, if any is. */
+    public record Member(
+            String id,
+            List<String> roles,
+            String version,
+            String status,
+            Instant startedAt,
+            @Nullable Map<String, String> faults) {}
 
     private final Vertx vertx;
     private final StateStore store;
@@ -44,7 +53,7 @@ public final class Fleet implements AutoCloseable {
         this.health = health;
         String host = requireNonNullElse(System.getenv("HOSTNAME"), "node");
         String id = host + "-" + UUID.randomUUID().toString().substring(0, 6);
-        this.self = new Member(id, roles, version, "starting", Instant.ofEpochMilli(clock.millis()));
+        this.self = new Member(id, roles, version, "starting", Instant.ofEpochMilli(clock.millis()), null);
         this.members = List.of(self);
         beat();
     }
@@ -73,10 +82,22 @@ public final class Fleet implements AutoCloseable {
     }
 
     private Member now() {
-        boolean degraded = health.phase() == Health.Phase.READY
-                && !health.parts().values().stream().allMatch(Condition::up);
+        Map<String, String> faults = new TreeMap<>();
+        health.parts().forEach((part, condition) -> {
+            if (!condition.up()) {
+                faults.put(part, shortened(requireNonNullElse(condition.detail(), "down")));
+            }
+        });
+        boolean degraded = health.phase() == Health.Phase.READY && !faults.isEmpty();
         String status = degraded ? "degraded" : health.phase().name().toLowerCase(Locale.ROOT);
-        return new Member(id(), self.roles(), self.version(), status, self.startedAt());
+        return new Member(
+                id(), self.roles(), self.version(), status, self.startedAt(), faults.isEmpty() ? null : faults);
+    }
+
+    private static String shortened(String cause) {
+        return cause.codePointCount(0, cause.length()) > MAX_CAUSE
+                ? cause.substring(0, cause.offsetByCodePoints(0, MAX_CAUSE)) + "..."
+                : cause;
     }
 
     private void beat() {

@@ -27,6 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
@@ -112,12 +113,18 @@ public final class Caller {
         try {
             return response.get(DEADLINE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof ConnectException || e.getCause() instanceof HttpConnectTimeoutException) {
+            if (e.getCause() instanceof HttpConnectTimeoutException) {
+                throw Problems.unavailable(
+                        "cannot connect to " + node.url() + " within " + Durations.format(CONNECT_DEADLINE)
+                                + "; the node may be overloaded, or out of reach",
+                        e);
+            }
+            if (e.getCause() instanceof ConnectException) {
                 throw Problems.unavailable(
                         "cannot connect to " + node.url() + "; start a node, or name one with --url or TIFFIN_URL", e);
             }
             throw node.distrust(e, "name a private authority with --ca-cert or TIFFIN_CA_CERT")
-                    .orElseGet(() -> unanswered(request, Problems.describe(e)));
+                    .orElseGet(() -> unanswered(request, Problems.describe(e) + schemeHint(e)));
         } catch (TimeoutException e) {
             response.cancel(true);
             throw unanswered(request, "none came within " + Durations.format(DEADLINE));
@@ -125,6 +132,14 @@ public final class Caller {
             Thread.currentThread().interrupt();
             throw unanswered(request, "interrupted");
         }
+    }
+
+    /** A port that speaks the other scheme just hangs up, or answers in bytes that mean nothing to this side. */
+    private String schemeHint(ExecutionException failure) {
+        if (!node.secure()) {
+            return "; if the node has TLS, use https://";
+        }
+        return failure.getCause() instanceof SSLException ? "; if the node has no TLS, use http://" : "";
     }
 
     private TiffinException unanswered(HttpRequest request, String cause) {

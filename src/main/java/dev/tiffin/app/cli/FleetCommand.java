@@ -15,10 +15,20 @@ import picocli.CommandLine.Mixin;
 public final class FleetCommand {
     @Command(
             name = "nodes",
-            description = "List the nodes that are alive.",
+            description = "List the nodes that are alive, with the cause of any fault.",
             footer = {"", "Example:", "  tiffin fleet nodes"})
     void nodes(@Mixin Shell shell) {
-        shell.list(Target.of("/v1/nodes"), "No node is alive.", "id", "status", "roles", "version", "started_at");
+        List<JsonNode> nodes = new ArrayList<>();
+        shell.node().list(Target.of("/v1/nodes"), Long.MAX_VALUE, nodes::add);
+        shell.items(nodes, "No node is alive.", out -> {
+            Table.of(nodes, List.of("id", "status", "roles", "version", "started_at"))
+                    .print(out);
+            for (JsonNode node : nodes) {
+                node.path("faults")
+                        .forEachEntry((part, cause) -> out.println(Terminal.plain(
+                                "On " + node.path("id").asText() + ", " + part + " is down: " + cause.asText())));
+            }
+        });
     }
 
     @Command(

@@ -35,7 +35,14 @@ public final class GetCommand implements Runnable {
         Caller.Answer answer = shell.node().send("GET", target, new byte[0], Map.of());
         JsonNode documents = answer.json().path("namespaces");
         if (documents.isEmpty()) {
-            shell.say(answer.json(), "Customer " + customer + " has no documents.");
+            // A read of all namespaces leaves out those that are closed to the token.
+            boolean partial =
+                    namespaces == null && shell.node().node().authorization().isPresent();
+            String where = namespaces == null ? "" : " in " + String.join(" or ", namespaces);
+            shell.say(
+                    answer.json(),
+                    "Customer " + customer + " has no documents" + (partial ? " that this token may read" : where)
+                            + ".");
         } else {
             shell.show(answer.json(), table(documents)::print);
         }
@@ -43,7 +50,7 @@ public final class GetCommand implements Runnable {
                 .firstValue("Tiffin-Source")
                 .filter(source -> source.equals("stale") || source.equals("fallback"))
                 .ifPresent(source ->
-                        shell.note("the store did not answer in time, so this may be old (source: " + source + ")"));
+                        shell.note("this did not come from the store, and may be old (source: " + source + ")"));
     }
 
     private static Table table(JsonNode documents) {

@@ -72,10 +72,11 @@ public final class QueueCommand {
 
     @Command(
             name = "get",
-            description = "Show a queue's settings and its backlog.",
+            description = "Show a queue's settings, state and backlog.",
             footer = {"", "Example:", "  tiffin queue get orders"})
     void get(@Mixin OnQueue queue, @Mixin Shell shell) {
-        shell.describe(queue.target());
+        JsonNode reply = shell.node().get(queue.target());
+        shell.show(reply, Table.fields(QueueRow.whole(reply))::print);
     }
 
     @Command(

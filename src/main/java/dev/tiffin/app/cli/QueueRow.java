@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.List;
 
-/** A queue as a person reads it in a list: its state in the console's words, and its age as a duration. */
+/** A queue as a person reads it: its state in the console's words, and its age as a duration. */
 final class QueueRow {
     static final List<String> COLUMNS = List.of(
             "name", "owner", "state", "stats/backlog", "oldest", "stats/in_flight", "stats/workers", "stats/dead");
@@ -17,6 +17,14 @@ final class QueueRow {
         JsonNode age = queue.at("/stats/oldest_age_ms");
         boolean waiting = age.isNumber() && queue.at("/stats/backlog").asLong() > 0;
         return row.put("state", state(queue)).put("oldest", waiting ? rounded(Duration.ofMillis(age.asLong())) : null);
+    }
+
+    /** The settings, and then each figure as a field of its own. */
+    static JsonNode whole(JsonNode queue) {
+        ObjectNode fields = (ObjectNode) of(queue);
+        fields.remove("stats");
+        queue.path("stats").forEachEntry(fields::set);
+        return fields.without("oldest_age_ms");
     }
 
     private static String rounded(Duration age) {

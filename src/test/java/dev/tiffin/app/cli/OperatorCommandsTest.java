@@ -75,6 +75,10 @@ class OperatorCommandsTest {
         String name = queue.name();
         queue.submit("{'id': 'a', 'name': 'charge', 'payload': {'total': 19.90}}", "{'id': 'b', 'name': 'charge'}");
         assertThat(tiffin("queue list").ok()).containsPattern(name + " +kitchen +no workers +2 +\\d+s ");
+        assertThat(tiffin("queue get " + name).ok())
+                .containsPattern("(?m)^state +no workers$")
+                .containsPattern("(?m)^oldest +\\d+s$")
+                .containsPattern("(?m)^backlog +2$");
         assertThat(tiffin("queue list --system").ok()).contains("tiffin.imports");
         tiffin("queue pause " + name).ok();
         assertThat(tiffin("queue list").ok()).containsPattern(name + " +kitchen +paused ");
@@ -119,6 +123,7 @@ class OperatorCommandsTest {
         Path first = Files.writeString(folder.resolve("1.json"), "{\"required\": [\"diet\"]}");
         Path second = Files.writeString(folder.resolve("2.json"), "{}");
         tiffin("namespace put prefs --owner growth --schema " + first).ok();
+        assertThat(tiffin("get 7 --namespace prefs").ok()).contains("has no documents in prefs.");
         Path rows = Files.writeString(folder.resolve("rows.ndjson"), "{\"customer_id\": 7, \"data\": {}}");
         Run run =
                 tiffin("import " + rows + " --namespace prefs --job nightly --json --rejects " + folder.resolve("no"));
@@ -142,6 +147,25 @@ class OperatorCommandsTest {
         tiffin("imports resume").ok();
         assertThat(tiffin("imports pace --unlimited").ok())
                 .isEqualToIgnoringNewLines("The pace of imports is unlimited.");
+    }
+
+    @Test
+    void aDegradedNodeIsListedWithItsCause() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions': 1}");
+        queue.submit("{'id': 'a', 'name': 'misspelt'}");
+        try (SocketWorker worker = queue.worker(10, delivery -> "done", "cook")) {
+            eventually(() -> assertThat(tiffin("fleet nodes").ok())
+                    .contains("degraded")
+                    .containsPattern("queues is down: .*" + queue.name()));
+        } finally {
+            tiffin("queue delete " + queue.name() + " --force").ok();
+        }
+    }
+
+    @Test
+    void theWrongSchemeIsSuggestedAsTheCause() {
+        Run.of(List.of("get", "42", "--url", node.node().url().replace("http:", "https:")))
+                .fails(1, "use http://");
     }
 
     @Test

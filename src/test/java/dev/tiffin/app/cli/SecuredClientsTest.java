@@ -86,6 +86,7 @@ class SecuredClientsTest {
     void theCommandLineSaysWhatItLacks() {
         String url = node.node().url();
         Run.of(List.of("get", "42", "--url", url)).fails(1, "--ca-cert");
+        Run.of(List.of("get", "42", "--url", url.replace("https:", "http:"))).fails(1, "use https://");
         Run.of(List.of("get", "42", "--url", url, "--ca-cert", certificate.key().toString()))
                 .fails(1, "cannot read certificates");
         Run.of(List.of(
