@@ -4,6 +4,9 @@ const EventBus = require('@vertx/eventbus-bridge-client.js');
 
 const url = process.env.TIFFIN_URL || 'http://127.0.0.1:8080';
 const bus = new EventBus(`${url}/eventbus`);
+if (process.env.TIFFIN_TOKEN) {
+  bus.defaultHeaders = {authorization: `Bearer ${process.env.TIFFIN_TOKEN}`};
+}
 const running = new Set();
 let address;
 
