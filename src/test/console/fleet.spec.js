@@ -1,5 +1,5 @@
 import { api, newQueue, unique } from "./api.js";
-import { audit, expect, press, row, submit, test, told } from "./fixtures.js";
+import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 test("a schedule is made, edited without loss, and deleted", async ({ page }) => {
   const [name, queue] = [unique("nightly"), await newQueue()];
@@ -58,6 +58,18 @@ test("a queue's tasks are shared between clusters", async ({ page }) => {
   });
   await expect(page.getByRole("button", { name: "Edit tiffin.imports" })).toBeVisible();
   await audit(page, "routing");
+});
+
+test("another node's fault is shown with its cause", async ({ page }) => {
+  await page.route("**/v1/nodes?*", async (route) => {
+    const json = await (await route.fetch()).json();
+    json.items.push({ ...json.items[0], id: "other", status: "degraded", faults: { kafka: HOSTILE } });
+    await route.fulfill({ json });
+  });
+  await page.goto("/#/nodes");
+  await expect(page.getByText(`On other, kafka is down: ${SHOWN}`)).toBeVisible();
+  await audit(page, "node-fault");
+  await page.unrouteAll({ behavior: "wait" });
 });
 
 test("a verticle is scaled, and reset", async ({ page }) => {

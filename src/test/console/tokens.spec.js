@@ -18,6 +18,7 @@ test.describe("with no token", () => {
     await expect(page.getByRole("alert")).toContainText("queues:manage");
     await page.reload();
     await expect(page.getByRole("heading", { name })).toBeVisible();
+    await page.getByRole("link", { name: "Customers" }).click();
     await press(page, "Sign out");
     await expect(page.getByLabel("Token")).toBeVisible();
     expect(await page.evaluate("sessionStorage.length + localStorage.length + document.cookie.length")).toBe(0);

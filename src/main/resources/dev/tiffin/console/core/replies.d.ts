@@ -143,6 +143,7 @@ interface Member {
   version: string;
   status: string;
   started_at: string;
+  faults?: Record<string, string>;
 }
 interface Verticle {
   name: string;

@@ -11,7 +11,7 @@ function documents(id, { source, namespaces }) {
   const found = Object.entries(namespaces);
   const old = source === "stale" || source === "fallback";
   return [
-    old && notice("warn", `The store did not answer in time, so this may be old (source: ${source}).`),
+    old && notice("warn", `This did not come from the store, and may be old (source: ${source}).`),
     found.length
       ? h("p", { class: "muted", role: "status" }, `${counted(found.length, "document")} for ${id} · source: ${source}`)
       : h(

@@ -1,7 +1,7 @@
 import { attempt, list, path, send, withQuery } from "../core/api.js";
 import { ask } from "../ui/dialog.js";
 import { input, select } from "../ui/fields.js";
-import { badge, heading, orProblem, panel, rowButton, when } from "../ui/parts.js";
+import { badge, heading, notice, orProblem, panel, rowButton, when } from "../ui/parts.js";
 import { toneOf } from "../ui/session.js";
 import { table } from "../ui/table.js";
 
@@ -59,6 +59,10 @@ const COLUMNS = [
   { title: "Started", cell: ({ started_at }) => when(started_at) },
 ];
 
+/** @type {(node: Member) => Child} */
+const faultsOf = ({ id, faults = {} }) =>
+  Object.entries(faults).map(([part, cause]) => notice("warn", `On ${id}, ${part} is down: ${cause}`));
+
 /** @type {() => Page} */
 export const nodesPage = () => ({
   title: "Nodes and scaling",
@@ -68,6 +72,7 @@ export const nodesPage = () => ({
     const [verticles, nodes] = await Promise.all([list("v1/verticles"), attempt(list("v1/nodes"))]);
     return () => [
       heading("Nodes and scaling", "The nodes that are alive, and how many of each verticle they run."),
+      Array.isArray(nodes) && nodes.map(faultsOf),
       panel(
         "Nodes",
         orProblem(nodes, (all) => table(all, ({ id }) => id, null, COLUMNS)),

@@ -5,6 +5,8 @@ export const NAME = {
   required: true,
   pattern: "[a-z0-9][a-z0-9_.\\-]{0,63}",
   hint: "Lower-case letters, digits, _ . and -",
+  // The browser's complaint covers the hint, and quotes this.
+  title: "Up to 64 lower-case letters, digits, _ . and -, starting with a letter or digit",
 };
 
 /** @type {(tag: string, name: string, label: string, props: Props, content?: Child) => View} */

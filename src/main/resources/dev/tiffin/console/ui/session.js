@@ -17,6 +17,8 @@ export const toneOf = (status) =>
 
 function signOut() {
   forgetToken();
+  // The first page calls the node, and so asks for a token. The customers' page would not.
+  history.replaceState(null, "", "#/queues");
   // Nothing that the token fetched may stay on the screen or in the charts.
   location.reload();
 }
