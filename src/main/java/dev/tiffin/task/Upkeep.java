@@ -83,11 +83,13 @@ public final class Upkeep {
         return engine.positions()
                 .of(log, queues)
                 .compose(all -> Futures.inTurns(queues, AT_ONCE, queue -> {
-                    List<Position> positions = all.getOrDefault(queue.id(), List.of());
-                    return Future.join(
-                                    show(log, queue, positions),
-                                    keeper ? keep(log, queue, positions) : Future.succeededFuture())
-                            .otherwiseEmpty();
+                    List<Position> positions = all.get(queue.id());
+                    return positions == null
+                            ? Future.succeededFuture()
+                            : Future.join(
+                                            show(log, queue, positions),
+                                            keeper ? keep(log, queue, positions) : Future.succeededFuture())
+                                    .otherwiseEmpty();
                 }));
     }
 

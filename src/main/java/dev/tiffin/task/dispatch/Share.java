@@ -98,8 +98,8 @@ final class Share {
             return;
         }
         openAt = Long.MAX_VALUE;
-        runner.mailbox.when(runner.shared.engine().positions().of(log, runner.queue), read -> {
-            List<Position> positions = read.succeeded() ? read.result() : List.of();
+        runner.mailbox.when(runner.shared.engine().positions().reachable(log, runner.queue), read -> {
+            List<Position> positions = read.succeeded() ? read.result().known() : List.of();
             for (Holding holding : unopened) {
                 positions.stream()
                         .filter(position -> position.partition() == holding.claim.partition()

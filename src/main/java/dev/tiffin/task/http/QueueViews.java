@@ -26,10 +26,14 @@ import java.util.stream.Stream;
 public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLetters, Ages ages) {
     private static final int AT_ONCE = 16;
 
-    /** One cluster's figures. They are absent while it can't be asked. */
-    private record Measured(TaskLog log, Optional<Map<String, List<Position>>> positions) {
+    /** One cluster's figures, by queue id. A queue's are absent while any of its partitions can't be asked. */
+    private record Measured(TaskLog log, Map<String, List<Position>> positions) {
+        boolean has(QueueSpec queue) {
+            return positions.containsKey(queue.id());
+        }
+
         List<Position> of(QueueSpec queue) {
-            return positions.map(all -> all.getOrDefault(queue.id(), List.of())).orElse(List.of());
+            return positions.getOrDefault(queue.id(), List.of());
         }
     }
 
@@ -41,8 +45,7 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
     }
 
     private Future<ObjectNode> withStats(QueueSpec queue, List<Measured> clusters) {
-        boolean whole =
-                clusters.stream().allMatch(cluster -> cluster.positions().isPresent());
+        boolean whole = clusters.stream().allMatch(cluster -> cluster.has(queue));
         Future<List<Long>> oldest = Futures.all(clusters.stream()
                 .map(cluster -> ages.oldest(cluster.log(), queue, cluster.of(queue)))
                 .toList());
@@ -91,9 +94,7 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
             ObjectNode byCluster = stats.putObject("backlog_by_cluster");
             clusters.forEach(cluster -> byCluster.put(
                     cluster.log().cluster(),
-                    cluster.positions()
-                            .map(known -> Position.backlog(cluster.of(queue)))
-                            .orElse(null)));
+                    cluster.has(queue) ? Long.valueOf(Position.backlog(cluster.of(queue))) : null));
             return Future.succeededFuture(json);
         });
     }
@@ -158,7 +159,7 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
     private Future<ObjectNode> cluster(Measured cluster, List<QueueSpec> queues) {
         TaskLog log = cluster.log();
         Future<TaskLog.Transit> transit =
-                cluster.positions().isPresent() ? log.transit() : Future.failedFuture("it is down");
+                log.up() && queues.stream().allMatch(cluster::has) ? log.transit() : Future.failedFuture("it is down");
         return transit.transform(result -> {
             ObjectNode json =
                     Json.object().put("name", log.cluster()).put("status", result.succeeded() ? "up" : "down");
@@ -197,10 +198,9 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
                 .map(log -> log.up()
                         ? engine.positions()
                                 .of(log, queues)
-                                .map(Optional::of)
-                                .otherwise(Optional.empty())
+                                .otherwise(Map.of())
                                 .map(positions -> new Measured(log, positions))
-                        : Future.succeededFuture(new Measured(log, Optional.empty())))
+                        : Future.succeededFuture(new Measured(log, Map.of())))
                 .toList());
     }
 

@@ -8,7 +8,9 @@ import dev.tiffin.task.core.Ladder;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.core.TaskRecord;
 import dev.tiffin.task.log.Membership;
+import dev.tiffin.task.log.Partial;
 import dev.tiffin.task.log.TaskLog;
+import dev.tiffin.task.log.TaskLog.Extent;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
@@ -22,7 +24,6 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /** A topic and a group for each queue, and two topics that they share: the delay ladder and the dead letters. */
 public final class KafkaLog implements TaskLog, AutoCloseable {
@@ -124,10 +125,11 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
     }
 
     @Override
-    public Future<Map<String, List<Extent>>> measure(Collection<QueueSpec> queues) {
+    public Future<Map<String, Partial<Extent>>> measure(Collection<QueueSpec> queues) {
         return extents(queues.stream().map(this::topic).toList())
                 .map(all -> queues.stream()
-                        .collect(Collectors.toMap(QueueSpec::id, queue -> all.getOrDefault(topic(queue), List.of()))));
+                        .collect(Collectors.toMap(
+                                QueueSpec::id, queue -> all.getOrDefault(topic(queue), Partial.none()))));
     }
 
     @Override
@@ -154,13 +156,13 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
     @Override
     public Future<Transit> transit() {
         return extents(List.of(ladder.name(), dead.name()))
-                .map(all -> new Transit(waiting(all.get(ladder.name())), waiting(all.get(dead.name()))));
+                .map(all -> new Transit(waiting(whole(all, ladder)), waiting(whole(all, dead))));
     }
 
     @Override
     public Future<Boolean> mayHoldDelayed(QueueSpec queue) {
         return extents(List.of(ladder.name())).compose(all -> {
-            List<Extent> rungs = all.getOrDefault(ladder.name(), List.of());
+            List<Extent> rungs = whole(all, ladder);
             Future<Boolean> found = Future.succeededFuture(waiting(rungs) > MAX_DELAYED_SEARCHED);
             for (Extent rung : rungs) {
                 found = found.compose(
@@ -184,12 +186,14 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
                 .compose(look -> look.found() ? Future.succeededFuture(true) : search(queue, rung, look.end()));
     }
 
-    private static long waiting(@Nullable List<Extent> extents) {
-        return extents == null
-                ? 0
-                : extents.stream()
-                        .mapToLong(extent -> extent.end() - firstWaiting(extent))
-                        .sum();
+    private static List<Extent> whole(Map<String, Partial<Extent>> all, Topic topic) {
+        return all.getOrDefault(topic.name(), Partial.none()).orThrow(topic.name());
+    }
+
+    private static long waiting(List<Extent> extents) {
+        return extents.stream()
+                .mapToLong(extent -> extent.end() - firstWaiting(extent))
+                .sum();
     }
 
     private static long firstWaiting(Extent extent) {
@@ -205,7 +209,7 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
         return member;
     }
 
-    private Future<Map<String, List<Extent>>> extents(List<String> topics) {
+    private Future<Map<String, Partial<Extent>>> extents(List<String> topics) {
         return asking("give its offsets", offsets.extents(topics));
     }
 

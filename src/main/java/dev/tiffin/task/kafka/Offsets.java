@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tiffin.backend.Cluster;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.core.Commit;
+import dev.tiffin.task.log.Partial;
 import dev.tiffin.task.log.TaskLog.Extent;
 import io.vertx.core.Future;
 import java.time.Instant;
@@ -13,51 +14,83 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Measures and trims topics, each of which is read by the group of its own name. A failure is Kafka's own. */
 record Offsets(Cluster cluster) {
 
-    /** Four requests, however many topics there are. */
-    Future<Map<String, List<Extent>>> extents(Collection<String> topics) {
-        return partitions(topics).compose(partitions -> {
-            if (partitions.isEmpty()) {
-                return Future.succeededFuture(Map.of());
-            }
+    /** Four requests, however many topics there are. A partition or a group with no leader costs only its own figures. */
+    Future<Map<String, Partial<Extent>>> extents(Collection<String> topics) {
+        return describe(topics).compose(described -> {
+            // Asking about the others would take until the time-out.
+            List<TopicPartition> led = partitions(
+                    described, info -> info.leader() != null && !info.leader().isEmpty());
             // The ends come last, so that no commit can seem to lie past one.
-            return commits(partitions)
-                    .compose(commits -> at(partitions, OffsetSpec.earliest())
-                            .compose(beginnings -> at(partitions, OffsetSpec.latest())
-                                    .map(ends -> {
-                                        Map<String, List<Extent>> extents = new HashMap<>();
-                                        for (TopicPartition partition : partitions) {
-                                            extents.computeIfAbsent(partition.topic(), topic -> new ArrayList<>())
-                                                    .add(new Extent(
-                                                            partition.partition(),
-                                                            requireNonNull(beginnings.get(partition)),
-                                                            requireNonNull(ends.get(partition)),
-                                                            commits.get(partition)));
-                                        }
-                                        return extents;
-                                    })));
+            return commits(led)
+                    .compose(commits -> at(led, OffsetSpec.earliest())
+                            .compose(beginnings -> at(led, OffsetSpec.latest())
+                                    .map(ends -> described.stream()
+                                            .collect(Collectors.toMap(
+                                                    TopicDescription::name,
+                                                    topic -> extents(
+                                                            topic, commits.get(topic.name()), beginnings, ends))))));
         });
+    }
+
+    private static Partial<Extent> extents(
+            TopicDescription topic,
+            @Nullable Map<TopicPartition, OffsetAndMetadata> commits,
+            Map<TopicPartition, Long> beginnings,
+            Map<TopicPartition, Long> ends) {
+        List<Extent> known = new ArrayList<>();
+        for (TopicPartitionInfo info : topic.partitions()) {
+            TopicPartition partition = new TopicPartition(topic.name(), info.partition());
+            Long beginning = beginnings.get(partition);
+            if (commits != null && beginning != null) {
+                OffsetAndMetadata commit = commits.get(partition);
+                known.add(new Extent(
+                        info.partition(),
+                        beginning,
+                        requireNonNull(ends.get(partition)),
+                        commit == null ? null : new Commit(commit.offset(), commit.metadata())));
+            }
+        }
+        return new Partial<>(known, known.size() == topic.partitions().size());
     }
 
     /** A topic that doesn't exist has none. */
     Future<List<TopicPartition>> partitions(Collection<String> topics) {
+        return describe(topics).map(described -> partitions(described, info -> true));
+    }
+
+    private static List<TopicPartition> partitions(List<TopicDescription> topics, Predicate<TopicPartitionInfo> which) {
+        return topics.stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .filter(which)
+                        .map(info -> new TopicPartition(topic.name(), info.partition())))
+                .toList();
+    }
+
+    private Future<List<TopicDescription>> describe(Collection<String> topics) {
         return Futures.all(cluster
                         .adminEach(admin ->
                                 admin.describeTopics(topics).topicNameValues().values())
                         .stream()
                         .map(described -> described
-                                .map(topic -> topic.partitions().stream()
-                                        .map(info -> new TopicPartition(topic.name(), info.partition()))
-                                        .toList())
+                                .map(List::of)
                                 .recover(failure -> failure instanceof UnknownTopicOrPartitionException
                                         ? Future.succeededFuture(List.of())
                                         : Future.failedFuture(failure)))
@@ -65,19 +98,21 @@ record Offsets(Cluster cluster) {
                 .map(each -> each.stream().flatMap(List::stream).toList());
     }
 
-    private Future<Map<TopicPartition, Commit>> commits(List<TopicPartition> partitions) {
+    /** By group, for those that answer. It fails if none does, so that the cause is told. */
+    private Future<Map<String, Map<TopicPartition, OffsetAndMetadata>>> commits(List<TopicPartition> partitions) {
         Map<String, ListConsumerGroupOffsetsSpec> groups = new HashMap<>();
         partitions.forEach(partition -> groups.putIfAbsent(partition.topic(), new ListConsumerGroupOffsetsSpec()));
-        return cluster.admin(admin -> admin.listConsumerGroupOffsets(groups).all())
-                .map(all -> {
-                    Map<TopicPartition, Commit> commits = new HashMap<>();
-                    all.forEach((group, offsets) -> offsets.forEach((partition, offset) -> {
-                        if (offset != null && partition.topic().equals(group)) {
-                            commits.put(partition, new Commit(offset.offset(), offset.metadata()));
-                        }
-                    }));
-                    return commits;
-                });
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> answers = new ConcurrentHashMap<>();
+        return cluster.admin(admin -> {
+                    ListConsumerGroupOffsetsResult asked = admin.listConsumerGroupOffsets(groups);
+                    return KafkaFuture.allOf(groups.keySet().stream()
+                            .map(group -> asked.partitionsToOffsetAndMetadata(group)
+                                    .thenApply(commits -> answers.put(group, commits)))
+                            .toArray(KafkaFuture<?>[]::new));
+                })
+                .transform(all -> all.failed() && answers.isEmpty()
+                        ? Future.failedFuture(all.cause())
+                        : Future.succeededFuture(answers));
     }
 
     private Future<Map<TopicPartition, Long>> at(List<TopicPartition> partitions, OffsetSpec spec) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /**
  * Reads partitions' positions. A broker forgets the commits of a group that stays empty for long, so each is also
@@ -29,21 +30,30 @@ public final class Positions {
         this.store = store;
     }
 
+    /** Those of every partition, or a failure. */
     public Future<List<Position>> of(TaskLog log, QueueSpec queue) {
-        return of(log, List.of(queue)).map(all -> all.getOrDefault(queue.id(), List.of()));
+        return reachable(log, queue).map(positions -> positions.orThrow(log.topic(queue)));
     }
 
-    /** By queue id. */
+    public Future<Partial<Position>> reachable(TaskLog log, QueueSpec queue) {
+        return measure(log, List.of(queue)).map(all -> all.getOrDefault(queue.id(), Partial.none()));
+    }
+
+    /** By queue id. A queue with a partition that can't be asked is left out. */
     public Future<Map<String, List<Position>>> of(TaskLog log, Collection<QueueSpec> queues) {
+        return measure(log, queues)
+                .map(all -> all.entrySet().stream()
+                        .filter(queue -> queue.getValue().whole())
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, queue -> queue.getValue().known())));
+    }
+
+    private Future<Map<String, Partial<Position>>> measure(TaskLog log, Collection<QueueSpec> queues) {
         return log.measure(queues).compose(measured -> {
-            Map<String, List<Position>> all = new ConcurrentHashMap<>();
+            Map<String, Partial<Position>> all = new ConcurrentHashMap<>();
             List<Future<?>> reads = new ArrayList<>();
-            measured.forEach((id, extents) -> reads.add(standIns(log, id, extents)
-                    .onSuccess(copies -> all.put(
-                            id,
-                            extents.stream()
-                                    .map(extent -> position(extent, copies))
-                                    .toList()))));
+            measured.forEach((id, extents) -> reads.add(standIns(log, id, extents.known())
+                    .onSuccess(copies -> all.put(id, extents.map(extent -> position(extent, copies))))));
             return Future.all(reads).map(all);
         });
     }

@@ -47,7 +47,7 @@ public interface TaskLog {
     Future<Void> bury(QueueSpec queue, TaskRecord task);
 
     /** By queue id. A queue with no topic here has no partitions. */
-    Future<Map<String, List<Extent>>> measure(Collection<QueueSpec> queues);
+    Future<Map<String, Partial<Extent>>> measure(Collection<QueueSpec> queues);
 
     /** Reads about {@code limit} records at most. Each caller has at most one read of a partition open. */
     Future<Stretch> read(QueueSpec queue, int partition, long from, int limit);
