@@ -109,12 +109,9 @@ public final class CachedReads implements Reads {
             waiting.decrementAndGet();
             return Future.failedFuture(Problems.full("this node has " + maxWaiting + " reads waiting for the store"));
         }
-        Future<Found> store = Futures.here(
-                        vertx,
-                        cache.load(
-                                customerId,
-                                consistent,
-                                () -> consistent ? readers.insist(customerId) : readers.load(customerId)))
+        Future<Found> store = (consistent
+                        ? Futures.here(vertx, cache.load(customerId, true, () -> readers.insist(customerId)))
+                        : share(customerId))
                 .map(loaded ->
                         new Found(loaded.under(live.get(), clock.millis()).view(), Found.Source.STORE, 0));
         return (consistent ? store : orStandIn(customerId, store)).andThen(result -> {
@@ -123,6 +120,14 @@ public final class CachedReads implements Reads {
                 requireNonNull(served.get(result.result().source())).increment();
             }
         });
+    }
+
+    /** While changes may be missed, a load that began long ago is no better than an entry of that age. */
+    private Future<Snapshot> share(String customerId) {
+        long oldest = current.getAsBoolean() ? 0 : clock.millis() - unconfirmedTtlMillis;
+        Supplier<Future<Snapshot>> join =
+                () -> Futures.here(vertx, cache.load(customerId, false, () -> readers.load(customerId)));
+        return join.get().compose(loaded -> loaded.readMillis() < oldest ? join.get() : Future.succeededFuture(loaded));
     }
 
     @Override

@@ -7,11 +7,13 @@ import dev.tiffin.embedded.EmbeddedBroker;
 import dev.tiffin.testing.Deployment;
 import dev.tiffin.testing.Http;
 import dev.tiffin.testing.Kafka;
+import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.TestNode;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -61,6 +63,44 @@ class BrokenFeedTest {
             main.start();
             awaitCurrent(reader);
             await().atMost(PATIENCE).until(() -> reader.put(path, "4").status() == 200);
+        }
+    }
+
+    @Test
+    void aNodeThatIsCutOffSharesNoLoadThatIsOlderThanItsShortTtl() {
+        Deployment store = Deployment.dynamo()
+                .with("metadata.read.deadline", "1m")
+                .with("metadata.read.timeout", "1m")
+                .with("store.dynamodb.timeout", "30s")
+                .with("limits.write_timeout", "30s");
+        try (StoreProxy proxy = new StoreProxy();
+                TestNode writerNode = store.start();
+                TestNode readerNode = proxy.before(store)
+                        .with("kafka.clusters.main.bootstrap", main.bootstrap())
+                        .start()) {
+            Http reader = readerNode.http();
+            Http writer = writerNode.http();
+            Documents.namespace(writer, "any");
+            writer.put(path, "1").expect(200);
+            await().atMost(PATIENCE).until(() -> reader.get(path).body().equals("1"));
+            main.close();
+            await().atMost(PATIENCE).until(() -> reader.metric("tiffin_metadata_feed_current") == 0);
+
+            CompletableFuture<Void> release = new CompletableFuture<>();
+            Predicate<StoreProxy.Call> load = call -> call.operation().equals("Query") && call.mentions("documents");
+            proxy.inject(call -> load.test(call) ? new StoreProxy.HoldReply(release) : StoreProxy.Fault.NONE);
+            proxy.forget();
+            CompletableFuture<Http.Answer> early = reader.sendAsync("GET", path + "?consistent=true", null);
+            await().until(() -> proxy.answered(load) > 0);
+            proxy.inject(call -> load.test(call) && !release.isDone() ? StoreProxy.Fault.HANG : StoreProxy.Fault.NONE);
+            writer.put(path, "2").expect(200);
+            CompletableFuture<Http.Answer> late = await().pollDelay(Duration.ofMillis(1100))
+                    .until(() -> reader.sendAsync("GET", path, null), sent -> true);
+            await().until(() -> reader.metric("tiffin_metadata_reads_waiting") == 2);
+            release.complete(null);
+
+            early.join().expect(200);
+            assertThat(late.join().body()).isEqualTo("2");
         }
     }
 

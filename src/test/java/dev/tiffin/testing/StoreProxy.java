@@ -111,6 +111,12 @@ public final class StoreProxy implements AutoCloseable {
         return answered.stream().filter(which).count();
     }
 
+    /** Drops the calls that have been counted, which a long run has no room for. */
+    public void forget() {
+        calls.clear();
+        answered.clear();
+    }
+
     /** How many connections have been opened to this proxy. */
     public int connections() {
         return connections.get();
