@@ -37,7 +37,14 @@ public final class Program implements AutoCloseable {
 
     /** Starts the command in the project's folder. A program that isn't installed fails the test by its name. */
     public static Program start(Map<String, String> environment, List<String> command) {
-        Path logs = Scratch.folder(Path.of(command.get(0)).getFileName().toString());
+        return start(
+                environment,
+                command,
+                Scratch.folder(Path.of(command.get(0)).getFileName().toString()));
+    }
+
+    /** The same, with its output in the files {@code out} and {@code err} of this folder. */
+    public static Program start(Map<String, String> environment, List<String> command, Path logs) {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectOutput(logs.resolve("out").toFile())
                 .redirectError(logs.resolve("err").toFile());

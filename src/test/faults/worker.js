@@ -1,0 +1,76 @@
+// A bridge worker of the fault run: `worker.js HISTORY URL...`. It does what each payload says, and notes what it sees.
+const {randomUUID} = require('node:crypto');
+const fs = require('node:fs');
+const EventBus = require('@vertx/eventbus-bridge-client.js');
+
+const [file, ...urls] = process.argv.slice(2);
+const history = fs.openSync(file, 'a');
+let leave = () => process.exit(0);
+
+function note(event, fields) {
+  fs.writeSync(history, `${JSON.stringify({[event]: {at: Date.now(), ...fields}})}\n`);
+}
+
+function outcomeOf({attempt, payload}) {
+  if (attempt <= payload.retries) return 'retry';
+  return payload.fails ? 'fail' : 'done';
+}
+
+// Each connection is a session, and the next one goes to the next node.
+function connect(turn) {
+  const bus = new EventBus(`${urls[turn % urls.length]}/eventbus`);
+  const address = `tiffin.worker.${randomUUID()}`;
+  const running = new Map();
+  let detached = false;
+
+  function end(delivery, outcome) {
+    const job = running.get(delivery);
+    if (!job) return;
+    running.delete(delivery);
+    clearTimeout(job.timer);
+    note('Ended', {id: job.id, run: address + delivery, outcome});
+    if (outcome !== 'stopped' && bus.state === EventBus.OPEN) {
+      bus.send('tiffin.workers.settle', {address, results: [{delivery, outcome}]});
+    }
+    closeIfDrained();
+  }
+
+  function closeIfDrained() {
+    if (detached && running.size === 0) setTimeout(() => process.exit(0), 200);
+  }
+
+  function take(error, {body}) {
+    for (const delivery of body.stop ?? []) end(delivery, 'stopped');
+    for (const task of body.tasks) {
+      const {id, delivery} = task;
+      note('Started', {id, run: address + delivery, session: address, deadline: Date.parse(task.deadline)});
+      running.set(delivery, {id, timer: setTimeout(() => end(delivery, outcomeOf(task)), task.payload.millis)});
+    }
+  }
+
+  bus.onerror = error => console.error(new Date(), error.message ?? error);
+  bus.onopen = () => {
+    bus.registerHandler(address, take);
+    bus.send('tiffin.workers.attach', {queue: 'remote', address, credits: 50}, error => {
+      if (!error) return console.log(`attached to ${urls[turn % urls.length]}`);
+      bus.onerror(error);
+      if (bus.state === EventBus.OPEN) bus.close();
+    });
+    leave = () => {
+      if (bus.state !== EventBus.OPEN) process.exit(0);
+      bus.send('tiffin.workers.detach', {address}, () => {
+        detached = true;
+        closeIfDrained();
+      });
+      setTimeout(() => process.exit(0), 5000);
+    };
+  };
+  // What was running is given up, so that a task counts as done only if its node could have heard of it.
+  bus.onclose = () => {
+    for (const delivery of [...running.keys()]) end(delivery, 'stopped');
+    setTimeout(() => connect(turn + 1), 500);
+  };
+}
+
+process.once('SIGTERM', () => leave());
+connect(0);

@@ -1,0 +1,111 @@
+package dev.tiffin.faults;
+
+import static dev.tiffin.faults.Recorder.now;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.faults.Event.Buried;
+import dev.tiffin.faults.Event.Recovered;
+import dev.tiffin.faults.Event.Result;
+import dev.tiffin.faults.Event.Submitted;
+import dev.tiffin.faults.Event.Tracked;
+import dev.tiffin.testing.Http;
+import dev.tiffin.testing.TestNode;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** The end of a run: it waits for the fleet to recover with no help, and notes what the fleet then holds. */
+record Audit(Fleet fleet, Client client) {
+    void awaitRecovery() {
+        try {
+            IntStream.range(0, Fleet.NODES).forEach(this::awaitWorkTaken);
+            // A task on its way between a queue and the ladder can be missed by one look.
+            await().atMost(Run.PATIENCE)
+                    .pollInterval(Duration.ofMillis(500))
+                    .during(Duration.ofSeconds(2))
+                    .ignoreExceptions()
+                    .untilAsserted(this::assertIdleAndHealthy);
+            client.recorder.note(new Recovered(now()));
+        } catch (ConditionTimeoutException e) {
+            client.recorder.trouble(e.getMessage());
+        }
+    }
+
+    private void awaitWorkTaken(int node) {
+        for (String queue : List.of(Submitter.REMOTE, Submitter.LOCAL)) {
+            Submitter submitter = new Submitter(client, queue, Fleet.NODES + node);
+            awaitAcknowledged(node, submitter::submit);
+        }
+        awaitAcknowledged(node, new Writer(client)::write);
+    }
+
+    private void awaitAcknowledged(int node, Callable<Client.Reply> call) {
+        await("node" + node + " to take work").atMost(Run.PATIENCE).until(() -> {
+            client.use(node);
+            Client.Reply reply = call.call();
+            return reply.ok() && reply.node().equals("node" + node);
+        });
+    }
+
+    private void assertIdleAndHealthy() {
+        fleet.children()
+                .forEach(child -> assertThat(child.program().isAlive())
+                        .as("%s is running", child.name())
+                        .isTrue());
+        for (Http node : fleet.apis) {
+            JsonNode health = node.get("/health/ready").json();
+            assertThat(health.get("status").asText()).as("%s", health).isEqualTo("ready");
+        }
+        Http node = fleet.apis.get(0);
+        JsonNode feed = node.get("/v1/settings/changes").expect(200).json();
+        assertThat(feed.at("/backlog/main").valueStream())
+                .as("%s", feed)
+                .isNotEmpty()
+                .allMatch(backlog -> backlog.asLong(-1) == 0);
+        JsonNode cluster = node.get("/v1/clusters").expect(200).json().at("/items/0");
+        assertThat(Stream.of("backlog", "delayed", "dead_letters")
+                        .map(count -> cluster.path(count).asLong(-1)))
+                .as("%s", cluster)
+                .containsOnly(0L);
+    }
+
+    void noteTasks(History sofar) throws InterruptedException {
+        for (String queue : List.of(Submitter.REMOTE, Submitter.LOCAL, Writer.CHANGES)) {
+            for (String cursor = ""; cursor != null; ) {
+                String after = cursor.isEmpty() ? "" : "&cursor=" + URLEncoder.encode(cursor, UTF_8);
+                JsonNode page = client.insist("GET", "/v1/queues/" + queue + "/dead?limit=1000" + after, null);
+                page.get("items")
+                        .forEach(letter -> client.recorder.note(
+                                new Buried(now(), letter.get("id").asText())));
+                cursor = page.get("next").textValue();
+            }
+        }
+        for (Submitted task : sofar.all(Submitted.class).toList()) {
+            if (task.id().startsWith(Submitter.LOCAL) && task.result() == Result.ACKNOWLEDGED) {
+                JsonNode status = client.insist("GET", "/v1/queues/" + Submitter.LOCAL + "/tasks/" + task.id(), null);
+                client.recorder.note(
+                        new Tracked(now(), task.id(), status.get("state").asText()));
+            }
+        }
+    }
+
+    void noteDocuments() throws InterruptedException {
+        try (TestNode fallback = fleet.deployment.with("http.port", "0").startFallback()) {
+            for (String customer : Writer.CUSTOMERS) {
+                long sent = now();
+                JsonNode stored = client.insist("GET", Reader.path(customer) + "?consistent=true", null);
+                client.recorder.note(Reader.seen(sent, "any", "consistent", 0, stored));
+                JsonNode copy =
+                        fallback.http().get(Reader.path(customer)).expect(200).json();
+                client.recorder.note(Reader.seen(sent, "fallback", "copy", 0, copy));
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.tiffin.faults;
+
+import static dev.tiffin.faults.Recorder.now;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.faults.Event.Result;
+import dev.tiffin.testing.Http;
+import java.net.ConnectException;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+
+/** One thread's way to the fleet. It stays with a node until a call fails, as behind a load balancer. */
+final class Client {
+    private static final int TIMEOUT_SECONDS = 7;
+
+    /** {@code answer} is null if none came. */
+    record Reply(String node, Result result, Http.Answer answer) {
+        boolean ok() {
+            return result == Result.ACKNOWLEDGED;
+        }
+    }
+
+    final Recorder recorder;
+    final Random random;
+    private final List<Http> nodes;
+    private int node;
+
+    Client(List<Http> nodes, Recorder recorder, long seed) {
+        this.nodes = nodes;
+        this.recorder = recorder;
+        this.random = new Random(seed);
+        this.node = random.nextInt(nodes.size());
+    }
+
+    void use(int index) {
+        node = index % nodes.size();
+    }
+
+    Reply call(String method, String path, String body, String... headers) {
+        Reply reply = send(method, path, body, headers);
+        if (!reply.ok()) {
+            use(node + 1);
+        }
+        return reply;
+    }
+
+    /** Repeats a call that is safe to repeat, until it succeeds. */
+    JsonNode insist(String method, String path, String body, String... headers) throws InterruptedException {
+        long deadline = now() + Run.PATIENCE.toMillis();
+        while (true) {
+            Reply reply = call(method, path, body, headers);
+            if (reply.ok()) {
+                return reply.answer().json();
+            }
+            assertThat(now())
+                    .as("the time at which %s %s still got %s", method, path, reply)
+                    .isLessThan(deadline);
+            Thread.sleep(200);
+        }
+    }
+
+    private Reply send(String method, String path, String body, String... headers) {
+        String name = "node" + node;
+        try {
+            Http.Answer answer = nodes.get(node)
+                    .sendAsync(method, path, body == null ? null : body.getBytes(UTF_8), headers)
+                    .orTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+            if (answer.status() < 300) {
+                return new Reply(name, Result.ACKNOWLEDGED, answer);
+            }
+            if (answer.status() != 429 && answer.status() != 503) {
+                recorder.trouble("%s answered %s %s with %s".formatted(name, method, path, answer.body()));
+            }
+            boolean refused = answer.json().path("outcome").asText().equals("not_stored");
+            return new Reply(name, refused ? Result.NOT_STORED : Result.UNKNOWN, answer);
+        } catch (CompletionException e) {
+            return new Reply(name, e.getCause() instanceof ConnectException ? Result.NOT_STORED : Result.UNKNOWN, null);
+        }
+    }
+}

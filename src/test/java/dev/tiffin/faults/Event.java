@@ -1,0 +1,65 @@
+package dev.tiffin.faults;
+
+/** One line of a run's history: what a client, a worker or the run itself saw. Times are the machine's, in milliseconds. */
+sealed interface Event {
+    long at();
+
+    /** What a client knows of a submit or a write. */
+    enum Result {
+        ACKNOWLEDGED,
+        NOT_STORED,
+        UNKNOWN
+    }
+
+    /** A key's tasks are submitted one call after another. {@code due} is 0 without a delay. */
+    record Submitted(long at, long sent, String id, String key, long due, boolean doomed, Result result)
+            implements Event {}
+
+    /** {@code run} names the delivery, and {@code session} the connection or the node's process that took it. */
+    record Started(long at, String id, String run, String session, long deadline) implements Event {}
+
+    /** It is noted before the node is told. The outcome is the bridge's, or "stopped". */
+    record Ended(long at, String id, String run, String outcome) implements Event {
+        boolean finishes() {
+            return outcome.equals("done") || outcome.equals("fail");
+        }
+    }
+
+    /** A task that the list of dead letters has at the end. */
+    record Buried(long at, String id) implements Event {}
+
+    /** A tracked task's status at the end. */
+    record Tracked(long at, String id, String state) implements Event {}
+
+    /** It sets a customer's number to {@code value}, or adds that. {@code sent} is the time of its first try. */
+    record Wrote(
+            long at, long sent, String node, String customer, boolean adds, long value, Result result, long version)
+            implements Event {}
+
+    /**
+     * The source is the reply's, "consistent" for such a read, or "copy" for the fallback copy at the end. An absent
+     * document has version 0 and value 0.
+     */
+    record Read(long at, long sent, String node, String customer, String source, long age, long version, long value)
+            implements Event {}
+
+    /** An {@code on_change} task ran. */
+    record Announced(long at, String customer, long version) implements Event {}
+
+    /** The rows that a job was sent, those that its report counts, and those that the store and the rejects show. */
+    record Imported(long at, String job, Rows sent, Rows reported, Rows found) implements Event {}
+
+    record Rows(long all, long written, long stale, long rejected) {}
+
+    record Struck(long at, int number, String kind, String target) implements Event {}
+
+    record Healed(long at, int number) implements Event {}
+
+    /** Every node is healthy and takes work, and no work is left. */
+    record Recovered(long at) implements Event {}
+
+    /** Something that no fault excuses, such as a 500 or a process that ended by itself. */
+    record Trouble(long at, String what) implements Event {}
+
+    record Sampled(long at, String node, long heap, long threads, long files) implements Event {}
+}

@@ -1,0 +1,65 @@
+package dev.tiffin.faults;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.faults.Event.Healed;
+import dev.tiffin.faults.Event.Struck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A run's events, in order. */
+record History(List<Event> events) {
+    private static final Map<String, Class<?>> KINDS = Stream.of(Event.class.getPermittedSubclasses())
+            .collect(Collectors.toMap(Class::getSimpleName, kind -> kind));
+
+    private static final Pattern LINE_START = Pattern.compile("\\{\"[A-Z]\\w+\":\\{");
+
+    /** A fault, from when it struck until its target worked again. */
+    record Outage(String kind, String target, long from, long until) {}
+
+    static History read(Path file) throws IOException {
+        List<Event> events = new ArrayList<>();
+        for (String line : Files.readAllLines(file)) {
+            // A process that is killed while it writes can leave the start of a line, which the next line follows.
+            int start = LINE_START
+                    .matcher(line)
+                    .results()
+                    .mapToInt(MatchResult::start)
+                    .max()
+                    .orElse(-1);
+            if (start >= 0 && line.endsWith("}}")) {
+                Map.Entry<String, JsonNode> only = Recorder.JSON
+                        .readTree(line.substring(start))
+                        .properties()
+                        .iterator()
+                        .next();
+                events.add((Event) Recorder.JSON.treeToValue(only.getValue(), KINDS.get(only.getKey())));
+            }
+        }
+        return new History(events);
+    }
+
+    <T extends Event> Stream<T> all(Class<T> kind) {
+        return events.stream().filter(kind::isInstance).map(kind::cast);
+    }
+
+    <T extends Event, K> Map<K, List<T>> by(Class<T> kind, Function<T, K> key) {
+        return all(kind).collect(Collectors.groupingBy(key));
+    }
+
+    List<Outage> outages() {
+        Map<Integer, Long> healed = all(Healed.class).collect(Collectors.toMap(Healed::number, Healed::at));
+        return all(Struck.class)
+                .map(fault -> new Outage(
+                        fault.kind(), fault.target(), fault.at(), healed.getOrDefault(fault.number(), Long.MAX_VALUE)))
+                .toList();
+    }
+}

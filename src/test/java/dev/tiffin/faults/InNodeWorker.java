@@ -1,0 +1,71 @@
+package dev.tiffin.faults;
+
+import static dev.tiffin.faults.Recorder.now;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.Delivery;
+import dev.tiffin.api.HandlerModule;
+import dev.tiffin.api.Handlers;
+import dev.tiffin.api.Outcome;
+import dev.tiffin.api.TaskType;
+import dev.tiffin.faults.Event.Announced;
+import dev.tiffin.faults.Event.Ended;
+import dev.tiffin.faults.Event.Started;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+
+/** The Java handlers of every node. They do what the bridge worker does, and note the changes that start tasks. */
+public final class InNodeWorker implements HandlerModule {
+    static final String HISTORY = "faults.history";
+
+    private final String session = UUID.randomUUID().toString();
+    private final Recorder recorder = new Recorder(Path.of(System.getProperty(HISTORY)));
+
+    /** It only names the class, which is on the node's class path. */
+    static Path jar(Path file) throws IOException {
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(file))) {
+            out.putNextEntry(new JarEntry("META-INF/services/" + HandlerModule.class.getName()));
+            out.write(InNodeWorker.class.getName().getBytes(UTF_8));
+        }
+        return file;
+    }
+
+    @Override
+    public void register(Handlers node) {
+        node.handleBlocking(TaskType.of(Submitter.LOCAL, "work", JsonNode.class), 8, this::work);
+        node.handleBlocking(TaskType.of(Writer.CHANGES, "changed", JsonNode.class), 2, delivery -> {
+            JsonNode change = delivery.payload();
+            recorder.note(new Announced(
+                    now(),
+                    change.get("customer_id").asText(),
+                    change.get("version").asLong()));
+            return Outcome.done();
+        });
+    }
+
+    private Outcome work(Delivery<JsonNode> delivery) throws InterruptedException {
+        String run = UUID.randomUUID().toString();
+        JsonNode payload = delivery.payload();
+        recorder.note(new Started(
+                now(), delivery.id(), run, session, delivery.deadline().toEpochMilli()));
+        String outcome = "stopped";
+        try {
+            Thread.sleep(payload.get("millis").asLong());
+            outcome = delivery.attempt() <= payload.get("retries").asInt()
+                    ? "retry"
+                    : payload.get("fails").asBoolean() ? "fail" : "done";
+        } finally {
+            recorder.note(new Ended(now(), delivery.id(), run, outcome));
+        }
+        return switch (outcome) {
+            case "retry" -> Outcome.retry("as its payload says");
+            case "fail" -> Outcome.fail("as its payload says");
+            default -> Outcome.done();
+        };
+    }
+}

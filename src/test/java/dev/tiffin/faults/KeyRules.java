@@ -1,0 +1,74 @@
+package dev.tiffin.faults;
+
+import dev.tiffin.faults.Event.Ended;
+import dev.tiffin.faults.Event.Result;
+import dev.tiffin.faults.Event.Started;
+import dev.tiffin.faults.Event.Submitted;
+import dev.tiffin.faults.Violation.Rule;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A key may go back after a crash, and a lost worker may run on. But no task starts before all that were acknowledged
+ * ahead of it have finished once, and no session is given two live deliveries of one key.
+ */
+final class KeyRules {
+    private final Map<String, Submitted> tasks = new HashMap<>();
+    /** For each acknowledged task with no delay, the one before it in its key. */
+    private final Map<String, String> previous = new HashMap<>();
+
+    private final Map<String, List<Ended>> endsByRun;
+    private final Set<String> finished = new HashSet<>();
+    private final Map<String, Started> lastInSession = new HashMap<>();
+    private final Set<String> live = new HashSet<>();
+    private final List<Violation> found = new ArrayList<>();
+
+    private KeyRules(History history) {
+        endsByRun = history.by(Ended.class, Ended::run);
+        Map<String, String> last = new HashMap<>();
+        history.all(Submitted.class).filter(task -> task.key() != null).forEach(task -> {
+            tasks.put(task.id(), task);
+            // One with an unknown outcome may reach the queue at any later time.
+            if (task.result() == Result.ACKNOWLEDGED && task.due() == 0) {
+                previous.put(task.id(), last.put(task.key(), task.id()));
+            }
+        });
+    }
+
+    static List<Violation> check(History history) {
+        KeyRules rules = new KeyRules(history);
+        for (Event event : history.events()) {
+            if (event instanceof Started start && rules.tasks.containsKey(start.id())) {
+                rules.started(start);
+            } else if (event instanceof Ended end) {
+                rules.live.remove(end.run());
+                if (end.finishes()) {
+                    rules.finished.add(end.id());
+                }
+            }
+        }
+        return rules.found;
+    }
+
+    private void started(Started start) {
+        String before = previous.get(start.id());
+        if (before != null && !finished.contains(before)) {
+            found.add(Violation.of(Rule.KEY_ORDER, start, "came before the end of", tasks.get(before)));
+        }
+        Started other =
+                lastInSession.put(start.session() + tasks.get(start.id()).key(), start);
+        // A handler can hear of its stop after the next delivery has begun.
+        if (other != null
+                && live.contains(other.run())
+                && start.at() < other.deadline()
+                && endsByRun.getOrDefault(other.run(), List.of()).stream()
+                        .anyMatch(end -> !end.outcome().equals("stopped"))) {
+            found.add(Violation.of(Rule.KEY_OVERLAP, start, "came during", other));
+        }
+        live.add(start.run());
+    }
+}

@@ -1,0 +1,88 @@
+package dev.tiffin.faults;
+
+import static dev.tiffin.faults.Recorder.now;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.faults.Event.Submitted;
+import dev.tiffin.wire.Json;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Submits keyed, delayed, slow and failing tasks. It owns its keys, and never sends a task twice. */
+final class Submitter implements Load.Step {
+    /** The bridge workers' queue. */
+    static final String REMOTE = "remote";
+    /** The tracked queue of the nodes' own handlers. */
+    static final String LOCAL = "local";
+
+    private static final int KEYS = 4;
+
+    private final Client client;
+    private final String queue;
+    private final String name;
+    private int serial;
+
+    Submitter(Client client, String queue, int number) {
+        this.client = client;
+        this.queue = queue;
+        this.name = queue + number;
+    }
+
+    static void prepare(Client client) throws InterruptedException {
+        for (String queue : List.of(REMOTE, LOCAL)) {
+            // So many attempts that crashes and time-outs alone kill no task.
+            client.insist("PUT", "/v1/queues/" + queue, """
+                    {"owner": "faults", "partitions": 6, "timeout": "8s", "max_attempts": 100,
+                     "backoff": {"min": "100ms", "max": "1s"}, "track": %s}""".formatted(queue.equals(LOCAL)));
+        }
+    }
+
+    @Override
+    public void take() {
+        submit();
+    }
+
+    @CanIgnoreReturnValue
+    Client.Reply submit() {
+        List<ObjectNode> tasks =
+                Stream.generate(this::task).limit(queue.equals(LOCAL) ? 2 : 5).toList();
+        long sent = now();
+        Client.Reply reply = client.call("POST", "/v1/queues/" + queue + "/tasks", tasks.toString());
+        for (ObjectNode task : tasks) {
+            client.recorder.note(new Submitted(
+                    now(),
+                    sent,
+                    task.get("id").asText(),
+                    task.path("key").textValue(),
+                    task.has("run_at")
+                            ? Instant.parse(task.get("run_at").asText()).toEpochMilli()
+                            : 0,
+                    task.has("max_attempts") || task.at("/payload/fails").asBoolean(),
+                    reply.result()));
+        }
+        return reply;
+    }
+
+    private ObjectNode task() {
+        Random random = client.random;
+        ObjectNode task = Json.object().put("name", "work").put("id", name + "-" + serial++);
+        ObjectNode payload = task.putObject("payload")
+                .put("millis", random.nextInt(random.nextInt(12) == 0 ? 1200 : 20))
+                .put("retries", random.nextInt(12) == 0 ? random.nextInt(1, 3) : 0)
+                .put("fails", random.nextInt(50) == 0);
+        if (random.nextInt(5) < 3) {
+            task.put("key", name + "-k" + random.nextInt(KEYS));
+        } else if (random.nextInt(30) == 0) {
+            task.put("max_attempts", 2);
+            payload.put("retries", 2);
+        }
+        if (random.nextInt(8) == 0) {
+            task.put(
+                    "run_at", Instant.ofEpochMilli(now() + random.nextInt(6000)).toString());
+        }
+        return task;
+    }
+}

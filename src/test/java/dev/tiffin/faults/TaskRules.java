@@ -1,0 +1,82 @@
+package dev.tiffin.faults;
+
+import dev.tiffin.faults.Event.Buried;
+import dev.tiffin.faults.Event.Ended;
+import dev.tiffin.faults.Event.Result;
+import dev.tiffin.faults.Event.Started;
+import dev.tiffin.faults.Event.Submitted;
+import dev.tiffin.faults.Event.Tracked;
+import dev.tiffin.faults.Violation.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What became of each task. */
+final class TaskRules {
+    /** How long after a fault its effects, such as a session that expires, may still repeat a task. */
+    static final long AFTERMATH_MS = 30_000;
+
+    private final Map<String, List<Started>> starts;
+    private final Map<String, List<Ended>> ends;
+    private final Map<String, List<Tracked>> statuses;
+    private final Set<String> buried;
+    private final List<History.Outage> outages;
+    private final List<Violation> found = new ArrayList<>();
+
+    private TaskRules(History history) {
+        starts = history.by(Started.class, Started::id);
+        ends = history.by(Ended.class, Ended::id);
+        statuses = history.by(Tracked.class, Tracked::id);
+        buried = history.all(Buried.class).map(Buried::id).collect(Collectors.toSet());
+        outages = history.outages();
+    }
+
+    static List<Violation> check(History history) {
+        TaskRules rules = new TaskRules(history);
+        history.all(Submitted.class).forEach(rules::check);
+        Set<String> offered = history.all(Submitted.class)
+                .filter(task -> task.result() != Result.NOT_STORED)
+                .map(Submitted::id)
+                .collect(Collectors.toSet());
+        Stream.concat(rules.starts.keySet().stream(), rules.buried.stream())
+                .filter(id -> !offered.contains(id))
+                .forEach(id -> rules.add(Rule.TASK_INVENTED, id, "was refused or never sent"));
+        return rules.found;
+    }
+
+    private void check(Submitted task) {
+        List<Started> runs = starts.getOrDefault(task.id(), List.of());
+        List<Ended> finishes = ends.getOrDefault(task.id(), List.of()).stream()
+                .filter(Ended::finishes)
+                .toList();
+        boolean dead = buried.contains(task.id());
+        // One that has started is in the queue, whatever its submitter heard.
+        if (task.result() == Result.ACKNOWLEDGED || !runs.isEmpty()) {
+            if (task.doomed() ? !dead : finishes.isEmpty() && !dead) {
+                add(Rule.TASK_LOST, task, runs, ends.get(task.id()));
+            }
+            statuses.getOrDefault(task.id(), List.of()).stream()
+                    .filter(status -> !status.state().equals(task.doomed() ? "dead" : "done"))
+                    .forEach(status -> add(Rule.STATUS, status, task, ends.get(task.id())));
+        }
+        if (dead && !task.doomed()) {
+            add(Rule.DEAD_LETTERS, task, "died, though no worker failed it");
+        }
+        runs.stream().filter(run -> run.at() < task.due()).forEach(run -> add(Rule.TASK_EARLY, run, task));
+        if (finishes.size() > 1
+                && calm(task.sent() - AFTERMATH_MS, finishes.get(1).at())) {
+            add(Rule.TASK_REPEATED, finishes, "with no fault near");
+        }
+    }
+
+    private boolean calm(long from, long until) {
+        return outages.stream().noneMatch(outage -> outage.from() <= until && outage.until() >= from);
+    }
+
+    private void add(Rule rule, Object... evidence) {
+        found.add(Violation.of(rule, evidence));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tiffin.faults;
+
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A broken promise, with the events that show it. */
+record Violation(Rule rule, String evidence) {
+    enum Rule {
+        TASK_LOST,
+        TASK_INVENTED,
+        TASK_EARLY,
+        TASK_REPEATED,
+        KEY_ORDER,
+        KEY_OVERLAP,
+        DEAD_LETTERS,
+        STATUS,
+        WRITE_LOST,
+        WRITE_ORDER,
+        WRONG_VALUE,
+        STALE_READ,
+        COPY_BEHIND,
+        CHANGE_LOST,
+        IMPORT_REPORT,
+        NO_RECOVERY,
+        TROUBLE,
+        TOO_LITTLE,
+        GROWTH
+    }
+
+    static Violation of(Rule rule, Object... evidence) {
+        return new Violation(rule, Stream.of(evidence).map(String::valueOf).collect(Collectors.joining(" ")));
+    }
+
+    @Override
+    public String toString() {
+        return rule + ": " + evidence;
+    }
+}
