@@ -56,9 +56,8 @@ final class Sender {
                                 "all",
                                 "enable.idempotence",
                                 true,
-                                // A new partition takes any first sequence number. With more in flight, a batch that
-                                // came too early
-                                // is overtaken there, and its retries are refused for good.
+                                // A new partition takes any first sequence number. With more in flight, a batch
+                                // that came too early is overtaken there, and its retries are refused for good.
                                 "max.in.flight.requests.per.connection",
                                 1,
                                 "max.block.ms",

@@ -31,19 +31,39 @@ final class Consumers {
         Map<String, Object> properties = cluster.clientProperties(FETCHING, NEEDS);
         properties.put("group.id", group);
         properties.putIfAbsent("fetch.max.wait.ms", fetchWaitMs);
+
         if ("consumer".equalsIgnoreCase(String.valueOf(properties.get("group.protocol")))) {
             properties.keySet().removeAll(CLASSIC.keySet());
         } else {
             CLASSIC.forEach(properties::putIfAbsent);
+            // This protocol's heartbeat thread wakes so often, whether or not it has anything to retry.
+            properties.putIfAbsent("retry.backoff.ms", 750);
         }
         return create(properties);
     }
 
     /** One that is told what to read, and soon told something else. So it never waits long for records. */
     static KafkaConsumer<byte[], byte[]> loose(Cluster cluster) {
+        return groupless(cluster, Map.of("fetch.max.wait.ms", 10));
+    }
+
+    /** One that only tells whether partitions hold records. */
+    static KafkaConsumer<byte[], byte[]> watching(Cluster cluster, Duration fetchWait) {
+        return groupless(
+                cluster,
+                Map.of(
+                        "fetch.max.wait.ms",
+                        (int) fetchWait.toMillis(),
+                        "fetch.min.bytes",
+                        1,
+                        "max.partition.fetch.bytes",
+                        1));
+    }
+
+    private static KafkaConsumer<byte[], byte[]> groupless(Cluster cluster, Map<String, Object> own) {
         Map<String, Object> properties = cluster.clientProperties(FETCHING, NEEDS);
         properties.keySet().removeIf(name -> name.startsWith("group."));
-        properties.put("fetch.max.wait.ms", 10);
+        properties.putAll(own);
         return create(properties);
     }
 

@@ -35,6 +35,7 @@ abstract class GroupLoop implements ConsumerRebalanceListener {
     private volatile boolean nudged;
     private volatile boolean polling;
     private volatile boolean leaving;
+    private volatile long stirredAt = System.nanoTime();
 
     GroupLoop(Cluster cluster, String topic, int fetchWaitMs) {
         this.cluster = cluster;
@@ -102,6 +103,7 @@ abstract class GroupLoop implements ConsumerRebalanceListener {
         try {
             ConsumerRecords<byte[], byte[]> records = consumer().poll(nudged ? Duration.ZERO : patience);
             if (!records.isEmpty()) {
+                stirredAt = System.nanoTime();
                 probe.succeeded();
             }
             return records;
@@ -122,6 +124,7 @@ abstract class GroupLoop implements ConsumerRebalanceListener {
         try {
             work.run();
         } finally {
+            stirredAt = System.nanoTime();
             polling = was;
             if (was && nudged) {
                 consumer().wakeup();
@@ -133,7 +136,13 @@ abstract class GroupLoop implements ConsumerRebalanceListener {
         return leaving;
     }
 
+    /** When it was last nudged, given records or rebalanced. */
+    final long stirredAt() {
+        return stirredAt;
+    }
+
     public final void nudge() {
+        stirredAt = System.nanoTime();
         nudged = true;
         if (polling) {
             consumer().wakeup();

@@ -40,6 +40,7 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
     private final Clock clock;
     private final Duration drainTimeout;
     private final Reader reader;
+    private final Lookout lookout;
 
     public KafkaLog(Vertx vertx, Cluster cluster, Clock clock, Duration drainTimeout) {
         this.cluster = cluster;
@@ -47,6 +48,7 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
         this.drainTimeout = drainTimeout;
         this.offsets = new Offsets(cluster);
         this.reader = new Reader(vertx, cluster);
+        this.lookout = new Lookout(cluster);
         this.ladder = Topic.ofWork(cluster.qualify("delays"), Ladder.RUNGS * LADDER_SHARDS);
         this.dead = Topic.ofWork(cluster.qualify("dead"), DEAD_PARTITIONS);
     }
@@ -204,7 +206,7 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
 
     @Override
     public Membership join(QueueSpec queue, Membership.Listener listener) {
-        Member member = new Member(cluster, topic(queue), listener, drainTimeout);
+        Member member = new Member(cluster, topic(queue), queue.partitions(), lookout, listener, drainTimeout);
         member.start();
         return member;
     }
@@ -220,5 +222,6 @@ public final class KafkaLog implements TaskLog, AutoCloseable {
     @Override
     public void close() {
         reader.close();
+        lookout.close();
     }
 }

@@ -9,11 +9,14 @@ import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -24,27 +27,43 @@ import org.jspecify.annotations.Nullable;
 /** Drives one queue's consumer. It keeps polling while its partitions are paused, so that it stays in its group. */
 final class Member extends GroupLoop implements Membership {
     private static final int FETCH_WAIT_MS = 500;
-    private static final Duration POLL = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofSeconds(1);
     private static final Duration COMMIT = Duration.ofSeconds(3);
     /** A fetch for the other partitions can hold up a resumed one, so a short lack of room is sat out instead. */
     private static final long PAUSE_AFTER_MS = 100;
 
     private static final long DRAIN_TURN_MS = 10;
 
+    /** The heartbeat thread keeps a dozing member in its group, but only a poll takes part in a rebalance. */
+    private static final long DOZE_MS = 2000;
+
+    /** Time for the round trips of a join, or of finding a coordinator and logging in to it. */
+    private static final Duration DOZING_POLL = Duration.ofMillis(100);
+
     private record Order(Map<Claim, Commit> commits, Promise<Boolean> done) {}
 
     private final Listener listener;
     private final Feed feed;
+    private final Doze doze;
     private final Duration drainTimeout;
     private final AtomicReference<@Nullable Order> order = new AtomicReference<>();
     private long polledAt = System.nanoTime();
     private boolean flowing;
+    private boolean joined;
 
-    Member(Cluster cluster, String topic, Listener listener, Duration drainTimeout) {
+    Member(Cluster cluster, String topic, int partitions, Lookout lookout, Listener listener, Duration drainTimeout) {
         super(cluster, topic, FETCH_WAIT_MS);
         this.listener = listener;
         this.feed = new Feed(listener, this::nudge);
+        this.doze = new Doze(lookout, () -> watch(partitions));
         this.drainTimeout = drainTimeout;
+    }
+
+    /** Other nodes' partitions are watched too, so that a member is awake whenever it may have to take work over. */
+    private Lookout.Watch watch(int partitions) {
+        Set<TopicPartition> all = new HashSet<>(feed.partitions());
+        IntStream.range(0, partitions).forEach(partition -> all.add(new TopicPartition(topic, partition)));
+        return new Lookout.Watch(topic, all, this::nudge);
     }
 
     @Override
@@ -58,6 +77,11 @@ final class Member extends GroupLoop implements Membership {
     @Override
     void turn() {
         serveCommit();
+        long stirredAt = stirredAt();
+        if (joined && doze.due(stirredAt)) {
+            sleepLightly(stirredAt);
+            return;
+        }
         boolean wanted = feed.wanted();
         if (!wanted && flowing && millisSince(polledAt) < PAUSE_AFTER_MS) {
             park(PAUSE_AFTER_MS);
@@ -68,6 +92,15 @@ final class Member extends GroupLoop implements Membership {
         ConsumerRecords<byte[], byte[]> records = poll(POLL);
         polledAt = System.nanoTime();
         feed.hand(records);
+    }
+
+    private void sleepLightly(long stirredAt) {
+        consumer().pause(consumer().assignment());
+        feed.hand(poll(DOZING_POLL));
+        // A nudge during the poll went to the consumer, and would not end the park.
+        if (stirredAt() == stirredAt) {
+            park(DOZE_MS);
+        }
     }
 
     private void serveCommit() {
@@ -99,6 +132,7 @@ final class Member extends GroupLoop implements Membership {
         inCallback(() -> {
             Consumers.undisturbed(() -> consumer().pause(partitions));
             feed.add(partitions, false);
+            joined = true;
         });
     }
 
@@ -148,11 +182,14 @@ final class Member extends GroupLoop implements Membership {
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        joined = false;
         feed.lose(partitions);
     }
 
     @Override
     void closed() {
+        joined = false;
+        doze.end();
         feed.lose(feed.partitions());
         Optional.ofNullable(order.getAndSet(null)).ifPresent(open -> open.done().fail("the consumer has closed"));
     }
