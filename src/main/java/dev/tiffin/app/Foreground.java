@@ -12,6 +12,12 @@ import java.util.concurrent.CountDownLatch;
 
 /** Runs a node as the process's one job, until a signal stops it. */
 final class Foreground {
+    /**
+     * Enough that {@code http} has loops of its own on a small machine. A loop with tasks waiting leaves its sockets unread
+     * for up to a second, so one shared with a busy writer would be slow even to refuse. A loop starts when it is first used.
+     */
+    private static final int MIN_EVENT_LOOPS = 32;
+
     private final Lifecycle lifecycle = new Lifecycle();
 
     /** Stops the part when the process ends, before the parts that came earlier. */
@@ -30,6 +36,7 @@ final class Foreground {
 
     private static VertxOptions options() {
         return new VertxOptions()
+                .setEventLoopPoolSize(Math.max(MIN_EVENT_LOOPS, VertxOptions.DEFAULT_EVENT_LOOP_POOL_SIZE))
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false));

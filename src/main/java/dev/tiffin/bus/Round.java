@@ -13,15 +13,31 @@ final class Round {
 
     static final long LONG_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** Below this, a round that was cut short shows that the loop has caught up. */
+    static final long SHORT_NANOS = LONG_NANOS / 5;
+
+    /** A loop that has been left alone for so long is no longer behind. */
+    static final long FORGET_NANOS = 10 * LONG_NANOS;
+
     private long began;
+    private long took;
+    private boolean behind;
     private int calls;
 
     /** Counts a call, and tells whether it should be refused. {@code afterwards} runs a task once the round is over. */
     boolean overruns(long now, Executor afterwards) {
         if (calls++ == 0) {
+            behind &= now - (began + took) < FORGET_NANOS;
             began = now;
-            afterwards.execute(() -> calls = 0);
+            afterwards.execute(this::end);
         }
-        return calls > FREE_CALLS && now - began > LONG_NANOS;
+        took = now - began;
+        return calls > FREE_CALLS && (behind || took > LONG_NANOS);
+    }
+
+    /** Taking a call is a small part of its work, so a loop that went on taking for as long would never catch up. */
+    private void end() {
+        behind = calls > FREE_CALLS && took > (behind ? SHORT_NANOS : LONG_NANOS);
+        calls = 0;
     }
 }
