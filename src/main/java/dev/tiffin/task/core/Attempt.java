@@ -42,7 +42,7 @@ public final class Attempt {
         delivered = true;
         deadline = now + timeout.toMillis();
         firstDeadline = deadline;
-        seat.toStart.add(this);
+        seat.start(this);
     }
 
     /** The delivery's id. */

@@ -249,7 +249,7 @@ public final class Scheduler {
                 waiting.offer(slot -> start(slot, now));
             }
         } while (!freed.isEmpty());
-        seats.all().forEach(Seat::flush);
+        seats.flush();
     }
 
     /** Returns whether the task has stopped waiting. */
@@ -310,7 +310,7 @@ public final class Scheduler {
         attempt.stopped = true;
         end(attempt, how, now);
         if (attempt.delivered) {
-            attempt.seat.toStop.add(attempt);
+            attempt.seat.stop(attempt);
             if (attempt.seat.worker.kind() == Worker.Kind.BLOCKING) {
                 attempt.seat.overrun.add(attempt);
             }

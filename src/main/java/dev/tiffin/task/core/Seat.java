@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's place at one queue: its credits, and the attempts that use them. */
@@ -17,8 +18,9 @@ final class Seat {
     /** Attempts that are over, but whose threads haven't come back. */
     final Set<Attempt> overrun = new HashSet<>();
 
-    final List<Attempt> toStart = new ArrayList<>();
-    final List<Attempt> toStop = new ArrayList<>();
+    private final List<Attempt> toStart = new ArrayList<>();
+    private final List<Attempt> toStop = new ArrayList<>();
+    private final Consumer<Seat> onNews;
 
     Worker.Offer offer;
     boolean detached;
@@ -28,7 +30,9 @@ final class Seat {
     @Nullable
     Attempt suspect;
 
-    Seat(Worker worker, Worker.Offer offer) {
+    /** {@code onNews} learns when the seat first has something to flush. */
+    Seat(Worker worker, Worker.Offer offer, Consumer<Seat> onNews) {
+        this.onNews = onNews;
         this.worker = worker;
         this.offer = offer;
     }
@@ -43,11 +47,24 @@ final class Seat {
         return !detached && !solitary && running.size() + overrun.size() < offer.credits();
     }
 
-    void flush() {
-        if (!toStart.isEmpty() || !toStop.isEmpty()) {
-            worker.receive(List.copyOf(toStart), List.copyOf(toStop));
-            toStart.clear();
-            toStop.clear();
+    void start(Attempt attempt) {
+        tell(toStart, attempt);
+    }
+
+    void stop(Attempt attempt) {
+        tell(toStop, attempt);
+    }
+
+    private void tell(List<Attempt> news, Attempt attempt) {
+        if (toStart.isEmpty() && toStop.isEmpty()) {
+            onNews.accept(this);
         }
+        news.add(attempt);
+    }
+
+    void flush() {
+        worker.receive(List.copyOf(toStart), List.copyOf(toStop));
+        toStart.clear();
+        toStop.clear();
     }
 }

@@ -1,10 +1,12 @@
 package dev.tiffin.task.core;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class Seats {
     private final Map<Worker, Seat> byWorker = new HashMap<>();
     private final List<Seat> all = new ArrayList<>();
+    private final Queue<Seat> unflushed = new ArrayDeque<>();
     private int cursor;
 
     /** Attaching again changes the offer. */
     void attach(Worker worker, Worker.Offer offer) {
         Seat seat = byWorker.get(worker);
         if (seat == null) {
-            seat = new Seat(worker, offer);
+            seat = new Seat(worker, offer, unflushed::add);
             byWorker.put(worker, seat);
             all.add(seat);
         }
@@ -33,6 +36,7 @@ final class Seats {
     void remove(Seat seat) {
         byWorker.remove(seat.worker);
         all.remove(seat);
+        unflushed.remove(seat);
     }
 
     /** The next worker with a credit for this name. One in doubt is used only if no other takes the name at all. */
@@ -55,6 +59,13 @@ final class Seats {
             }
         }
         return covered ? null : doubted;
+    }
+
+    /** Hands the workers what has gathered for them. */
+    void flush() {
+        for (Seat seat = unflushed.poll(); seat != null; seat = unflushed.poll()) {
+            seat.flush();
+        }
     }
 
     boolean cover(String name) {

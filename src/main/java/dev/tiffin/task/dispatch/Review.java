@@ -79,10 +79,12 @@ final class Review {
     Report report() {
         Map<String, List<Integer>> partitions = new TreeMap<>();
         runner.shares.forEach(share -> partitions.put(share.log.cluster(), share.owned()));
+        List<Survey.Attached> workers = runner.survey.workers();
         return new Report(
                 engine.fleet().id(),
                 runner.survey.inFlight(),
-                runner.survey.workers().stream().limit(SHOWN_WORKERS).toList(),
+                workers.size(),
+                workers.stream().limit(SHOWN_WORKERS).toList(),
                 runner.survey.running(SHOWN_RUNNING),
                 partitions,
                 runner.survey.uncovered().stream().limit(SHOWN_NAMES).toList(),

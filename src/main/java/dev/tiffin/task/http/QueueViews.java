@@ -79,7 +79,7 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
                     .put(
                             "workers",
                             nodes.map(each -> each.stream()
-                                            .mapToInt(report -> report.workers().size())
+                                            .mapToInt(Report::attached)
                                             .sum())
                                     .orElse(null))
                     .put(
