@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteConnection;
 
 /** One SQLite connection with its prepared statements. It belongs to one thread. */
 public final class Sql implements AutoCloseable {
@@ -37,7 +38,10 @@ public final class Sql implements AutoCloseable {
         config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
         config.setBusyTimeout(3000);
         config.setGetGeneratedKeys(false);
-        return new Sql(config.createConnection("jdbc:sqlite:" + file.toUri()));
+        SQLiteConnection connection = (SQLiteConnection) config.createConnection("jdbc:sqlite:" + file.toUri());
+        // Transactions are explicit. Otherwise the driver tries a BEGIN after every statement.
+        connection.getConnectionConfig().setAutoCommit(false);
+        return new Sql(connection);
     }
 
     /** Returns the number of rows changed. */

@@ -25,6 +25,7 @@ public final class Sqlite implements Store {
     private static final int READERS = 2;
     private static final int QUEUE_BOUND = 20_000;
     private static final int GROUP_BOUND = 512;
+    private static final int READ_GROUP_BOUND = 32;
 
     /** Runs on one of the store's threads. It should do nothing but SQL: others are waiting. */
     @FunctionalInterface
@@ -44,7 +45,7 @@ public final class Sqlite implements Store {
         for (int i = 0; i < READERS; i++) {
             readers.add(Sql.open(file));
         }
-        this.reads = new SqliteLane("tiffin-sqlite-read", readers, QUEUE_BOUND, 1, "BEGIN");
+        this.reads = new SqliteLane("tiffin-sqlite-read", readers, QUEUE_BOUND, READ_GROUP_BOUND, "BEGIN");
     }
 
     /** Blocks while it opens or creates the file. */
@@ -90,7 +91,18 @@ public final class Sqlite implements Store {
 
     /** Sees every write that has succeeded. */
     public <T> Future<T> read(Work<T> work) {
-        return reads.submit(work, Futures.promise(vertx));
+        // Reads share a transaction, and one that refuses what it found must not fail the others.
+        return reads.<Future<T>>submit(
+                        sql -> {
+                            try {
+                                return Future.succeededFuture(work.run(sql));
+                            } catch (RuntimeException e) {
+                                return Future.failedFuture(
+                                        Problems.unavailable("the SQLite store failed: " + Problems.describe(e), e));
+                            }
+                        },
+                        Futures.promise(vertx))
+                .compose(result -> result);
     }
 
     @Override
