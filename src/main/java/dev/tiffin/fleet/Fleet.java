@@ -3,9 +3,12 @@ package dev.tiffin.fleet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.health.Health;
+import dev.tiffin.health.Probe;
 import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
@@ -43,8 +46,12 @@ public final class Fleet implements AutoCloseable {
     private final Clock clock;
     private final Health health;
     private final Member self;
+    private final Probe writes = new Probe("Writing to the store");
     private volatile List<Member> members;
     private volatile boolean closed;
+
+    /** In a row. One may be the end of an outage. It belongs to the beat. */
+    private int failedWrites;
 
     public Fleet(Vertx vertx, StateStore store, Clock clock, Health health, List<String> roles, String version) {
         this.vertx = vertx;
@@ -55,6 +62,7 @@ public final class Fleet implements AutoCloseable {
         String id = host + "-" + UUID.randomUUID().toString().substring(0, 6);
         this.self = new Member(id, roles, version, "starting", Instant.ofEpochMilli(clock.millis()), null);
         this.members = List.of(self);
+        health.watch("store", writes::condition);
         beat();
     }
 
@@ -104,8 +112,18 @@ public final class Fleet implements AutoCloseable {
         if (!closed) {
             store.overwrite(new Item(
                             NODES, id(), 1, Json.bytes(now()), clock.instant().plus(LIFE)))
-                    .compose(announced -> list())
+                    // A store that fails reads too has a probe of its own.
+                    .transform(announced -> list().onSuccess(read -> note(announced)))
                     .onComplete(result -> vertx.setTimer(BEAT_MS, timer -> beat()));
+        }
+    }
+
+    private void note(AsyncResult<Void> write) {
+        if (write.succeeded()) {
+            failedWrites = 0;
+            writes.succeeded();
+        } else if (!closed && ++failedWrites > 1) {
+            writes.failed("it answers reads but takes no writes: " + Problems.describe(write.cause()));
         }
     }
 

@@ -17,9 +17,12 @@ public final class Health {
     private final Map<String, Supplier<Condition>> parts = new ConcurrentSkipListMap<>();
     private volatile Phase phase = Phase.STARTING;
 
-    /** The supplier must answer at once, from what it already knows. */
+    /** The supplier must answer at once, from what it already knows. A part with several is up only if they all are. */
     public void watch(String part, Supplier<Condition> condition) {
-        parts.put(part, condition);
+        parts.merge(part, condition, (first, second) -> () -> {
+            Condition known = first.get();
+            return known.up() ? second.get() : known;
+        });
     }
 
     public void enter(Phase next) {

@@ -10,6 +10,7 @@ import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.StoreProxy.Call;
 import dev.tiffin.testing.StoreProxy.Fault;
 import dev.tiffin.testing.TestNode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -74,6 +75,17 @@ class FailingStoreTest {
         CompletableFuture<Http.Answer> consistent = http.sendAsync("GET", path + "?consistent=true", null);
         assertThat(http.get(Documents.fresh()).expect(503).detail()).contains("no answer within 2s");
         assertThat(consistent.join().expect(503).json().has("outcome")).isFalse();
+    }
+
+    @Test
+    void aStoreThatTakesOnlyReadsIsReportedAsDown() {
+        proxy.inject(call -> call.operation().equals("PutItem") ? Fault.ERROR : Fault.NONE);
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(
+                        () -> assertThat(http.get("/health/ready").body()).contains("degraded", "takes no writes"));
+
+        proxy.heal();
+        await().untilAsserted(() -> assertThat(http.get("/health/ready").body()).doesNotContain("takes no writes"));
     }
 
     @Test
