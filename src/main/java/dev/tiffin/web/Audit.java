@@ -1,5 +1,6 @@
 package dev.tiffin.web;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Json;
@@ -7,7 +8,9 @@ import dev.tiffin.wire.Problems;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +19,11 @@ final class Audit {
     private static final Logger LOG = LoggerFactory.getLogger("tiffin.audit");
     private static final int MAX_PARSED = 64 << 10;
     private static final int MAX_FIELDS = 20;
+
+    private static final int MAX_TEXT = 100;
+
+    /** They say which tasks a purge, a redrive or a discard took. */
+    private static final Set<String> PLAIN_TEXTS = Set.of("before", "name");
 
     private Audit() {}
 
@@ -40,7 +48,7 @@ final class Audit {
         }
     }
 
-    /** The fields that were sent, with only numbers and booleans: any other value may hold a secret or a payload. */
+    /** The fields that were sent, with the values that can hold no secret and no payload. */
     private static String outline(byte[] body) {
         if (body.length == 0 || body.length > MAX_PARSED) {
             return "";
@@ -49,13 +57,17 @@ final class Audit {
             return Json.parse(body)
                     .propertyStream()
                     .limit(MAX_FIELDS)
-                    .map(field -> field.getKey().replaceAll("\\W", "?")
-                            + (field.getValue().isNumber() || field.getValue().isBoolean()
-                                    ? "=" + field.getValue()
-                                    : ""))
+                    .map(field -> field.getKey().replaceAll("\\W", "?") + shown(field.getKey(), field.getValue()))
                     .collect(Collectors.joining(", ", " {", "}"));
         } catch (TiffinException ignoredByTheRoute) {
             return "";
         }
+    }
+
+    private static String shown(String field, JsonNode value) {
+        if (value.isTextual() && PLAIN_TEXTS.contains(field)) {
+            return "=" + StringUtils.abbreviate(value.textValue(), MAX_TEXT).replaceAll("\\P{Graph}", "?");
+        }
+        return value.isNumber() || value.isBoolean() ? "=" + value : "";
     }
 }

@@ -124,6 +124,7 @@ class TeamsTest {
                             BLUE)
                     .expect(200);
             http.patch("/v1/queues/blue", "{\"paused\": false}", RED).expect(403);
+            post("/v1/queues/red/dead/discard", "{'name': 'cook'}", RED).expect(200);
             put("/v1/schedules/red", schedule("red").replace("'tick'", "'tick', 'payload': 'hush'"), RED)
                     .expect(200);
             put("/v1/customers/7/metadata/red", "{'note': 'hush'}", RED).expect(200);
@@ -144,6 +145,7 @@ class TeamsTest {
                     .filteredOn(line -> line.contains(" from 127.0.0.1: "))
                     .containsExactly(
                             "queues-manage-blue from 127.0.0.1: PATCH /v1/queues/blue {paused=true, webhook} -> 200",
+                            "queues-manage-red from 127.0.0.1: POST /v1/queues/red/dead/discard {name=cook} -> 200",
                             "queues-manage-red from 127.0.0.1: PUT /v1/schedules/red {cron, queue, task} -> 200");
         }
     }
