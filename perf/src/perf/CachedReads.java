@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import perf.Plan.Side;
 
 /** The all-namespaces read of cached customers, beside nginx with a fixed body of the same size. */
@@ -23,24 +24,26 @@ final class CachedReads implements Benchmark {
 
         Wrk wrk = new Wrk(rig, plan.seconds(), 64, "uniform", customers.count());
         customers.checkAll();
-        // A JVM on one core compiles in the time that the load leaves it.
-        plan.withWarmUp(2 * plan.warmUp())
-                .compare(
-                        "Cached reads of %,d bytes, %,d customers".formatted(body.length(), customers.count()),
-                        new Side("nginx", () -> wrk.run(peer, nginx)),
-                        new Side("Tiffin", () -> node.withShare("cache", () -> wrk.run(node))));
-
-        int rate = Math.min(RATE, plan.sized(RATE));
-        Child generator = rig.java(Rig.CLIENT_CORE, OpenLoop.class);
-        customers.checkAll();
+        plan.heat(node, () -> wrk.run(node));
         plan.compare(
-                "The same at %,d a second".formatted(rate),
-                new Side("nginx", () -> OpenLoop.run(generator, peer, rate, plan.seconds(), customers.count())),
-                new Side(
-                        "Tiffin",
-                        () -> node.withShare(
-                                "cache",
-                                () -> OpenLoop.run(generator, node.url(), rate, plan.seconds(), customers.count()))));
+                "Cached reads of %,d bytes, %,d customers".formatted(body.length(), customers.count()),
+                new Side("nginx", () -> wrk.run(peer, nginx)),
+                new Side("Tiffin", () -> node.withShare("cache", () -> wrk.run(node))));
+
+        Child generator = rig.java(Rig.CLIENT_CORE, OpenLoop.class);
+        for (int full : List.of(RATE / 3, RATE)) {
+            int rate = Math.min(full, plan.sized(full));
+            customers.checkAll();
+            plan.compare(
+                    "The same at %,d a second".formatted(rate),
+                    new Side("nginx", () -> OpenLoop.run(generator, peer, rate, plan.seconds(), customers.count())),
+                    new Side(
+                            "Tiffin",
+                            () -> node.withShare(
+                                    "cache",
+                                    () -> OpenLoop.run(
+                                            generator, node.url(), rate, plan.seconds(), customers.count()))));
+        }
     }
 
     private static Child nginx(Rig rig, int port, String body) throws Exception {

@@ -46,9 +46,15 @@ final class IdleQueues implements Benchmark {
 
     @Override
     public void run(Rig rig, Plan plan) throws Exception {
+        // A whole number of the node's five-second rounds.
+        int seconds = 5 * ((plan.seconds() + 4) / 5);
         Idle few = Idle.start(rig, plan.sized(20));
         Idle many = Idle.start(rig, 10 * few.queues());
-        plan.compare("An idle node", few.side(plan.seconds()), many.side(plan.seconds()));
+        plan.heat(many.node(), () -> {
+            Thread.sleep(10_000);
+            return 0;
+        });
+        plan.withWarmUp(0).compare("An idle node", few.side(seconds), many.side(seconds));
         few.runOneTaskOfEachName();
         many.runOneTaskOfEachName();
     }

@@ -11,16 +11,19 @@ final class MixedLoad implements Benchmark {
         Customers few = Customers.copied(rig.node("few").pinned().start(), plan.sized(100_000));
         Customers many = Customers.copied(rig.node("many").pinned().start(), plan.sized(1_000_000));
         Wrk cached = new Wrk(rig, plan.seconds(), 64, "uniform", few.count());
-        plan.withWarmUp(2 * plan.warmUp())
-                .compare(
-                        "95% reads and 5% writes",
-                        new Side("Cached reads", () -> {
-                            // The other side's writes have emptied part of the cache.
-                            few.checkAll();
-                            return few.node().withShare("cache", () -> cached.run(few.node()));
-                        }),
-                        mixed(rig, plan, few),
-                        mixed(rig, plan, many));
+        Side fewMixed = mixed(rig, plan, few);
+        Side manyMixed = mixed(rig, plan, many);
+        plan.heat(few.node(), fewMixed.trial()::run);
+        plan.heat(many.node(), manyMixed.trial()::run);
+        plan.compare(
+                "95% reads and 5% writes",
+                new Side("Cached reads", () -> {
+                    // The other side's writes have emptied part of the cache.
+                    few.checkAll();
+                    return few.node().withShare("cache", () -> cached.run(few.node()));
+                }),
+                fewMixed,
+                manyMixed);
 
         Comparison memory = new Comparison("Memory afterwards");
         for (Customers customers : List.of(few, many)) {

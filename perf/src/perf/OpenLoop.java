@@ -3,14 +3,9 @@ package perf;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Scanner;
@@ -23,21 +18,11 @@ import java.util.regex.Matcher;
 
 /**
  * Reads random customers at a fixed rate, in a process of its own. Each read is timed from when it was due, so a stall
- * counts against every read that it held up. It is plain NIO, since a full client would cost more than nginx does.
+ * counts against every read that it held up.
  */
 public final class OpenLoop {
     private static final int CONNECTIONS = 128;
     private static final int PATIENCE_MS = 30_000;
-
-    private static final class Line {
-        final ByteBuffer reply = ByteBuffer.allocate(8192);
-        final SocketChannel socket;
-        volatile long due;
-
-        Line(SocketChannel socket) {
-            this.socket = socket;
-        }
-    }
 
     private final BlockingQueue<Line> free = new ArrayBlockingQueue<>(CONNECTIONS);
 
@@ -68,9 +53,7 @@ public final class OpenLoop {
         long[] nanos = new long[rate / 2 + rate * seconds];
         try (Selector selector = Selector.open()) {
             for (int i = 0; i < CONNECTIONS; i++) {
-                Line line = new Line(SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port)));
-                line.socket.configureBlocking(false).register(selector, SelectionKey.OP_READ, line);
-                free.add(line);
+                free.add(new Line(port, selector));
             }
             FutureTask<Boolean> sending = new FutureTask<>(() -> send(nanos.length, rate, customers, token));
             Thread sender = new Thread(sending);
@@ -80,8 +63,10 @@ public final class OpenLoop {
                 Benchmark.check(selector.select(PATIENCE_MS) > 0, "port %d fell silent", port);
                 for (SelectionKey key : selector.selectedKeys()) {
                     Line line = (Line) key.attachment();
-                    if (replied(line)) {
-                        nanos[done++] = System.nanoTime() - line.due;
+                    Line.Reply reply = line.read();
+                    if (reply != null) {
+                        Benchmark.check(reply.status() == 200 && reply.bodyBytes() > 900, "a read got %s", reply);
+                        nanos[done++] = reply.nanos();
                         free.add(line);
                     }
                 }
@@ -89,7 +74,7 @@ public final class OpenLoop {
             }
             sending.get();
             for (Line line : free) {
-                line.socket.close();
+                line.close();
             }
         }
         return Arrays.copyOfRange(nanos, rate / 2, nanos.length);
@@ -101,35 +86,12 @@ public final class OpenLoop {
         for (long number = 0; number < total; number++) {
             long due = start + number * 1_000_000_000 / rate;
             String id = Customers.id(1 + ThreadLocalRandom.current().nextInt(customers));
-            ByteBuffer request = ByteBuffer.wrap(("GET /v1/customers/" + id + rest).getBytes(ISO_8859_1));
+            byte[] request = ("GET /v1/customers/" + id + rest).getBytes(ISO_8859_1);
             while (due - System.nanoTime() > 0) {
                 LockSupport.parkNanos(due - System.nanoTime());
             }
-            Line line = free.take();
-            line.due = due;
-            while (request.hasRemaining()) {
-                line.socket.write(request);
-            }
+            free.take().send(request, due);
         }
         return true;
-    }
-
-    /** Whether the whole reply has come. It must be a 200 with a body of the usual size. */
-    private static boolean replied(Line line) throws IOException {
-        Benchmark.check(line.socket.read(line.reply) >= 0, "the server closed a connection");
-        String text = new String(line.reply.array(), 0, line.reply.position(), ISO_8859_1);
-        int body = text.indexOf("\r\n\r\n") + 4;
-        if (body < 4) {
-            return false;
-        }
-        // Tiffin and nginx differ in the name's letter case.
-        int field = text.indexOf("ength: ") + 7;
-        int length = Integer.parseInt(text, field, text.indexOf('\r', field), 10);
-        Benchmark.check(text.startsWith("HTTP/1.1 200") && length > 900, "a read got %s", text);
-        boolean whole = text.length() == body + length;
-        if (whole) {
-            line.reply.clear();
-        }
-        return whole;
     }
 }

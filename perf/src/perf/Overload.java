@@ -18,12 +18,10 @@ final class Overload implements Benchmark {
         Benchmark.check(cores >= 2, "the node and its callers need a core each");
         Served node = rig.node("overload").pinned().start();
         node.send("PUT", "/v1/namespaces/prefs", "{\"owner\": \"perf\", \"schema\": {\"type\": \"object\"}}");
-        Crowd crowd = new Crowd(rig.vertx, node.url(), plan.sized(100_000));
-        // On one core the compiler takes half of the node's time until it is done, and the peak keeps rising.
-        crowd.closed(CALLERS_AT_THE_PEAK, 6 * plan.warmUp() * plan.seconds() + 1);
         AtomicLong peak = new AtomicLong();
         pin("1-" + (cores - 1));
-        try {
+        try (Crowd crowd = new Crowd(node.url(), plan.sized(100_000))) {
+            plan.heat(node, () -> crowd.open(2 * crowd.closed(CALLERS_AT_THE_PEAK, 3).goodInTrial / 3, 1));
             plan.compare(
                     "Writes at three times capacity",
                     new Side("At its peak", () -> {
@@ -52,9 +50,9 @@ final class Overload implements Benchmark {
     private static Map<String, Double> figures(Crowd.Answers answers, Plan plan) {
         return new HashMap<>(Map.of(
                 GOOD,
-                (double) answers.goodWhileLoaded / plan.seconds(),
+                (double) answers.goodInTrial / plan.seconds(),
                 "Requests that reached the node, a second",
-                (double) (answers.all() - answers.unsent) / plan.seconds(),
+                (double) answers.sentInTrial / plan.seconds(),
                 "Answer, p99 ms",
                 Crowd.percentile(answers.good, 99)));
     }

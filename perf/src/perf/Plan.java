@@ -2,9 +2,14 @@ package perf;
 
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 
 /** How large and how long a run is. */
 record Plan(double scale, int seconds, int rounds, int warmUp) {
+    private static final int MAX_HEATING_SECONDS = 240;
+    private static final String COMPILING = "jvm_compilation_time";
+
     /** One go of one side. It returns its figures by name. */
     interface Trial {
         Map<String, Double> run() throws Exception;
@@ -35,5 +40,19 @@ record Plan(double scale, int seconds, int rounds, int warmUp) {
             }
         }
         comparison.print();
+    }
+
+    /**
+     * Repeats the load until the node's compiler takes under a twentieth of a core. On one core it otherwise takes a third,
+     * for a minute or more.
+     */
+    void heat(Served node, Callable<?> load) throws Exception {
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos((long) MAX_HEATING_SECONDS * Math.min(1, warmUp));
+        for (int calm = 0; calm < 2 && System.nanoTime() < end; ) {
+            long start = System.nanoTime();
+            double before = node.metric(COMPILING);
+            load.call();
+            calm = (node.metric(COMPILING) - before) * 1e6 < (System.nanoTime() - start) / 20.0 ? calm + 1 : 0;
+        }
     }
 }

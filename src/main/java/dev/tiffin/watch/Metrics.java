@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.health.Health;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmCompilationMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
@@ -54,6 +55,7 @@ public final class Metrics implements AutoCloseable {
                         new JvmMemoryMetrics(),
                         collections,
                         new JvmThreadMetrics(),
+                        new JvmCompilationMetrics(),
                         new ProcessorMetrics(),
                         new FileDescriptorMetrics(),
                         new UptimeMetrics())
