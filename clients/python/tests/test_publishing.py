@@ -94,6 +94,13 @@ def test_a_countdown_is_no_part_of_the_expiration():
     assert envelope.pack({**fields, "headers": headers})["expires_at"] == "2100-01-01T00:00:05+00:00"
 
 
+def test_a_task_that_expires_before_its_eta_is_still_taken():
+    headers = {"task": "shop.mark", "id": "7", "eta": "2100-01-02T00:00+00:00", "expires": "2100-01-01T00:00+00:00"}
+    fields = dict(properties={}, content_type="text/plain", content_encoding="utf-8", body="")
+    task = envelope.pack({**fields, "headers": headers})
+    assert task["expires_at"] == task["run_at"]
+
+
 def test_eager_mode_needs_no_tiffin(tmp_path, relay):
     relay.state = "down"
     app = shop.make(str(tmp_path), broker_url=relay.broker, task_always_eager=True)

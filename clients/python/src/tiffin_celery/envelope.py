@@ -36,7 +36,8 @@ def pack(message: Json) -> Json:
     if headers.get("eta"):
         task["run_at"] = _time(headers["eta"]).isoformat()
     if expiry := _expiry(headers, message["properties"].get("expiration")):
-        task["expires_at"] = expiry.isoformat()
+        # Tiffin refuses a task that expires before it is due. Celery takes it, and a worker then revokes it.
+        task["expires_at"] = max(expiry, _time(headers.get("eta") or expiry)).isoformat()
     return task
 
 

@@ -127,10 +127,18 @@ public record TaskReader(Limits limits) {
                 .or(() -> task.get("run_at")
                         .optional(time -> Instant.ofEpochMilli(
                                 time.time().plusNanos(999_999).toEpochMilli())));
+        Optional<Instant> expires = task.get("expires_at").optional(Field::time);
+        // One that has expired already is taken, as a retry of a submit may be, and ends as expired. The due time
+        // may have been rounded up.
+        long end = expires.map(Instant::toEpochMilli).orElse(Long.MAX_VALUE);
+        if (end > now && due.isPresent() && end < due.get().toEpochMilli() - 1) {
+            throw task.get("expires_at")
+                    .refuse("is before the task is due, at " + due.get() + ", so it could never run");
+        }
         return new Terms(
                 task.get("dedupe_key").optional(key -> key.id(limits)).orElse(null),
                 due.filter(time -> time.toEpochMilli() > now).orElse(null),
-                task.get("expires_at").optional(Field::time).orElse(null),
+                expires.orElse(null),
                 task.get("timeout")
                         .optional(timeout -> timeout.duration(Duration.ofMillis(1), QueueJson.MAX_TIMEOUT))
                         .orElse(null),

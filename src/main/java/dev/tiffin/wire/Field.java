@@ -40,13 +40,17 @@ public final class Field {
 
     /** Requires an object with no fields but these. */
     public Field object(String... known) {
-        expect(node.isObject(), "an object");
         List<String> names = Arrays.asList(known);
+        if (!node.isObject()) {
+            expect(false, "an object" + (known.length == 0 ? "" : " (of " + String.join(", ", names) + ")"));
+        }
         for (Map.Entry<String, JsonNode> field : node.properties()) {
             if (!names.contains(field.getKey())) {
-                String hint = Names.nearest(field.getKey(), names)
-                        .map(near -> "; the nearest is '" + near + "'")
-                        .orElse("");
+                String hint = known.length == 2
+                        ? "; there are only '" + known[0] + "' and '" + known[1] + "'"
+                        : Names.nearest(field.getKey(), names)
+                                .map(near -> "; the nearest is '" + near + "'")
+                                .orElse("");
                 throw get(field.getKey()).refuse("is not a known field" + hint);
             }
         }

@@ -103,6 +103,10 @@ class CustomerRoutesTest {
         http.put(any, "0", "If-Match", "*").expect(412);
         String first = http.put(any, "1", "If-None-Match", "*").expect(200).header("ETag");
         http.put(any, "2", "If-None-Match", "*").expect(412);
+        assertThat(http.put(any, "3", "If-Match", first.replace("\"", ""))
+                        .expect(400)
+                        .detail())
+                .contains("double quotes");
         http.put(any, "3", "If-Match", first).expect(200);
 
         Http.Answer late = http.delete(any, "If-Match", first).expect(412);

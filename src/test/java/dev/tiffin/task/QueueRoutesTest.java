@@ -62,6 +62,11 @@ class QueueRoutesTest {
             PUT    | /v1/queues/new                 | {}                                              | 400 | owner is required
             PUT    | /v1/queues/new                 | {'owner':'x','timeuot':'1s'}                    | 400 | the nearest is 'timeout'
             PUT    | /v1/queues/new                 | {'owner':'x','backoff':{'min':'1h','max':'1s'}} | 400 | above its max
+            PUT    | /v1/queues/new                 | {'owner':'x','backoff':'5s'}                    | 400 | an object (of min, max)
+            PUT    | /v1/queues/new                 | {'owner':'x','backoff':{'initial':'5s'}}        | 400 | only 'min' and 'max'
+            PUT    | /v1/schedules/new              | {'cron':'@daily','queue':'plain.q','task':{'name':'a'}} | 400 | such as 0 0 * * *
+            PUT    | /v1/schedules/new              | {'cron':'0 0 9 ? * MON','queue':'plain.q','task':{'name':'a'}} | 400 | write '*'
+            POST   | /v1/queues/plain.q/tasks       | {'name':'a','delay':'36500d','expires_at':'2100-01-01T00:00:00Z'} | 400 | could never run
             PUT    | /v1/queues/new                 | {'owner':'x','rate_limit':1e-400}               | 400 | rate_limit must be
             PUT    | /v1/queues/new                 | {'owner':'x','webhook':{'url':'http://127.0.0.1:1/'}} | 400 | webhooks.allow
             PUT    | /v1/queues/new                 | {'owner':'x','clusters':{'submit':{'b':1},'consume':['b']}} | 400 | has only main

@@ -1,5 +1,6 @@
 package dev.tiffin.metadata.core;
 
+import dev.tiffin.wire.Problems;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,12 @@ public interface Precondition {
         return current -> version == (current == null ? 0 : current.version());
     }
 
+    /** Refuses a tag without its quotes, which could never match, and so would look like a conflict for ever. */
     static Precondition ifMatch(String header) {
+        if (!Stream.of(header.split(",")).map(String::strip).allMatch(tag -> tag.matches("|\\*|(W/)?\".*\""))) {
+            throw Problems.malformed("If-Match must be * or an ETag with its double quotes, as a read gives it, not "
+                    + Problems.quote(header));
+        }
         return current -> current != null && lists(header, current.etag());
     }
 

@@ -58,6 +58,12 @@ public final class Cron {
     /** Takes five fields, or six with seconds first. Throws {@link IllegalArgumentException} with the reason. */
     public Cron(String expression, ZoneId zone) {
         List<String> fields = List.of(expression.strip().split("\\s+"));
+        if (fields.get(0).startsWith("@")) {
+            throw new IllegalArgumentException("a name like @daily must be written as fields, such as 0 0 * * *");
+        }
+        if (expression.contains("?")) {
+            throw new IllegalArgumentException("it has a '?'; write '*' for any day");
+        }
         if (fields.size() != 5 && fields.size() != 6) {
             throw new IllegalArgumentException(
                     "it has " + fields.size() + " fields, not five, or six with seconds first");
