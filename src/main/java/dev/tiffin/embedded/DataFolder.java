@@ -11,6 +11,9 @@ import java.nio.file.StandardOpenOption;
 
 /** The folder of a {@code dev} node, locked for as long as this is open or the process lives. */
 public final class DataFolder implements AutoCloseable {
+    /** On a full disk the broker would fail in a mapped file, with an error that names no cause. */
+    private static final long LEAST_FREE = 16 << 20;
+
     private final Path path;
     private final FileChannel lock;
 
@@ -20,13 +23,21 @@ public final class DataFolder implements AutoCloseable {
     }
 
     public static DataFolder lock(Path path) {
+        return lock(path, LEAST_FREE);
+    }
+
+    static DataFolder lock(Path path, long leastFree) {
         // Kafka reads its folder's name as a comma-separated list.
         if (path.toAbsolutePath().toString().contains(",")) {
             throw new StartupException(
                     "the path of the data folder " + path.toAbsolutePath() + " must not hold a comma");
         }
         try {
-            Files.createDirectories(path);
+            long free = Files.createDirectories(path).toFile().getUsableSpace();
+            if (free < leastFree) {
+                throw new StartupException("the disk of the data folder " + path + " has " + (free >> 20)
+                        + " MiB free, and a node needs " + (leastFree >> 20) + " MiB to start");
+            }
             FileChannel channel =
                     FileChannel.open(path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (channel.tryLock() == null) {

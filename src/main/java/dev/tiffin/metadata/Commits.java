@@ -11,7 +11,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Stores items and announces their changes, for direct writes and import rows alike. Safe on any thread. */
 public final class Commits {
@@ -24,6 +26,10 @@ public final class Commits {
     private final ReplyCache cache;
     private final Clock clock;
     private final Duration patience;
+
+    private record Doubt(Throwable cause, long untilNanos) {}
+
+    private volatile @Nullable Doubt lastDoubt;
 
     /** {@code patience} bounds the attempts to learn what became of a write whose reply was lost. */
     public Commits(
@@ -61,6 +67,7 @@ public final class Commits {
 
     /** After a second try at the same condition, the first can no longer be applied, and the item tells if it was. */
     private Future<Boolean> settle(Slot slot, long deadline, Throwable doubt) {
+        lastDoubt = new Doubt(doubt, deadline);
         return store.put(slot)
                 .compose(applied -> applied
                         ? Future.succeededFuture(Trail.Fate.APPLIED)
@@ -73,6 +80,13 @@ public final class Commits {
                         failure -> System.nanoTime() - deadline > 0
                                 ? Future.failedFuture(doubt)
                                 : pause(RESEND_MS).compose(due -> settle(slot, deadline, doubt)));
+    }
+
+    /** What the store last failed with, while that write may still be in doubt. */
+    Optional<String> trouble() {
+        return Optional.ofNullable(lastDoubt)
+                .filter(doubt -> System.nanoTime() - doubt.untilNanos < 0)
+                .map(doubt -> Problems.describe(doubt.cause));
     }
 
     /** Makes stored changes visible: here at once, and on the other nodes through the feed. */

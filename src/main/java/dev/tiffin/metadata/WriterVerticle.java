@@ -43,7 +43,10 @@ final class WriterVerticle extends VerticleBase {
                     Math.max(1, TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime())),
                     id -> pending.fail(Problems.unavailable(
                             "the store or the change feed did not take the write within "
-                                    + Durations.format(limits.writeTimeout()),
+                                    + Durations.format(limits.writeTimeout())
+                                    + commits.trouble()
+                                            .map(cause -> "; lately, " + cause)
+                                            .orElse(""),
                             null)));
             queues.computeIfAbsent(
                             new Place(write.customerId(), write.namespace()),

@@ -1,8 +1,11 @@
 package dev.tiffin.web;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.bus.Futures;
+import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.TreeSize;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -15,22 +18,68 @@ import java.util.function.Function;
 
 /** Collects request bodies, bounded in size, in time and in the memory that all of a node's requests hold together. */
 final class Bodies {
-    private static final int STALL_MS = 30_000;
+    private static final int SILENT_SECONDS = 10;
+    private static final int WHOLE_SECONDS = 30;
     private static final int REQUESTS_AT_THE_LIMIT = 4;
+
+    /** Requests that hold less than this have room of their own, so that large or stalled ones can't shut them out. */
+    private static final int SMALL = 256 << 10;
+
+    private static final int ROOM_FOR_SMALL = 8 << 20;
 
     private final Vertx vertx;
     private final int limit;
+    private final long room;
     private final AtomicLong held = new AtomicLong();
 
     Bodies(Vertx vertx, int limit) {
         this.vertx = vertx;
         this.limit = limit;
+        this.room = Math.max(
+                (long) REQUESTS_AT_THE_LIMIT * limit, Runtime.getRuntime().maxMemory() / 3);
+    }
+
+    /** A whole body, and its share of the node's room. */
+    final class Body {
+        private final AtomicLong share = new AtomicLong();
+        private byte[] bytes = new byte[0];
+        private volatile boolean answered;
+
+        byte[] bytes() {
+            return bytes;
+        }
+
+        /** Refuses with a 413 or a 429 unless there is room for the tree too. */
+        JsonNode json() {
+            long tree = TreeSize.of(bytes);
+            TreeSize.check("the request", bytes.length + tree, room);
+            hold(tree);
+            if (answered) {
+                // A deadline came first, so nothing else will.
+                release();
+            }
+            return Json.parse(bytes);
+        }
+
+        private void hold(long more) {
+            long mine = share.addAndGet(more);
+            if (held.addAndGet(more) > room + (mine < SMALL ? ROOM_FOR_SMALL : 0)) {
+                // At once, or each of several that came together would refuse the others.
+                release();
+                throw Problems.full("this node is holding too many large requests");
+            }
+        }
+
+        private void release() {
+            held.addAndGet(-share.getAndSet(0));
+        }
     }
 
     /** The body counts against the node's bound until what {@code use} returns has completed. */
-    <T> Future<T> read(HttpServerRequest request, Function<byte[], Future<T>> use) {
+    <T> Future<T> read(HttpServerRequest request, Function<Body, Future<T>> use) {
+        Body body = new Body();
         if (request.isEnded() || !hasBody(request)) {
-            return Futures.attempt(() -> use.apply(new byte[0]));
+            return Futures.attempt(() -> use.apply(body));
         }
         String declared = request.getHeader(HttpHeaders.CONTENT_LENGTH);
         if (declared != null && new BigInteger(declared.strip()).compareTo(BigInteger.valueOf(limit)) > 0) {
@@ -39,31 +88,63 @@ final class Bodies {
         if ("100-continue".equalsIgnoreCase(request.getHeader(HttpHeaders.EXPECT))) {
             request.response().writeContinue();
         }
-        Buffer body = Buffer.buffer();
-        Promise<byte[]> whole = Promise.promise();
-        long timer = vertx.setTimer(
-                STALL_MS,
-                id -> whole.tryFail(
-                        new TiffinException(408, "the body did not arrive within " + STALL_MS / 1000 + "s")));
-        request.exceptionHandler(failure ->
-                        whole.tryFail(Problems.malformed("the body was cut short: " + Problems.describe(failure))))
-                .endHandler(end -> whole.tryComplete(body.getBytes()))
-                .handler(chunk -> {
-                    if (whole.future().isComplete()) {
-                        return;
-                    }
-                    body.appendBuffer(chunk);
-                    long total = held.addAndGet(chunk.length());
-                    if (body.length() > limit) {
-                        whole.fail(tooLarge());
-                    } else if (total > Math.max(64L << 20, (long) REQUESTS_AT_THE_LIMIT * limit)) {
-                        whole.fail(Problems.full("this node is holding too many large requests"));
-                    }
-                });
-        return whole.future()
-                .andThen(arrived -> vertx.cancelTimer(timer))
-                .compose(use)
-                .andThen(answered -> held.addAndGet(-body.length()));
+        return new Arrival(body).of(request).compose(whole -> use.apply(body)).andThen(result -> {
+            body.answered = true;
+            body.release();
+        });
+    }
+
+    /** A body on its way in. The request's event loop owns it. */
+    private final class Arrival {
+        private final Body body;
+        private final Promise<Void> whole = Promise.promise();
+        private Buffer received = Buffer.buffer();
+        private int seconds;
+        private int lastHeard;
+
+        Arrival(Body body) {
+            this.body = body;
+        }
+
+        Future<Void> of(HttpServerRequest request) {
+            long timer = vertx.setPeriodic(1000, id -> tick());
+            request.exceptionHandler(failure ->
+                            whole.tryFail(Problems.malformed("the body was cut short: " + Problems.describe(failure))))
+                    .endHandler(end -> whole.tryComplete())
+                    .handler(this::take);
+            return whole.future().andThen(arrived -> {
+                vertx.cancelTimer(timer);
+                if (arrived.succeeded()) {
+                    body.bytes = received.getBytes();
+                }
+                // The request keeps its handlers, and so this, until it is answered.
+                received = Buffer.buffer(0);
+            });
+        }
+
+        private void take(Buffer chunk) {
+            if (whole.future().isComplete()) {
+                return;
+            }
+            lastHeard = seconds;
+            try {
+                if (received.length() + chunk.length() > limit) {
+                    throw tooLarge();
+                }
+                body.hold(chunk.length());
+                received.appendBuffer(chunk);
+            } catch (TiffinException refusal) {
+                whole.fail(refusal);
+            }
+        }
+
+        private void tick() {
+            if (++seconds - lastHeard > SILENT_SECONDS) {
+                whole.tryFail(new TiffinException(408, "no more of the body came for " + SILENT_SECONDS + "s"));
+            } else if (seconds >= WHOLE_SECONDS) {
+                whole.tryFail(new TiffinException(408, "the body did not arrive within " + WHOLE_SECONDS + "s"));
+            }
+        }
     }
 
     private static boolean hasBody(HttpServerRequest request) {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Field;
-import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Page;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.MultiMap;
@@ -25,10 +24,10 @@ public final class Request {
     private final Map<String, String> path;
     private final MultiMap query;
     private final MultiMap headers;
-    private final byte[] body;
+    private final Bodies.Body body;
     private final Identity caller;
 
-    Request(Map<String, String> path, MultiMap query, MultiMap headers, byte[] body, Identity caller) {
+    Request(Map<String, String> path, MultiMap query, MultiMap headers, Bodies.Body body, Identity caller) {
         this.path = path;
         this.query = query;
         this.headers = headers;
@@ -87,7 +86,7 @@ public final class Request {
 
     /** The body as it was sent, still in any {@code Content-Encoding}. */
     public byte[] bytes() {
-        return body;
+        return body.bytes();
     }
 
     /** The body as JSON, whatever its content type says. */
@@ -98,7 +97,7 @@ public final class Request {
                     throw new TiffinException(
                             415, "this route takes no Content-Encoding, but got " + Problems.quote(encoding));
                 });
-        return Json.parse(body);
+        return body.json();
     }
 
     /** The body as an object with no fields but these. */

@@ -51,7 +51,7 @@ final class RouteHandler implements Handler<RoutingContext> {
                     return bodies.read(
                             http,
                             body -> answer(context, body, caller)
-                                    .andThen(answer -> Audit.record(route, http, caller, body, answer)));
+                                    .andThen(answer -> Audit.record(route, http, caller, body.bytes(), answer)));
                 })
                 .otherwise(failure ->
                         Reply.problem(route.method().equals(HttpMethod.GET) ? failure : Problems.ofWrite(failure)))
@@ -69,7 +69,7 @@ final class RouteHandler implements Handler<RoutingContext> {
                 });
     }
 
-    private Future<Reply> answer(RoutingContext context, byte[] body, Identity caller) {
+    private Future<Reply> answer(RoutingContext context, Bodies.Body body, Identity caller) {
         // params() would also hold the path's parameters, and queryParams() alone splits at semicolons.
         MultiMap query = MultiMap.caseInsensitiveMultiMap();
         new io.netty.handler.codec.http.QueryStringDecoder(context.request().uri(), UTF_8, true, 64, true)
@@ -77,7 +77,7 @@ final class RouteHandler implements Handler<RoutingContext> {
                 .forEach((name, values) -> query.add(checked(name, values), values));
         Request request = new Request(
                 Map.copyOf(context.pathParams()), query, context.request().headers(), body, caller);
-        return body.length <= LARGE_BODY
+        return body.bytes().length <= LARGE_BODY
                 ? route.endpoint().answer(request)
                 : context.vertx()
                         .executeBlocking(() -> route.endpoint().answer(request), false)

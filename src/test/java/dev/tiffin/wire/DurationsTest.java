@@ -3,7 +3,10 @@ package dev.tiffin.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tiffin.testing.Damage;
 import java.time.Duration;
+import java.util.List;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
@@ -40,6 +43,24 @@ class DurationsTest {
         assertThatThrownBy(() -> Durations.parse(text))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageStartingWith("must be");
+    }
+
+    @Property(seed = "2", tries = 1000)
+    void anyTextGivesADurationInRangeOrAReason(@ForAll long seed) {
+        Random random = new Random(seed);
+        String text = Damage.text(
+                random,
+                (random.nextLong() >>> random.nextInt(14, 64))
+                        + List.of("ms", "s", "m", "h", "d").get(random.nextInt(5)));
+        Duration read;
+        try {
+            read = Durations.parse(text);
+        } catch (IllegalArgumentException e) {
+            assertThat(e).hasMessageStartingWith("must be");
+            return;
+        }
+        assertThat(text).matches("[0-9]+(ms|s|m|h|d)");
+        assertThat(read).isBetween(Duration.ZERO, Durations.MAX);
     }
 
     @Property(seed = "1", tries = 300)

@@ -6,6 +6,7 @@ import dev.tiffin.bus.Futures;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.TreeSize;
 import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -25,6 +26,9 @@ final class BridgeSocket implements Peer {
 
     /** How long the last frames of a socket that has ended may lie unread. */
     private static final Duration LINGER = Duration.ofSeconds(3);
+
+    /** Each event loop may be reading one. */
+    private static final long LARGEST_TREE = Runtime.getRuntime().maxMemory() / 6;
 
     private final Vertx vertx;
     private final SockJSSocket socket;
@@ -93,6 +97,9 @@ final class BridgeSocket implements Peer {
         try {
             if (bytes.length > messageLimit) {
                 throw Problems.tooLarge("the message is " + bytes.length + " bytes; the limit is " + messageLimit);
+            }
+            if (bytes.length > LARGEST_TREE / TreeSize.MOST_PER_BYTE) {
+                TreeSize.check("the message", TreeSize.of(bytes), LARGEST_TREE);
             }
             frame = Json.parse(bytes);
         } catch (TiffinException e) {

@@ -92,6 +92,11 @@ final class CsvRows {
         String customer = id < cells.size() && !cells.get(id).isEmpty() ? cells.get(id) : null;
         try {
             requireFit(cells);
+            StringBuilder nested = new StringBuilder();
+            for (String cell : cells) {
+                nested.append(cell.contains("[") || cell.contains("{") ? cell : "");
+            }
+            RowFile.requireRoom(nested.toString());
             String checked = id(cells.get(id));
             ObjectNode document = Json.object();
             for (Column column : columns) {

@@ -47,6 +47,7 @@ final class JsonRows {
     private Row row(String text) {
         String id = null;
         try {
+            RowFile.requireRoom(text);
             if (!(Json.parse(text) instanceof ObjectNode row)) {
                 throw Problems.malformed("a row must be a JSON object");
             }

@@ -1,7 +1,10 @@
 package dev.tiffin.metadata.imports.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.TreeSize;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +18,8 @@ import org.apache.commons.io.IOUtils;
 public final class RowFile {
     /** Far above any document's limit, even with every character escaped. */
     static final int MAX_ROW_CHARS = 2 << 20;
+
+    private static final int LARGEST_TREE = 24 << 20;
 
     static final char BYTE_ORDER_MARK = '\uFEFF';
 
@@ -43,6 +48,13 @@ public final class RowFile {
             throw Problems.malformed("the text is not valid " + dialect.encoding + "; name its encoding, such as "
                     + dialect.option("encoding", "windows-1252") + " for Excel's CSV or "
                     + dialect.option("encoding", "utf-16") + " for its Unicode text");
+        }
+    }
+
+    /** Refuses the JSON of one row, before it is parsed, if its tree would be larger than any document's. */
+    static void requireRoom(String json) {
+        if (json.length() > LARGEST_TREE / TreeSize.MOST_PER_BYTE) {
+            TreeSize.check("the row", TreeSize.of(json.getBytes(UTF_8)), LARGEST_TREE);
         }
     }
 
