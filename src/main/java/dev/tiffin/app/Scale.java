@@ -1,6 +1,5 @@
 package dev.tiffin.app;
 
-import dev.tiffin.wire.Problems;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -20,10 +19,6 @@ record Scale(int format, @Nullable Integer instances, Map<String, Integer> roles
 
     /** A null count takes the number away. With no role, the change also replaces every role's own number. */
     Scale with(@Nullable Role role, @Nullable Integer count) {
-        if (format > FORMAT) {
-            throw Problems.conflict(
-                    "a newer version of Tiffin has scaled this verticle; change it through such a node");
-        }
         if (role == null) {
             return new Scale(FORMAT, count, Map.of());
         }

@@ -53,7 +53,7 @@ public final class FeedPlacement {
     public Future<Void> move(Placement next, boolean force) {
         return catalog.fetch(NAME).map(found -> found.orElse(DEFAULT)).compose(before -> {
             if (before.format() > FORMAT) {
-                throw Problems.conflict("the change feed's placement was set by a newer release of Tiffin");
+                throw Problems.unavailable("the change feed's placement was set by a newer release of Tiffin", null);
             }
             Stored after = new Stored(
                     FORMAT, next, next.submit().equals(before.placement().submit()) ? before.since() : clock.instant());

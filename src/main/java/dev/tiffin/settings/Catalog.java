@@ -6,9 +6,11 @@ import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.Versioned;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -75,8 +77,14 @@ public final class Catalog<T> {
     public Future<Optional<T>> update(String name, UnaryOperator<Optional<T>> change) {
         return store.update(partition, name, null, stored -> {
                     byte[] before = stored.orElse(REMOVED);
-                    byte[] after = change.apply(decode(before)).map(Json::bytes).orElse(REMOVED);
-                    return Arrays.equals(before, after) ? null : after;
+                    Optional<T> known = decode(name, before);
+                    byte[] after = encode(change.apply(known));
+                    if (Arrays.equals(encode(known), after)) {
+                        return null;
+                    }
+                    // Writing it back would drop the fields that this release doesn't know.
+                    Versioned.refuseNewer(title(name), before);
+                    return after;
                 })
                 .compose(value -> store.overwrite(new Item(
                                 Settings.STAMPS,
@@ -88,7 +96,7 @@ public final class Catalog<T> {
                         .compose(stamped -> fetch(name))
                         .recover(
                                 failure -> Future.failedFuture(Problems.uncertain(Problems.describe(failure), failure)))
-                        .map(fetched -> value.flatMap(this::decode)));
+                        .map(fetched -> value.flatMap(bytes -> decode(name, bytes))));
     }
 
     /** Calls the listener on the calling context after each change to the snapshot. The result ends the listening. */
@@ -143,7 +151,7 @@ public final class Catalog<T> {
             return;
         }
         Map<String, T> next = new HashMap<>(snapshot);
-        newer.forEach(item -> decode(item.value())
+        newer.forEach(item -> decode(item.sort(), item.value())
                 .ifPresentOrElse(entry -> next.put(item.sort(), entry), () -> next.remove(item.sort())));
         newer.forEach(item -> versions.put(item.sort(), item.version()));
         publish(next);
@@ -154,7 +162,21 @@ public final class Catalog<T> {
         listeners.forEach(Runnable::run);
     }
 
-    private Optional<T> decode(byte[] value) {
-        return Optional.ofNullable(Json.read(value, type));
+    private byte[] encode(Optional<T> entry) {
+        return entry.map(Versioned::bytes).orElse(REMOVED);
+    }
+
+    private String title(String name) {
+        return Problems.quote(name) + " among the " + kind + " settings";
+    }
+
+    /** An entry in a newer format is followed as far as it can be read. */
+    private Optional<T> decode(String name, byte[] value) {
+        try {
+            return Optional.ofNullable(Json.read(value, type));
+        } catch (UncheckedIOException unreadable) {
+            Versioned.refuseNewer(title(name), value);
+            throw unreadable;
+        }
     }
 }

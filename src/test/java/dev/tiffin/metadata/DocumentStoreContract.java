@@ -162,9 +162,10 @@ public abstract class DocumentStoreContract {
     }
 
     @Test
-    void anItemInANewerFormatIsRefusedNotMisread() {
+    void anItemInANewerFormatIsRefusedAndKept() {
         write(id, "a", HOME, Edit.DELETE);
         raiseFormat(id, "a");
+        store().remove(id, "a", Long.MAX_VALUE).await();
 
         assertThatThrownBy(() -> store().read(id).await()).hasMessageContaining("newer release");
         assertThatThrownBy(() -> store().get(id, "a").await()).hasMessageContaining("newer release");

@@ -116,9 +116,13 @@ public record DynamoDocumentStore(Dynamo dynamo, String table, Dynamo.Lane lane)
                         lane,
                         client -> client.deleteItem(delete -> delete.tableName(table)
                                 .key(DocumentItem.key(customerId, namespace))
-                                .conditionExpression("#i <= :i AND attribute_not_exists(#e)")
-                                .expressionAttributeNames(Map.of("#i", INCARNATION, "#e", ERASED))
-                                .expressionAttributeValues(Map.of(":i", DocumentItem.number(incarnation)))))
+                                .conditionExpression("#i <= :i AND attribute_not_exists(#e) AND #f <= :f")
+                                .expressionAttributeNames(Map.of("#i", INCARNATION, "#e", ERASED, "#f", FORMAT))
+                                .expressionAttributeValues(Map.of(
+                                        ":i",
+                                        DocumentItem.number(incarnation),
+                                        ":f",
+                                        DocumentItem.number(Slot.FORMAT)))))
                 .mapEmpty();
     }
 }

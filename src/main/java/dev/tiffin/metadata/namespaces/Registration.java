@@ -64,7 +64,8 @@ public record Registration(
     /** Refuses an entry that would lose fields if this node wrote it back. */
     Registration rewritable() {
         if (format > FORMAT) {
-            throw Problems.conflict("a newer version of Tiffin stored this namespace, so this node can't change it");
+            throw Problems.unavailable(
+                    "a newer release of Tiffin stored this namespace, so this node can't change it", null);
         }
         return this;
     }

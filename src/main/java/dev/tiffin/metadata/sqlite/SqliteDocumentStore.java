@@ -121,8 +121,9 @@ public final class SqliteDocumentStore implements DocumentStore {
             if (sweep) {
                 sql.update(
                         "DELETE FROM documents WHERE (customer_id, namespace) IN"
-                                + " (SELECT customer_id, namespace FROM documents WHERE removable_ms < ? LIMIT ?)",
+                                + " (SELECT customer_id, namespace FROM documents WHERE removable_ms < ? AND format <= ? LIMIT ?)",
                         clock.millis(),
+                        Slot.FORMAT,
                         2 * WRITES_PER_SWEEP);
             }
             return stored;
@@ -150,10 +151,11 @@ public final class SqliteDocumentStore implements DocumentStore {
     @Override
     public Future<Void> remove(String customerId, String namespace, long incarnation) {
         return sqlite.write(sql -> sql.update(
-                        "DELETE FROM documents" + KEY + " AND incarnation <= ? AND NOT erased",
+                        "DELETE FROM documents" + KEY + " AND incarnation <= ? AND NOT erased AND format <= ?",
                         customerId,
                         namespace,
-                        incarnation))
+                        incarnation,
+                        Slot.FORMAT))
                 .mapEmpty();
     }
 

@@ -1,13 +1,14 @@
 package dev.tiffin.task.log;
 
-import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.task.core.Checkpoint;
 import dev.tiffin.task.core.Commit;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.wire.Json;
+import dev.tiffin.wire.Versioned;
 import io.vertx.core.Future;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -64,8 +65,8 @@ public final class Positions {
         }
         // Without the store, what hasn't been trimmed runs again. That is safe, and work goes on.
         return store.get(COPIES, key(log, queueId))
-                .map(item -> item.map(
-                                copy -> Json.read(copy.value(), Copy.class).commits())
+                .map(item -> item.map(copy -> Versioned.read("the copy", copy.value(), Copy.class)
+                                .commits())
                         .orElse(Map.of()))
                 .otherwise(Map.of());
     }
@@ -92,8 +93,15 @@ public final class Positions {
                 passed.put(position.partition(), checkpoint.offset());
             }
         }
-        Future<Void> copied =
-                store.overwrite(new Item(COPIES, key(log, queue.id()), 1, Json.bytes(new Copy(1, commits)), null));
+        byte[] copy = Json.bytes(new Copy(1, commits));
+        Future<?> copied = store.update(
+                COPIES,
+                key(log, queue.id()),
+                null,
+                stored -> stored.filter(old -> Arrays.equals(old, copy) || Versioned.isNewer(old))
+                                .isPresent()
+                        ? null
+                        : copy);
         return Future.join(copied, passed.isEmpty() ? Future.succeededFuture() : log.trim(queue, passed))
                 .mapEmpty();
     }

@@ -14,6 +14,7 @@ import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Names;
 import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.Versioned;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.DateTimeException;
@@ -137,13 +138,13 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
     Future<Cursor> move(Schedule schedule, Cursor from, Cursor to) {
         return store.update(CURSORS, schedule.name(), null, stored -> {
                     Cursor current = cursor(schedule, stored);
-                    return current.through().equals(from.through()) && !current.equals(to) ? Json.bytes(to) : null;
+                    return current.through().equals(from.through()) && !current.equals(to) ? Versioned.bytes(to) : null;
                 })
                 .map(stored -> cursor(schedule, stored));
     }
 
     private static Cursor cursor(Schedule schedule, Optional<byte[]> stored) {
-        return stored.map(bytes -> Json.read(bytes, Cursor.class))
+        return stored.map(bytes -> Versioned.read("how far the schedule has fired", bytes, Cursor.class))
                 .filter(cursor -> !cursor.through().isBefore(schedule.since()))
                 .orElse(new Cursor(schedule.since(), null, null));
     }

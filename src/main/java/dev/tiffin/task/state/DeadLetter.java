@@ -3,8 +3,7 @@ package dev.tiffin.task.state;
 import dev.tiffin.state.Item;
 import dev.tiffin.task.core.TaskCodec;
 import dev.tiffin.task.core.TaskRecord;
-import dev.tiffin.wire.Json;
-import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.Versioned;
 import java.time.Instant;
 import java.util.HexFormat;
 
@@ -30,11 +29,7 @@ public record DeadLetter(int format, Instant diedAt, byte[] envelope, byte[] pay
     }
 
     static DeadLetter read(Item item) {
-        DeadLetter letter = Json.read(item.value(), DeadLetter.class);
-        if (letter.format > FORMAT) {
-            throw Problems.unavailable("a dead letter was written by a later release", null);
-        }
-        return letter;
+        return Versioned.read("a dead letter", item.value(), DeadLetter.class);
     }
 
     /** The task, with its payload only if that is small. */

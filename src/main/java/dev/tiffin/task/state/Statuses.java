@@ -10,6 +10,7 @@ import dev.tiffin.task.core.TaskRecord;
 import dev.tiffin.task.core.TaskStatus;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.Versioned;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Duration;
@@ -101,7 +102,8 @@ public final class Statuses {
                         ONLY,
                         expiry(0),
                         stored -> stored.isPresent() ? null : Json.bytes(self))
-                .map(stored -> Optional.of(Json.read(stored.orElseThrow(), Claimant.class))
+                .map(stored -> Optional.of(
+                                Versioned.read("a de-duplication claim", stored.orElseThrow(), Claimant.class))
                         .filter(first -> !first.equals(self))
                         // A repeat under the same id shares the first one's status.
                         .map(first -> new Step.Drop(
@@ -138,10 +140,6 @@ public final class Statuses {
     }
 
     private static TaskStatus decode(byte[] stored) {
-        TaskStatus status = Json.read(stored, TaskStatus.class);
-        if (status.format() > TaskStatus.FORMAT) {
-            throw Problems.unavailable("a task's status was written by a later release", null);
-        }
-        return status;
+        return Versioned.read("a task's status", stored, TaskStatus.class);
     }
 }

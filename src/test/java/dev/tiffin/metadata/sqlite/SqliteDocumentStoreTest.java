@@ -1,6 +1,7 @@
 package dev.tiffin.metadata.sqlite;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tiffin.backend.Sqlite;
 import dev.tiffin.metadata.DocumentStore;
@@ -45,6 +46,19 @@ class SqliteDocumentStoreTest extends DocumentStoreContract {
                         customerId,
                         namespace))
                 .await();
+    }
+
+    @Test
+    void aSchemaThatANewerReleaseMadeIsRefusedAndKept() {
+        String[] steps = {"CREATE TABLE later (a)", "INSERT INTO later VALUES (7)"};
+        SQLITE.migrate("later", steps).await();
+
+        assertThatThrownBy(() -> SQLITE.migrate("later", steps[0]).await()).hasMessageContaining("newer release");
+
+        SQLITE.migrate("later", steps).await();
+        assertThat(SQLITE.read(sql -> sql.query("SELECT a FROM later", row -> row.getInt(1)))
+                        .await())
+                .containsExactly(7);
     }
 
     @Test

@@ -1,13 +1,18 @@
 package dev.tiffin.state.dynamo;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tiffin.backend.Dynamo;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.state.StateStoreContract;
 import dev.tiffin.testing.Dynalite;
 import io.vertx.core.Vertx;
 import java.time.Clock;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 class DynamoStateStoreTest extends StateStoreContract {
     private static Vertx vertx;
@@ -25,6 +30,27 @@ class DynamoStateStoreTest extends StateStoreContract {
     static void close() {
         dynamo.close();
         vertx.close().await();
+    }
+
+    @Test
+    void anItemInANewerFormatIsRefusedAndKept() {
+        String table = dynamo.open(DynamoStateStore.TABLE).await();
+        Map<String, AttributeValue> item = Map.of(
+                "part",
+                AttributeValue.fromS("later"),
+                "sort",
+                AttributeValue.fromS("-"),
+                "format",
+                AttributeValue.fromN("2"));
+        dynamo.write(
+                        Dynamo.Lane.STATE,
+                        client -> client.putItem(put -> put.tableName(table).item(item)))
+                .await();
+
+        assertThatThrownBy(() ->
+                        store.update("later", "-", null, stored -> new byte[1]).await())
+                .hasMessageContaining("newer release");
+        assertThatThrownBy(() -> store.list("later", null, 1).await()).hasMessageContaining("newer release");
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.wire.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -84,6 +85,34 @@ class AccountingTest {
                 .toList());
         assertThat(block.counts().rejected()).isEqualTo(Block.ROWS);
         assertThat(Stored.bytes(block).length).isLessThan(390_000);
+    }
+
+    @Test
+    void aChunkOfVersionOneStaysReadable() {
+        byte[] stored = ("\1" + """
+                {"job":{"id":"nightly","began":"2026-03-01T00:00:00Z","expires":"2026-03-31T00:00:00Z"},"as_of":"2026-02-28T00:00:00Z","first_row":501}
+                {"customer_id":"7","namespace":"prefs","data":{"diet":"végan"},"updated_at":"2026-01-01T00:00:00Z"}
+                {"customer_id":"8","namespace":"prefs","deleted":true}
+                {"customer_id":null,"rejected":"no id"}
+                """).getBytes(UTF_8);
+
+        Chunk chunk = Chunk.of(stored);
+
+        assertThat(chunk.job())
+                .isEqualTo(new Job.Ref(
+                        "nightly", Instant.parse("2026-03-01T00:00:00Z"), Instant.parse("2026-03-31T00:00:00Z")));
+        assertThat(chunk.asOf()).isEqualTo("2026-02-28T00:00:00Z");
+        assertThat(chunk.batch().rows(List.of(501L, 502L, 503L)))
+                .isEqualTo(Map.of(
+                        501L,
+                                new Row.Change(
+                                        "7",
+                                        "prefs",
+                                        Json.object().put("diet", "végan"),
+                                        Instant.parse("2026-01-01T00:00:00Z")),
+                        502L, new Row.Change("8", "prefs", null, null),
+                        503L, new Row.Bad(null, "no id")));
+        assertThat(chunk.bytes()).isEqualTo(stored);
     }
 
     @Test
