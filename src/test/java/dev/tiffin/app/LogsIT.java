@@ -38,7 +38,7 @@ class LogsIT {
             work(node.http());
             assertThat(log(node))
                     .hasSizeLessThan(12)
-                    .allMatch(line -> line.matches("[0-9:.]{12} (INFO|WARN) .{1,200}"))
+                    .allMatch(line -> line.matches("[0-9-]{10} [0-9:.]{12} (INFO|WARN) .{1,200}"))
                     .anyMatch(line -> line.endsWith("The writer verticle went from 1 to 2 instances"));
         }
     }
