@@ -2,6 +2,7 @@ package dev.tiffin.task.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.task.core.Attempt;
 import dev.tiffin.task.core.QueueSpec;
@@ -16,130 +17,123 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The status of tracked tasks, and the claims on de-duplication keys. */
+/** The status of tracked tasks. */
 public final class Statuses {
     /** Each has a partition of its own, so that no queue is a hot key. */
     private static final String ONLY = "-";
-
     /** A cancel must outlast its task's delay, and then its wait in a queue that is paused or has no worker. */
     private static final Duration CANCEL_LIFE = Duration.ofDays(365);
 
-    record Claimant(int format, String id, long token) {}
+    private static final int MAX_RACES = 50;
+
+    private interface Change {
+        /** Null leaves the status as it is. It may run many times, also on its own result. */
+        @Nullable
+        TaskStatus after(@Nullable TaskStatus before);
+    }
 
     private final StateStore store;
     private final Clock clock;
     private final Duration retention;
+    private final DedupeKeys keys;
 
     public Statuses(StateStore store, Clock clock, Duration retention) {
         this.store = store;
         this.clock = clock;
         this.retention = retention;
+        this.keys = new DedupeKeys(store, clock, retention);
     }
 
     public Future<Optional<TaskStatus>> get(QueueSpec queue, String id) {
-        return store.get(partition(queue, id), ONLY).map(item -> item.map(stored -> decode(stored.value())));
+        return store.get(partition(queue, id), ONLY).map(item -> item.map(Statuses::decode));
     }
 
     /** Records a submit or a redrive, and returns the task with its turn. */
     public Future<TaskRecord> submitted(QueueSpec queue, TaskRecord task) {
-        return change(queue, task.id(), task.dueAt(), before -> TaskStatus.submitted(before.orElse(null), task))
+        return change(partition(queue, task.id()), before -> TaskStatus.submitted(before, task), MAX_RACES)
                 .map(status -> task.withTurn(status.orElseThrow().turn()));
     }
 
     /** Returns the status afterwards. It is unchanged if the task had already ended. */
     public Future<Optional<TaskStatus>> cancel(QueueSpec queue, String id) {
-        return get(queue, id)
-                .compose(known -> known.isEmpty() || known.get().state().isFinal()
-                        ? Future.succeededFuture(known)
-                        : change(
-                                queue,
-                                id,
-                                Math.max(
-                                                clock.millis(),
-                                                requireNonNullElse(known.get().dueAt(), Instant.EPOCH)
-                                                        .toEpochMilli())
-                                        + CANCEL_LIFE.toMillis(),
-                                before -> before.map(TaskStatus::cancelled).orElse(null)));
+        return change(partition(queue, id), before -> before == null ? null : before.cancelled(), MAX_RACES);
     }
 
     /** Records that the attempt starts or, if it must not, returns the step that ends its task. */
     public Future<Optional<Step>> start(QueueSpec queue, Attempt attempt) {
-        TaskRecord task = attempt.task();
-        // A cancelled task must leave its de-duplication key to another.
-        Future<Optional<TaskStatus>> known = task.tracked() && task.terms().dedupeKey() != null
-                ? get(queue, task.id())
-                : Future.succeededFuture(Optional.empty());
-        return known.compose(
-                        status -> status.filter(stored -> stored.bars(task)).isPresent()
-                                ? Future.succeededFuture(Optional.<Step>of(Step.Drop.CANCELLED))
-                                : claim(queue, task))
-                .compose(refusal -> refusal.isPresent() || !task.tracked()
-                        ? Future.succeededFuture(refusal)
-                        : follow(queue, task, 0, status -> status.running(attempt.number()))
-                                .map(status -> status.filter(stored -> stored.bars(task))
-                                        .map(barred -> Step.Drop.CANCELLED)));
+        return start(queue, attempt.task(), attempt.number());
+    }
+
+    Future<Optional<Step>> start(QueueSpec queue, TaskRecord task, int attempt) {
+        if (!task.tracked()) {
+            return keys.claim(queue, task);
+        }
+        String partition = partition(queue, task.id());
+        Change running = following(task, status -> status.running(attempt));
+        // The status comes first, since a cancelled task must leave its de-duplication key to another.
+        return store.get(partition, ONLY).compose(stored -> {
+            Optional<Step> cancelled = cancelled(stored.map(Statuses::decode), task);
+            Future<Optional<Step>> refusal =
+                    cancelled.isPresent() ? Future.succeededFuture(cancelled) : keys.claim(queue, task);
+            return refusal.compose(step -> step.isPresent()
+                    ? Future.succeededFuture(step)
+                    : write(partition, stored, running, MAX_RACES).map(status -> cancelled(status, task)));
+        });
     }
 
     public Future<Void> stepped(QueueSpec queue, TaskRecord task, Step step) {
-        long dueAt = step instanceof Step.Requeue requeue
-                ? requeue.task().dueAt()
-                : step instanceof Step.Wait wait ? wait.until() : 0;
-        return follow(queue, task, dueAt, status -> status.after(step)).mapEmpty();
+        return change(partition(queue, task.id()), following(task, status -> status.after(step)), MAX_RACES)
+                .mapEmpty();
     }
 
-    private Future<Optional<Step>> claim(QueueSpec queue, TaskRecord task) {
-        String key = task.terms().dedupeKey();
-        if (key == null) {
-            return Future.succeededFuture(Optional.empty());
+    private static Optional<Step> cancelled(Optional<TaskStatus> status, TaskRecord task) {
+        return status.filter(known -> known.bars(task)).map(barred -> Step.Drop.CANCELLED);
+    }
+
+    private static Change following(TaskRecord task, UnaryOperator<TaskStatus> news) {
+        return before -> before != null && before.follows(task) ? news.apply(before) : null;
+    }
+
+    private Future<Optional<TaskStatus>> change(String partition, Change change, int tries) {
+        return store.get(partition, ONLY).compose(stored -> write(partition, stored, change, tries));
+    }
+
+    /** Not {@link StateStore#update}, since the expiry depends on the item that is replaced. */
+    private Future<Optional<TaskStatus>> write(String partition, Optional<Item> stored, Change change, int tries) {
+        Optional<TaskStatus> before = stored.map(Statuses::decode);
+        TaskStatus after = change.after(before.orElse(null));
+        if (after == null || before.equals(Optional.of(after))) {
+            return Future.succeededFuture(before);
         }
-        Claimant self = new Claimant(1, task.id(), task.history().token());
-        return store.update(
-                        "dedupe/" + queue.id() + "/" + key,
-                        ONLY,
-                        expiry(0),
-                        stored -> stored.isPresent() ? null : Json.bytes(self))
-                .map(stored -> Optional.of(
-                                Versioned.read("a de-duplication claim", stored.orElseThrow(), Claimant.class))
-                        .filter(first -> !first.equals(self))
-                        // A repeat under the same id shares the first one's status.
-                        .map(first -> new Step.Drop(
-                                first.id().equals(task.id()) ? null : TaskStatus.State.CANCELLED,
-                                "a duplicate of task " + Problems.quote(first.id()))));
+        long version = stored.map(Item::version).orElse(0L) + 1;
+        Item item = new Item(partition, ONLY, version, Json.bytes(after), expiry(stored, after));
+        return store.put(item).compose(won -> {
+            if (won) {
+                return Future.succeededFuture(Optional.of(after));
+            }
+            return tries > 1
+                    ? change(partition, change, tries - 1)
+                    : Future.failedFuture(Problems.full("too many callers are changing one task's status at once"));
+        });
     }
 
-    private Future<Optional<TaskStatus>> follow(
-            QueueSpec queue, TaskRecord task, long dueAt, UnaryOperator<TaskStatus> news) {
-        return change(
-                queue,
-                task.id(),
-                dueAt,
-                before ->
-                        before.filter(status -> status.follows(task)).map(news).orElse(null));
-    }
-
-    private Future<Optional<TaskStatus>> change(
-            QueueSpec queue, String id, long dueAt, Function<Optional<TaskStatus>, @Nullable TaskStatus> change) {
-        return store.update(partition(queue, id), ONLY, expiry(dueAt), stored -> {
-                    Optional<TaskStatus> before = stored.map(Statuses::decode);
-                    TaskStatus after = change.apply(before);
-                    return after == null || before.equals(Optional.of(after)) ? null : Json.bytes(after);
-                })
-                .map(stored -> stored.map(Statuses::decode));
-    }
-
-    private Instant expiry(long dueAt) {
-        return Instant.ofEpochMilli(Math.max(dueAt, clock.millis())).plus(retention);
+    /** It never moves back: an earlier submit of the id may still be waiting, and its cancel is kept only here. */
+    private Instant expiry(Optional<Item> stored, TaskStatus next) {
+        Instant due = ObjectUtils.max(clock.instant(), requireNonNullElse(next.dueAt(), Instant.EPOCH));
+        boolean cancel = next.cancelledThrough() == next.turn();
+        Instant wanted = due.plus(cancel ? retention.plus(CANCEL_LIFE) : retention);
+        return stored.map(Item::expires).filter(wanted::isBefore).orElse(wanted);
     }
 
     private static String partition(QueueSpec queue, String id) {
         return "task/" + queue.id() + "/" + id;
     }
 
-    private static TaskStatus decode(byte[] stored) {
-        return Versioned.read("a task's status", stored, TaskStatus.class);
+    private static TaskStatus decode(Item item) {
+        return Versioned.read("a task's status", item.value(), TaskStatus.class);
     }
 }
