@@ -322,6 +322,21 @@ class TaskLifeTest {
     }
 
     @Test
+    void cancelStopsARunningTaskWhoseIdHasBeenSubmittedAgain() {
+        TestQueue queue = queue("{'track':true,'timeout':'1h'}");
+        queue.submit("{'name':'cook','id':'a','key':'k'}");
+        try (SocketWorker worker = queue.holder()) {
+            JsonNode first = worker.next();
+            queue.post("/tasks", "{'name':'cook','id':'a','key':'k'}").expect(202);
+            node.http().delete(queue.path("/tasks/a")).expect(200);
+            eventually(() -> assertThat(worker.stops)
+                    .containsExactly(first.get("delivery").asText()));
+            queue.awaitBacklog(0);
+            assertThat(queue.journal().starts("a")).isOne();
+        }
+    }
+
+    @Test
     void aTaskOfTheLargestSizeThatFailsWithAHugeErrorIsADeadLetter() {
         TestQueue queue = queue("{'max_attempts':2,'backoff':{'max':'10ms'},'track':true}");
         String payload = "x".repeat((256 << 10) - 2);

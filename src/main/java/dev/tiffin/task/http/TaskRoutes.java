@@ -76,8 +76,9 @@ public record TaskRoutes(Engine engine, Submits submits, TaskReader reader) {
             if (found.state() != TaskStatus.State.CANCELLED) {
                 throw Problems.conflict("task " + Problems.quote(id) + " has already ended as " + label(found.state()));
             }
-            // One that has never started is caught as it is about to. One that has may be running, or holding its key.
-            return (found.attempts() > 0
+            // One that has never started is caught as it is about to. One that has may be running, or holding its key,
+            // and so may an earlier submit of the id.
+            return (found.attempts() > 0 || found.turn() > 1
                             ? engine.signals().cancel(queue, id, found.turn())
                             : Future.<Void>succeededFuture())
                     .map(sent -> show(queue, id, status));
