@@ -94,8 +94,7 @@ final class WebhookWorker implements Worker {
     private Future<Answer> post(Attempt attempt) {
         QueueSpec.Webhook target = hook;
         byte[] body = TaskWriter.delivery(queue, attempt);
-        // The same for every attempt, as the scheme asks. A task's own id may not be fit for a header.
-        String id = "msg_" + HexFormat.of().toHexDigits(attempt.task().history().token());
+        String id = messageId(attempt.task().history().token(), attempt.task().id());
         long seconds = clock.instant().getEpochSecond();
         RequestOptions options = new RequestOptions()
                 .setMethod(HttpMethod.POST)
@@ -116,6 +115,14 @@ final class WebhookWorker implements Worker {
             return request.send(Buffer.buffer(body))
                     .compose(response -> beginning(response).map(text -> answer(attempt, response, text)));
         });
+    }
+
+    /**
+     * The same for every attempt, and for no other task, since receivers drop repeats by it. Two nodes may draw one
+     * token, and a task's own id may come again or not be fit for a header.
+     */
+    static String messageId(long token, String taskId) {
+        return "msg_" + HexFormat.of().toHexDigits(token) + HexFormat.of().toHexDigits(taskId.hashCode());
     }
 
     private static Future<String> beginning(HttpClientResponse response) {

@@ -38,6 +38,16 @@ class WebhookTest {
     }
 
     @Test
+    void tasksThatShareOnlyATokenOrOnlyAnIdAreDifferentMessages() {
+        assertThat(List.of(
+                        WebhookWorker.messageId(1, "crêpe 1"),
+                        WebhookWorker.messageId(1, "crêpe 2"),
+                        WebhookWorker.messageId(2, "crêpe 1")))
+                .doesNotHaveDuplicates()
+                .allMatch(id -> id.matches("msg_[0-9a-f]+"));
+    }
+
+    @Test
     void theStatusDecidesTheOutcomeAndNoRedirectIsFollowed() {
         HttpServer server = vertx.createHttpServer()
                 .requestHandler(request -> request.body().onSuccess(body -> answer(request, body)))
