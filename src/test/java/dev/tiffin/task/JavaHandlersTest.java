@@ -4,6 +4,10 @@ import static dev.tiffin.task.TestQueue.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.tiffin.api.Delivery;
 import dev.tiffin.api.Outcome;
 import dev.tiffin.api.TaskClient;
@@ -27,10 +31,21 @@ import org.junit.jupiter.api.Test;
 class JavaHandlersTest {
     record Order(int number, String dish) {}
 
+    @JsonDeserialize(using = Overflowing.class)
+    record Bottomless() {}
+
+    static final class Overflowing extends JsonDeserializer<Bottomless> {
+        @Override
+        public Bottomless deserialize(JsonParser parser, DeserializationContext context) {
+            throw new StackOverflowError();
+        }
+    }
+
     private static final TaskType<Order> COOK = TaskType.of("kitchen", "cook", Order.class);
     private static final TaskType<String> FAULTY = TaskType.of("kitchen", "faulty", String.class);
     private static final TaskType<String> SLOW = TaskType.of("kitchen", "slow", String.class);
     private static final TaskType<byte[]> RAW = TaskType.of("kitchen", "raw", byte[].class);
+    private static final TaskType<Bottomless> DEEP = TaskType.of("kitchen", "deep", Bottomless.class);
     private static final Journal JOURNAL = new Journal();
     private static final Map<String, String> SEEN = new ConcurrentHashMap<>();
 
@@ -55,7 +70,8 @@ class JavaHandlersTest {
                         case 5 -> Future.succeededFuture(null);
                         default -> Future.failedFuture(new IllegalStateException("the oven is cold"));
                     })
-                    .handleBlocking(SLOW, 1, JavaHandlersTest::slow);
+                    .handleBlocking(SLOW, 1, JavaHandlersTest::slow)
+                    .handleBlocking(DEEP, 1, delivery -> Outcome.done());
         });
         // The handlers were there first.
         queue = TestQueue.create(
@@ -114,6 +130,14 @@ class JavaHandlersTest {
                 .expect(202);
         queue.awaitState("wrong", "dead");
         assertThat(queue.get("/tasks/wrong").get("error").asText()).contains("the payload is not a", "Order");
+    }
+
+    @Test
+    void anErrorInReadingAPayloadIsARetryAndCostsNoCredit() {
+        queue.post("/tasks", "{'name':'deep','id':'deep'}").expect(202);
+        queue.awaitState("deep", "dead");
+        assertThat(queue.get("/tasks/deep").get("attempts").asInt()).isEqualTo(6);
+        assertThat(queue.get("/tasks/deep").get("error").asText()).contains("StackOverflowError");
     }
 
     @Test

@@ -46,7 +46,7 @@ final class JavaDelivery<T> implements Delivery<T> {
         this.deadline = attempt.firstDeadline();
     }
 
-    /** Null if the attempt has been answered instead: it was stopped already, or its payload can never be read. */
+    /** Null if the attempt has been answered instead: it was stopped already, or its payload wasn't read. */
     static <T> @Nullable JavaDelivery<T> open(Attempt attempt, TaskType<T> type, Setting setting) {
         if (attempt.stopped()) {
             setting.shift().answer(Answer.of(attempt, Answer.Kind.RELEASE, null));
@@ -64,6 +64,10 @@ final class JavaDelivery<T> implements Delivery<T> {
                             attempt,
                             Answer.Kind.FAIL,
                             "the payload is not a " + type.payloadType().getName() + ": " + Problems.describe(e)));
+            return null;
+        } catch (Throwable e) {
+            // With no answer, a blocking handler's credit would never come back.
+            setting.shift().answer(Answer.of(attempt, Answer.Kind.RETRY, ExceptionUtils.getStackTrace(e)));
             return null;
         }
     }
