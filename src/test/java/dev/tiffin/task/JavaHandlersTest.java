@@ -72,6 +72,9 @@ class JavaHandlersTest {
                     })
                     .handleBlocking(SLOW, 1, JavaHandlersTest::slow)
                     .handleBlocking(DEEP, 1, delivery -> Outcome.done());
+            for (int i = 0; i < 501; i++) {
+                handlers.handleBlocking(TaskType.of("crowd", "n" + i, String.class), 1, delivery -> Outcome.done());
+            }
         });
         // The handlers were there first.
         queue = TestQueue.create(
@@ -171,6 +174,13 @@ class JavaHandlersTest {
                     assertThat(refusal.status()).isEqualTo(404);
                     assertThat(refusal.outcome()).contains(TiffinException.WriteOutcome.NOT_STORED);
                 });
+    }
+
+    @Test
+    void everyWorkerIsCountedThoughOnly500AreListed() {
+        TestQueue crowd = TestQueue.create(node.http(), "crowd", "{'partitions':1}", new Journal());
+        eventually(() -> assertThat(crowd.stats().get("workers").asInt()).isEqualTo(501));
+        assertThat(crowd.items("/workers?limit=1000")).hasSize(500);
     }
 
     @Test

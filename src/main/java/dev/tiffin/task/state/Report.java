@@ -21,11 +21,6 @@ public record Report(
         List<String> uncovered,
         boolean stalled) {
 
-    public Report {
-        // A report may lack the count.
-        attached = Math.max(attached, workers.size());
-    }
-
     public static Report idle(String node) {
         return new Report(node, 0, 0, List.of(), List.of(), Map.of(), List.of(), false);
     }
