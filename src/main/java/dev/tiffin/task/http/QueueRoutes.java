@@ -6,14 +6,12 @@ import dev.tiffin.task.QueueChanges;
 import dev.tiffin.task.Queues;
 import dev.tiffin.task.TaskReader;
 import dev.tiffin.task.core.QueueSpec;
-import dev.tiffin.task.schedule.Schedule;
 import dev.tiffin.task.schedule.Schedules;
 import dev.tiffin.web.Reply;
 import dev.tiffin.web.Request;
 import dev.tiffin.web.Site;
 import dev.tiffin.wire.Field;
 import dev.tiffin.wire.Page;
-import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
@@ -101,13 +99,7 @@ public record QueueRoutes(
 
     private Future<Reply> delete(Request request) {
         String queue = QueueAccess.guarded(request);
-        boolean force = request.flag("force");
-        for (Schedule schedule : schedules.catalog().all().values()) {
-            if (!force && schedule.queue().equals(queue)) {
-                throw Problems.conflict(
-                        "schedule " + schedule.name() + " submits to queue " + queue + "; ?force=true goes ahead");
-            }
-        }
-        return changes.delete(queue, force).map(Reply.empty(204));
+        return changes.delete(queue, schedules.submittingTo(queue), request.flag("force"))
+                .map(Reply.empty(204));
     }
 }

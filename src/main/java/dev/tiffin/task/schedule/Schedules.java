@@ -108,6 +108,15 @@ public record Schedules(Catalog<Schedule> catalog, StateStore store, Queues queu
                         stored.orElseThrow(() -> Problems.unknown("there is no schedule " + Problems.quote(name))));
     }
 
+    /** Their names, as this node last saw them. */
+    public List<String> submittingTo(String queue) {
+        return catalog.all().values().stream()
+                .filter(schedule -> schedule.queue().equals(queue))
+                .map(Schedule::name)
+                .sorted()
+                .toList();
+    }
+
     public Future<Void> delete(String name, Identity caller) {
         return require(name)
                 .compose(exists ->

@@ -1,0 +1,98 @@
+package dev.tiffin.task;
+
+import dev.tiffin.task.core.QueueSpec;
+import dev.tiffin.task.log.Logs;
+import dev.tiffin.task.log.Position;
+import dev.tiffin.task.log.Positions;
+import dev.tiffin.task.log.TaskLog;
+import dev.tiffin.task.state.DeadLetters;
+import dev.tiffin.wire.Problems;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses, with a 409, the changes to a queue that would strand or reorder its work. Safe on any thread. */
+record Safeguards(Vertx vertx, Queues queues, Logs logs, Positions positions, DeadLetters deadLetters) {
+    /** How long a change of settings may take to reach every node. */
+    private static final Duration SPREAD = Duration.ofSeconds(2);
+
+    private static final String FORCE = "; ?force=true goes ahead";
+
+    Future<Void> vetChange(@Nullable QueueSpec before, QueueSpec next, boolean force) {
+        if (before == null) {
+            refuseTwin(next.name());
+            return Future.succeededFuture();
+        }
+        if (next.partitions() < before.partitions()) {
+            throw Problems.conflict(
+                    "queue " + next.name() + " has " + before.partitions() + " partitions, and Kafka can't remove any");
+        }
+        if (next.partitions() > before.partitions() && !force) {
+            throw Problems.conflict(
+                    "more partitions move keys, whose old and new tasks may then run out of order" + FORCE);
+        }
+        return Future.all(logs.consumed(before).stream()
+                        .filter(log -> !force && !logs.consumed(next).contains(log))
+                        .map(dropped -> requireDrained(dropped, before))
+                        .toList())
+                .mapEmpty();
+    }
+
+    private void refuseTwin(String name) {
+        for (String other : queues.known().keySet()) {
+            if (!other.equals(name) && other.replace('.', '_').equals(name.replace('.', '_'))) {
+                throw Problems.conflict(
+                        "queue " + other + " exists, and Kafka's metrics can't tell '.' from '_' in a name");
+            }
+        }
+    }
+
+    private Future<Void> requireDrained(TaskLog log, QueueSpec queue) {
+        if (queue.clusters().submit().getOrDefault(log.cluster(), 0) > 0) {
+            throw Problems.conflict("nodes are still submitting to cluster " + log.cluster()
+                    + ": set its weight to 0, and let it drain before it leaves consume" + FORCE);
+        }
+        // The weight may have only just changed, and a node that hasn't heard may still be submitting.
+        return requireEmpty(log, queue)
+                .compose(empty -> vertx.timer(SPREAD.toMillis()))
+                .compose(waited -> requireEmpty(log, queue));
+    }
+
+    private Future<Void> requireEmpty(TaskLog log, QueueSpec queue) {
+        return positions
+                .of(log, queue)
+                .map(Position::backlog)
+                .compose(backlog -> backlog == 0
+                        ? Future.succeededFuture()
+                        : Future.failedFuture(Problems.conflict("queue " + queue.name() + " has " + backlog
+                                + " unfinished tasks in cluster " + log.cluster() + FORCE)));
+    }
+
+    Future<Void> vetDelete(QueueSpec queue, List<String> schedules) {
+        if (!schedules.isEmpty()) {
+            throw Problems.conflict("schedule " + schedules.get(0) + " submits to queue " + queue.name() + FORCE);
+        }
+        List<Future<?>> checks = new ArrayList<>();
+        for (TaskLog log : logs.all()) {
+            boolean consumed = logs.consumed(queue).contains(log);
+            // Delayed tasks can stay on a cluster that the queue has left.
+            if (consumed || log.up()) {
+                checks.add((consumed ? requireEmpty(log, queue) : Future.<Void>succeededFuture())
+                        .compose(empty -> log.mayHoldDelayed(queue))
+                        .map(delayed -> refuseIf(delayed, queue, "may have delayed tasks")));
+            }
+        }
+        checks.add(deadLetters.count(queue).map(dead -> refuseIf(dead > 0, queue, "has " + dead + " dead letters")));
+        return Future.all(checks).mapEmpty();
+    }
+
+    private static boolean refuseIf(boolean holdsWork, QueueSpec queue, String work) {
+        if (holdsWork) {
+            throw Problems.conflict("queue " + queue.name() + " " + work + FORCE);
+        }
+        return true;
+    }
+}
