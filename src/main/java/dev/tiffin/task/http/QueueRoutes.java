@@ -23,6 +23,7 @@ public record QueueRoutes(
     private static final String ONE = "/v1/queues/{queue}";
 
     public void mount(Site site) {
+        ClusterViews clusters = new ClusterViews(views.engine());
         site.get("/v1/queues?system&cursor&limit", QueueAccess.VIEWERS.onSome(), this::list)
                 .get(
                         ONE,
@@ -54,7 +55,7 @@ public record QueueRoutes(
                         ONE + "/partitions?cursor&limit",
                         QueueAccess.VIEWERS,
                         request -> page(request, queue(request).compose(views::partitions)))
-                .get("/v1/clusters?cursor&limit", Who.OPERATORS, request -> page(request, views.clusters()));
+                .get("/v1/clusters?cursor&limit", Who.OPERATORS, request -> page(request, clusters.all()));
     }
 
     private Future<QueueSpec> queue(Request request) {

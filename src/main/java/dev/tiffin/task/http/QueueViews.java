@@ -1,6 +1,5 @@
 package dev.tiffin.task.http;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.Ages;
@@ -17,35 +16,27 @@ import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What operators see of a queue, for the whole fleet. Another node's part is up to a second old. */
 public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLetters, Ages ages) {
     private static final int AT_ONCE = 16;
 
-    /** One cluster's figures, by queue id. A queue's are absent while any of its partitions can't be asked. */
-    private record Measured(TaskLog log, Map<String, List<Position>> positions) {
-        boolean has(QueueSpec queue) {
-            return positions.containsKey(queue.id());
-        }
-
-        List<Position> of(QueueSpec queue) {
-            return positions.getOrDefault(queue.id(), List.of());
-        }
-    }
-
     /** A figure that can't be had is null, so that the settings can be seen in an outage. */
     Future<List<ObjectNode>> withStats(List<QueueSpec> queues) {
-        return measure(queues)
+        return Measured.all(engine, queues)
                 .compose(measured ->
                         Futures.inTurns(queues, AT_ONCE, queue -> withStats(queue, consumed(queue, measured))));
     }
 
     private Future<ObjectNode> withStats(QueueSpec queue, List<Measured> clusters) {
         boolean whole = clusters.stream().allMatch(cluster -> cluster.has(queue));
+        long backlog =
+                clusters.stream().mapToLong(cluster -> cluster.backlog(queue)).sum();
         Future<List<Long>> oldest = Futures.all(clusters.stream()
                 .map(cluster -> ages.oldest(cluster.log(), queue, cluster.of(queue)))
                 .toList());
@@ -55,19 +46,8 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
             ObjectNode json = settings(queue);
             Optional<List<Report>> nodes = Optional.ofNullable(reports.result());
             ObjectNode stats = json.putObject("stats")
-                    .put(
-                            "backlog",
-                            whole
-                                    ? Long.valueOf(clusters.stream()
-                                            .mapToLong(cluster -> Position.backlog(cluster.of(queue)))
-                                            .sum())
-                                    : null)
-                    .put(
-                            "in_flight",
-                            nodes.map(each -> each.stream()
-                                            .mapToInt(Report::inFlight)
-                                            .sum())
-                                    .orElse(null))
+                    .put("backlog", whole ? Long.valueOf(backlog) : null)
+                    .put("in_flight", sum(nodes, Report::inFlight))
                     .put(
                             "oldest_age_ms",
                             whole && oldest.succeeded()
@@ -76,12 +56,7 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
                                             .orElse(0L)
                                     : null)
                     .put("dead", dead.result())
-                    .put(
-                            "workers",
-                            nodes.map(each -> each.stream()
-                                            .mapToInt(Report::attached)
-                                            .sum())
-                                    .orElse(null))
+                    .put("workers", sum(nodes, Report::attached))
                     .put(
                             "stalled",
                             nodes.map(each -> each.stream().anyMatch(Report::stalled))
@@ -93,10 +68,13 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
                     .forEach(stats.putArray("uncovered_names")::add);
             ObjectNode byCluster = stats.putObject("backlog_by_cluster");
             clusters.forEach(cluster -> byCluster.put(
-                    cluster.log().cluster(),
-                    cluster.has(queue) ? Long.valueOf(Position.backlog(cluster.of(queue))) : null));
+                    cluster.log().cluster(), cluster.has(queue) ? Long.valueOf(cluster.backlog(queue)) : null));
             return Future.succeededFuture(json);
         });
+    }
+
+    private static @Nullable Integer sum(Optional<List<Report>> nodes, ToIntFunction<Report> figure) {
+        return nodes.map(each -> each.stream().mapToInt(figure).sum()).orElse(null);
     }
 
     ObjectNode settings(QueueSpec queue) {
@@ -143,65 +121,6 @@ public record QueueViews(Engine engine, Dispatch dispatch, DeadLetters deadLette
                 .put("backlog", position.backlog())
                 .put("committed", position.checkpoint().offset())
                 .put("end", position.end());
-    }
-
-    /** Each cluster, and what still keeps it from being stopped. */
-    Future<List<ObjectNode>> clusters() {
-        return engine.queues()
-                .withSystem()
-                .map(all -> List.copyOf(all.values()))
-                .compose(queues -> measure(queues)
-                        .compose(measured -> Futures.all(measured.stream()
-                                .map(cluster -> cluster(cluster, queues))
-                                .toList())));
-    }
-
-    private Future<ObjectNode> cluster(Measured cluster, List<QueueSpec> queues) {
-        TaskLog log = cluster.log();
-        Future<TaskLog.Transit> transit =
-                log.up() && queues.stream().allMatch(cluster::has) ? log.transit() : Future.failedFuture("it is down");
-        return transit.transform(result -> {
-            ObjectNode json =
-                    Json.object().put("name", log.cluster()).put("status", result.succeeded() ? "up" : "down");
-            ArrayNode submitting = json.putArray("submitting");
-            queues.stream()
-                    .filter(queue -> queue.clusters().submit().getOrDefault(log.cluster(), 0) > 0)
-                    .map(QueueSpec::name)
-                    .sorted()
-                    .forEach(submitting::add);
-            queues.stream()
-                    .filter(queue -> engine.logs().consumed(queue).contains(log))
-                    .map(QueueSpec::name)
-                    .sorted()
-                    .forEach(json.putArray("consuming")::add);
-            if (result.succeeded()) {
-                long backlog = queues.stream()
-                        .mapToLong(queue -> Position.backlog(cluster.of(queue)))
-                        .sum();
-                json.put("backlog", backlog)
-                        .put("delayed", result.result().delayed())
-                        .put("dead_letters", result.result().deadLetters())
-                        .put(
-                                "drained",
-                                submitting.isEmpty()
-                                        && backlog
-                                                        + result.result().delayed()
-                                                        + result.result().deadLetters()
-                                                == 0);
-            }
-            return Future.succeededFuture(json);
-        });
-    }
-
-    private Future<List<Measured>> measure(List<QueueSpec> queues) {
-        return Futures.all(engine.logs().all().stream()
-                .map(log -> log.up()
-                        ? engine.positions()
-                                .of(log, queues)
-                                .otherwise(Map.of())
-                                .map(positions -> new Measured(log, positions))
-                        : Future.succeededFuture(new Measured(log, Map.of())))
-                .toList());
     }
 
     private List<Measured> consumed(QueueSpec queue, List<Measured> all) {
