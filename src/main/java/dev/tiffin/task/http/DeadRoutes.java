@@ -1,10 +1,9 @@
 package dev.tiffin.task.http;
 
 import dev.tiffin.task.Graveyard;
+import dev.tiffin.task.Graveyard.Fate;
 import dev.tiffin.task.Queues;
-import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.core.TaskRecord;
-import dev.tiffin.task.state.DeadLetter;
 import dev.tiffin.web.Reply;
 import dev.tiffin.web.Request;
 import dev.tiffin.web.Site;
@@ -15,7 +14,6 @@ import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -30,11 +28,11 @@ public record DeadRoutes(Queues queues, Graveyard graveyard, Limits limits) {
                             .compose(queue -> graveyard.list(queue, named(request.query("name")), query))
                             .map(Reply::ok);
                 })
-                .post(DEAD + "/redrive", QueueAccess.MANAGERS, request -> sweep(request, graveyard::redrive))
-                .post(DEAD + "/discard", QueueAccess.MANAGERS, request -> sweep(request, graveyard::discard));
+                .post(DEAD + "/redrive", QueueAccess.MANAGERS, request -> sweep(request, Fate.REDRIVE))
+                .post(DEAD + "/discard", QueueAccess.MANAGERS, request -> sweep(request, Fate.DISCARD));
     }
 
-    private Future<Reply> sweep(Request request, Function<QueueSpec, Function<List<DeadLetter>, Future<Void>>> action) {
+    private Future<Reply> sweep(Request request, Fate fate) {
         Field body = request.envelope("ids", "name", "all", "before");
         Optional<List<String>> ids = body.get("ids").optional(field -> field.list(id -> id.id(limits)));
         Optional<String> name = body.get("name").optional(Field::text);
@@ -49,8 +47,8 @@ public record DeadRoutes(Queues queues, Graveyard graveyard, Limits limits) {
         ids.ifPresent(given -> limits.entries("ids", given.size()));
         return queues.require(QueueAccess.guarded(request))
                 .compose(queue -> ids.isPresent()
-                        ? graveyard.sweep(queue, ids.get(), action.apply(queue))
-                        : graveyard.sweep(queue, named(name), before, action.apply(queue)))
+                        ? graveyard.sweep(queue, ids.get(), fate)
+                        : graveyard.sweep(queue, named(name), before, fate))
                 .map(Reply::ok);
     }
 

@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Each queue's dead letters, in the order of their ids. Generated ids rise with time. */
 public final class DeadLetters {
-    public static final int MAX_COUNTED = 100_000;
+    private static final int MAX_COUNTED = 100_000;
     private static final int PAGE = 200;
     private static final int AT_ONCE = 32;
 
-    private record Count(Future<Integer> value, long goodUntil) {}
+    private record Count(int value, long goodUntil) {}
 
     private final StateStore store;
     private final Clock clock;
@@ -108,12 +108,12 @@ public final class DeadLetters {
     public Future<Integer> count(QueueSpec queue) {
         Count known = counts.get(queue.id());
         if (known != null && clock.millis() < known.goodUntil()) {
-            return known.value();
+            return Future.succeededFuture(known.value());
         }
         counts.remove(queue.id());
         return count(queue, null, 0).onSuccess(count -> {
             if (count >= PAGE) {
-                counts.put(queue.id(), new Count(Future.succeededFuture(count), clock.millis() + count));
+                counts.put(queue.id(), new Count(count, clock.millis() + count));
             }
         });
     }
