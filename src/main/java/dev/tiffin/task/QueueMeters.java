@@ -23,7 +23,6 @@ import java.util.stream.LongStream;
 /** One queue's meters on this node. Safe on any thread. */
 public final class QueueMeters {
     private static final int MAX_NAMES = 1000;
-    private static final String OTHER_NAMES = Metrics.OTHER;
     private static final Duration[] BUCKETS = LongStream.of(5, 25, 100, 500, 2500, 10_000, 60_000, 600_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
@@ -93,14 +92,14 @@ public final class QueueMeters {
 
     private synchronized OfName add(String name) {
         boolean own = names.containsKey(name)
-                || (names.size() < MAX_NAMES && !name.equals(OTHER_NAMES) && nodeNames.tryAcquire());
-        return names.computeIfAbsent(own ? name : OTHER_NAMES, OfName::new);
+                || (names.size() < MAX_NAMES && !name.equals(Metrics.OTHER) && nodeNames.tryAcquire());
+        return names.computeIfAbsent(own ? name : Metrics.OTHER, OfName::new);
     }
 
     synchronized void remove() {
         all.forEach(registry::remove);
         byWorker.expire(Long.MAX_VALUE);
-        nodeNames.release(names.size() - (names.containsKey(OTHER_NAMES) ? 1 : 0));
+        nodeNames.release(names.size() - (names.containsKey(Metrics.OTHER) ? 1 : 0));
     }
 
     private AtomicLong gauge(String name) {

@@ -17,16 +17,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads and checks the tasks of a submit. Safe on any thread. */
 public record TaskReader(Limits limits) {
     private static final int MAX_HEADERS = 64;
     private static final int MAX_HEADER_BYTES = 16 << 10;
-    private static final int TOKEN_BITS_BELOW_TIME = 21;
-    private static final AtomicLong LAST_TOKEN = new AtomicLong();
 
     /** One task, or an array of them. */
     public List<TaskRecord> all(Field tasks, long now) {
@@ -51,30 +46,15 @@ public record TaskReader(Limits limits) {
                 "expires_at",
                 "timeout",
                 "max_attempts");
-        // The random start keeps two nodes' tokens apart within a millisecond.
-        long fresh =
-                now << TOKEN_BITS_BELOW_TIME | ThreadLocalRandom.current().nextLong(1L << (TOKEN_BITS_BELOW_TIME - 1));
-        long token = LAST_TOKEN.updateAndGet(last -> last >> TOKEN_BITS_BELOW_TIME >= now ? last + 1 : fresh);
+        long token = SubmitTokens.next(now);
         return new TaskRecord(
-                task.get("id").optional(id -> id.id(limits)).orElseGet(() -> newId(token)),
+                task.get("id").optional(id -> id.id(limits)).orElseGet(() -> SubmitTokens.id(token)),
                 name(task.get("name")),
                 task.get("key").optional(key -> key.id(limits)).orElse(null),
                 task.get("headers").optional(TaskReader::headers).orElse(Map.of()),
                 payload(task),
                 terms(task, now),
                 new History(now, token, 0, 0, null));
-    }
-
-    /** A version 7 UUID, which sorts as the token does. */
-    private static String newId(long token) {
-        long below = token & ((1L << TOKEN_BITS_BELOW_TIME) - 1);
-        long high = (token >> TOKEN_BITS_BELOW_TIME) << 16 | 0x7000 | below >> 9;
-        return new UUID(
-                        high,
-                        1L << 63
-                                | (below & 0x1ff) << 53
-                                | ThreadLocalRandom.current().nextLong() >>> 11)
-                .toString();
     }
 
     public String name(Field field) {

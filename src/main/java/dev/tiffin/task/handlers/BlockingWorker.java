@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tiffin.api.BlockingTaskHandler;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.task.core.Attempt;
-import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Worker;
 import dev.tiffin.watch.TraceHeaders;
 import java.util.List;
