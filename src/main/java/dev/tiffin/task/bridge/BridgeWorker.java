@@ -3,7 +3,6 @@ package dev.tiffin.task.bridge;
 import dev.tiffin.task.TaskWriter;
 import dev.tiffin.task.core.Answer;
 import dev.tiffin.task.core.Attempt;
-import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Worker;
 import dev.tiffin.task.dispatch.Dispatch;
 import dev.tiffin.task.dispatch.Shift;

@@ -7,7 +7,6 @@ import dev.tiffin.api.TaskHandler;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.bus.Address;
 import dev.tiffin.task.core.Attempt;
-import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.Worker;
 import dev.tiffin.watch.TraceHeaders;
 import io.vertx.core.Future;

@@ -7,7 +7,6 @@ import dev.tiffin.task.TaskSettings;
 import dev.tiffin.task.TaskWriter;
 import dev.tiffin.task.core.Answer;
 import dev.tiffin.task.core.Attempt;
-import dev.tiffin.task.core.Checkpoint.Kind;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.core.Worker;
 import dev.tiffin.task.dispatch.Dispatch;
