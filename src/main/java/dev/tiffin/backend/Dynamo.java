@@ -93,7 +93,10 @@ public final class Dynamo implements Store {
     }
 
     public <T> Future<T> read(Lane lane, Function<DynamoDbAsyncClient, CompletableFuture<T>> call) {
-        return pool(lane).read(call);
+        // A node that can't read its settings doesn't start. Other reads would rather fail than wait.
+        return lane == Lane.STATE
+                ? tables.onceCreated(() -> pool(lane).read(call))
+                : pool(lane).read(call);
     }
 
     public <T> Future<T> write(Lane lane, Function<DynamoDbAsyncClient, CompletableFuture<T>> call) {

@@ -3,12 +3,16 @@ package dev.tiffin.backend;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.backend.aws.AwsFailures;
 import dev.tiffin.backend.aws.AwsPool;
+import dev.tiffin.bus.Futures;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,13 +36,14 @@ final class DynamoTables {
     private static final int MAX_POLLS = 200;
 
     private static final int RECHECK_MS = 1000;
+    private static final int CREATION_SECONDS = 30;
 
     private final Vertx vertx;
     private final AwsPool<DynamoDbAsyncClient> pool;
     private final String service;
     private final boolean create;
-    /** Spares each further table of a start its own time-out. */
-    private volatile boolean outage;
+    /** Succeeds once the checks that an outage has put off are made. */
+    private volatile Future<Void> putOff = Future.succeededFuture();
 
     private volatile boolean closed;
 
@@ -50,25 +55,49 @@ final class DynamoTables {
     }
 
     Future<Void> open(String name, Dynamo.Table table) {
-        return outage ? later(name, table) : nowOrLater(name, table);
-    }
-
-    private Future<Void> nowOrLater(String name, Dynamo.Table table) {
+        // Each further table of a start is spared a time-out of its own.
+        if (!putOff.isComplete()) {
+            return later(name, table);
+        }
         return ensure(name, table)
-                .onSuccess(checked -> outage = false)
                 .recover(failure ->
                         failure instanceof TiffinException ? later(name, table) : Future.failedFuture(failure));
     }
 
-    private Future<Void> later(String name, Dynamo.Table table) {
-        outage = true;
+    /** A read that finds no table may have overtaken the check that is to create it, and then waits for that check. */
+    <T> Future<T> onceCreated(Supplier<Future<T>> read) {
+        Future<Void> checks = putOff;
+        if (!create || checks.isComplete()) {
+            return read.get();
+        }
+        return read.get()
+                .recover(failure -> failure.getCause() instanceof ResourceNotFoundException
+                        ? Futures.here(vertx, checks)
+                                .timeout(CREATION_SECONDS, TimeUnit.SECONDS)
+                                .transform(waited -> read.get())
+                        : Future.failedFuture(failure));
+    }
+
+    private synchronized Future<Void> later(String name, Dynamo.Table table) {
+        Promise<Void> checked = Promise.promise();
+        putOff = Future.join(putOff, checked.future()).mapEmpty();
+        recheck(name, table, checked);
+        return Future.succeededFuture();
+    }
+
+    private void recheck(String name, Dynamo.Table table, Promise<Void> checked) {
         vertx.setTimer(RECHECK_MS, id -> {
             if (!closed) {
-                nowOrLater(name, table)
-                        .onFailure(failure -> LOG.error("The store is back, but {}", Problems.describe(failure)));
+                ensure(name, table).onSuccess(done -> checked.complete()).onFailure(failure -> {
+                    if (failure instanceof TiffinException) {
+                        recheck(name, table, checked);
+                    } else {
+                        LOG.error("The store is back, but {}", Problems.describe(failure));
+                        checked.complete();
+                    }
+                });
             }
         });
-        return Future.succeededFuture();
     }
 
     void close() {

@@ -235,6 +235,21 @@ class DynamoTest {
     }
 
     @Test
+    void aReadOfStateWaitsForTheTableThatAFailedFirstCallLeftUncreated() {
+        try (Dynamo starting = behindProxy("10s")) {
+            proxy.inject(call -> Fault.ERROR);
+            String name = starting.open(TABLE).await();
+            proxy.heal();
+
+            Future<Boolean> found = starting.read(
+                            Lane.STATE,
+                            client -> client.getItem(get -> get.tableName(name).key(key("a"))))
+                    .map(answer -> answer.hasItem());
+            assertThat(found.await()).isFalse();
+        }
+    }
+
+    @Test
     void aTableWithOtherKeysOrWithoutPermissionStopsTheStart() {
         assertThatThrownBy(() -> dynamo.open(new Dynamo.Table("things", "id", "s", "ttl"))
                         .await())
