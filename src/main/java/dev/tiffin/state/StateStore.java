@@ -26,7 +26,7 @@ public interface StateStore {
      */
     Future<Boolean> put(Item item);
 
-    /** Stores the item whatever is there. */
+    /** Stores the item whatever is there, unless a newer release wrote that. */
     Future<Void> overwrite(Item item);
 
     Future<Void> delete(String partition, String sort);

@@ -5,6 +5,7 @@ import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.from
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.backend.Dynamo;
 import dev.tiffin.backend.Dynamo.Lane;
 import dev.tiffin.state.Item;
@@ -35,6 +36,7 @@ public final class DynamoStateStore implements StateStore {
     public static final Dynamo.Table TABLE = new Dynamo.Table("state", PARTITION, SORT, TTL);
     private static final int CURRENT_FORMAT = 1;
     private static final String LIVE = "(attribute_not_exists(#e) OR #e > :now)";
+    private static final String NOT_NEWER = "attribute_not_exists(#f) OR #f <= :f";
 
     private final Dynamo dynamo;
     private final String table;
@@ -80,33 +82,50 @@ public final class DynamoStateStore implements StateStore {
 
     @Override
     public Future<Boolean> put(Item item) {
-        String expected = "(#v = :before AND " + LIVE + ")";
-        String condition = item.version() == 1 ? "attribute_not_exists(#v) OR #e <= :now OR " + expected : expected;
+        String expected = "(#f <= :f AND #v = :before AND " + LIVE + ")";
+        String condition = item.version() == 1 ? "attribute_not_exists(#f) OR #e <= :now OR " + expected : expected;
         return dynamo.writeIf(
                 Lane.STATE,
                 client -> client.putItem(put -> put.tableName(table)
                         .item(attributes(item))
                         .conditionExpression(condition)
-                        .expressionAttributeNames(Map.of("#v", VERSION, "#e", EXPIRES))
-                        .expressionAttributeValues(
-                                Map.of(":before", number(item.version() - 1), ":now", number(clock.millis())))));
+                        .expressionAttributeNames(Map.of("#f", FORMAT, "#v", VERSION, "#e", EXPIRES))
+                        .expressionAttributeValues(Map.of(
+                                ":f", number(CURRENT_FORMAT),
+                                ":before", number(item.version() - 1),
+                                ":now", number(clock.millis())))));
     }
 
     @Override
     public Future<Void> overwrite(Item item) {
-        return dynamo.write(
+        return dynamo.writeIf(
                         Lane.STATE,
-                        client -> client.putItem(put -> put.tableName(table).item(attributes(item))))
-                .mapEmpty();
+                        client -> client.putItem(put -> put.tableName(table)
+                                .item(attributes(item))
+                                .conditionExpression(NOT_NEWER)
+                                .expressionAttributeNames(Map.of("#f", FORMAT))
+                                .expressionAttributeValues(Map.of(":f", number(CURRENT_FORMAT)))))
+                .compose(DynamoStateStore::unlessNewer);
     }
 
     @Override
     public Future<Void> delete(String partition, String sort) {
-        return dynamo.write(
+        return dynamo.writeIf(
                         Lane.STATE,
-                        client -> client.deleteItem(
-                                delete -> delete.tableName(table).key(key(partition, sort))))
-                .mapEmpty();
+                        client -> client.deleteItem(delete -> delete.tableName(table)
+                                .key(key(partition, sort))
+                                .conditionExpression(NOT_NEWER)
+                                .expressionAttributeNames(Map.of("#f", FORMAT))
+                                .expressionAttributeValues(Map.of(":f", number(CURRENT_FORMAT)))))
+                .compose(DynamoStateStore::unlessNewer);
+    }
+
+    private static Future<Void> unlessNewer(boolean applied) {
+        return applied ? Future.succeededFuture() : Future.failedFuture(newer());
+    }
+
+    private static TiffinException newer() {
+        return Problems.unavailable("the store holds an item that a newer release of Tiffin wrote", null);
     }
 
     private static Map<String, AttributeValue> key(String partition, String sort) {
@@ -128,7 +147,7 @@ public final class DynamoStateStore implements StateStore {
     private static Item item(Map<String, AttributeValue> attributes) {
         Function<String, AttributeValue> required = name -> requireNonNull(attributes.get(name), name);
         if (Integer.parseInt(required.apply(FORMAT).n()) > CURRENT_FORMAT) {
-            throw Problems.unavailable("the store holds an item that a newer release of Tiffin wrote", null);
+            throw newer();
         }
         AttributeValue expires = attributes.get(EXPIRES);
         return new Item(

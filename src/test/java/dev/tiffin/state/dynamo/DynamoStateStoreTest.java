@@ -1,8 +1,10 @@
 package dev.tiffin.state.dynamo;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tiffin.backend.Dynamo;
+import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.state.StateStoreContract;
 import dev.tiffin.testing.Dynalite;
@@ -47,6 +49,10 @@ class DynamoStateStoreTest extends StateStoreContract {
                         client -> client.putItem(put -> put.tableName(table).item(item)))
                 .await();
 
+        Item older = new Item("later", "-", 1, new byte[1], null);
+        assertThat(store.put(older).await()).isFalse();
+        assertThatThrownBy(() -> store.overwrite(older).await()).hasMessageContaining("newer release");
+        assertThatThrownBy(() -> store.delete("later", "-").await()).hasMessageContaining("newer release");
         assertThatThrownBy(() ->
                         store.update("later", "-", null, stored -> new byte[1]).await())
                 .hasMessageContaining("newer release");
