@@ -5,7 +5,7 @@ import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.state.Item;
 import dev.tiffin.state.StateStore;
 import dev.tiffin.wire.Json;
-import dev.tiffin.wire.Problems;
+import dev.tiffin.wire.Versioned;
 import io.vertx.core.Future;
 import java.util.Locale;
 import java.util.Optional;
@@ -63,11 +63,8 @@ final class History {
     }
 
     private static JsonNode schema(Item item) {
-        JsonNode stored = Json.parse(item.value());
-        if (stored.path("format").asInt() > FORMAT) {
-            throw Problems.conflict("a newer version of Tiffin stored this namespace's earlier schemas");
-        }
-        return stored.path("schema");
+        Versioned.refuseNewer("an earlier schema of this namespace", item.value());
+        return Json.parse(item.value()).path("schema");
     }
 
     private static String partition(Namespace namespace) {

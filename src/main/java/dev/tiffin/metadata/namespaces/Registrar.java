@@ -66,10 +66,8 @@ public final class Registrar {
         Future<Namespace> attempt(int number) {
             return catalog.fetch(name).compose(stored -> {
                 Registration seen = stored.orElse(Registration.NEVER_USED).rewritable();
-                return plan(seen)
-                        .compose(next -> dryRun || next.equals(seen.namespace())
-                                ? Future.succeededFuture(next)
-                                : commit(seen, next, number));
+                // Also if nothing changes: an earlier try may have ended before it told the other nodes.
+                return plan(seen).compose(next -> dryRun ? Future.succeededFuture(next) : commit(seen, next, number));
             });
         }
 
