@@ -62,7 +62,8 @@ final class JsonText {
             do {
                 JsonToken token = parser.currentToken();
                 depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
-                if (row.size() > RowFile.MAX_ROW_CHARS) {
+                // A character takes up to three bytes, and a row that is cut must be long enough to be refused.
+                if (row.size() > 3 * RowFile.MAX_ROW_CHARS) {
                     continue;
                 }
                 if (token.isNumeric()) {

@@ -79,6 +79,14 @@ class JsonRowsTest {
     }
 
     @Test
+    void aLongRowOfWideCharactersLosesNoField() {
+        String row = "{\"customer_id\":1,\"notes\":\"" + "é".repeat(1_100_000) + "\",\"name\":\"Ada\"}";
+        for (String file : List.of(row, "[" + row + "]")) {
+            assertThat(json(file, "ignore_columns", "notes")).containsExactly("1 {'name':'Ada'}");
+        }
+    }
+
+    @Test
     void halfASurrogatePairIsNotTurnedIntoAnotherCharacter() {
         String row = "{\"customer_id\":\"1\",\"data\":\"a\\ud800b\"}";
         assertThat(json(row)).isEqualTo(json("[" + row + "]")).containsExactly("1 'a\\uD800b'");
