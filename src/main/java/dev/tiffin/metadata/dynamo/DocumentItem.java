@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** The attributes of one item.  */
+/** An item of the documents table. */
 record DocumentItem(Map<String, AttributeValue> attributes) {
     static final String CUSTOMER = "customer_id";
     static final String NAMESPACE = "namespace";

@@ -7,7 +7,6 @@ import dev.tiffin.settings.SettingsCopy;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The namespaces as the copy has them, for a node without a store. */
@@ -22,9 +21,7 @@ public final class CopiedNamespaces {
     /** A failure leaves the last known ones in force. */
     public Future<?> load() {
         return SettingsCopy.load(bucket)
-                .map(settings -> live = settings.entries(Registration.KIND, Registration.class).values().stream()
-                        .flatMap(entry -> entry.live().stream())
-                        .collect(Collectors.toUnmodifiableMap(Namespace::name, namespace -> namespace)));
+                .map(copy -> live = Registration.liveAmong(copy.entries(Registration.KIND, Registration.class)));
     }
 
     /** Fails with a 503 until they have been loaded. */

@@ -5,16 +5,15 @@ import dev.tiffin.backend.bucket.Bucket;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.DocumentStore;
 import dev.tiffin.metadata.Fallback;
+import dev.tiffin.metadata.Window;
 import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.metadata.core.Revision;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,14 +57,8 @@ public final class Copier {
 
     /** Runs the step once for each distinct key, a few at a time, and counts those that say true. */
     Future<Integer> each(Collection<String> keys, Function<String, Future<Boolean>> step) {
-        List<Future<Integer>> lanes = new ArrayList<>(Collections.nCopies(concurrency, Future.succeededFuture(0)));
-        int turn = 0;
-        for (String key : new LinkedHashSet<>(keys)) {
-            int lane = turn++ % concurrency;
-            lanes.set(lane, lanes.get(lane).compose(count -> step.apply(key).map(yes -> yes ? count + 1 : count)));
-        }
-        return Future.join(lanes)
-                .map(all -> lanes.stream().mapToInt(Future::result).sum());
+        return Window.map(keys.stream().distinct().toList(), concurrency, step)
+                .map(answers -> Collections.frequency(answers, true));
     }
 
     private Future<Boolean> copy(String customerId, boolean always) {

@@ -3,7 +3,9 @@ package dev.tiffin.metadata.namespaces;
 import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.wire.Problems;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +30,14 @@ public record Registration(
         return new Registration(FORMAT, namespace.incarnation(), namespace, null);
     }
 
-    public Optional<Namespace> live() {
+    /** The namespaces that exist and aren't being deleted. */
+    public static Map<String, Namespace> liveAmong(Map<String, Registration> entries) {
+        return entries.values().stream()
+                .flatMap(entry -> entry.live().stream())
+                .collect(Collectors.toUnmodifiableMap(Namespace::name, namespace -> namespace));
+    }
+
+    private Optional<Namespace> live() {
         return deletedAt == null ? Optional.ofNullable(namespace) : Optional.empty();
     }
 

@@ -38,9 +38,7 @@ public final class Registry implements Namespaces {
 
     private synchronized Map<String, Namespace> refresh() {
         Map<String, Registration> source = catalog.all();
-        Map<String, Namespace> live = source.values().stream()
-                .flatMap(entry -> entry.live().stream())
-                .collect(Collectors.toUnmodifiableMap(Namespace::name, namespace -> namespace));
+        Map<String, Namespace> live = Registration.liveAmong(source);
         view = new View(source, live.equals(view.live) ? view.live : live);
         return view.live;
     }

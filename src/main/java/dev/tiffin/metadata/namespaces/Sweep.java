@@ -1,6 +1,7 @@
 package dev.tiffin.metadata.namespaces;
 
 import dev.tiffin.metadata.DocumentStore;
+import dev.tiffin.metadata.Window;
 import dev.tiffin.metadata.core.Namespace;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -55,21 +56,14 @@ public final class Sweep {
             // The copy goes first: after a crash, only the store's items say whose copies are left.
             return refreshCopy
                     .apply(customers)
-                    .compose(copied -> remove(namespace, customers))
+                    .compose(copied -> Window.map(customers, AT_ONCE, customer -> remove(namespace, customer)))
                     .compose(gone -> paced)
                     .map(Optional.ofNullable(page.next()));
         });
     }
 
-    private Future<Void> remove(Namespace namespace, List<String> customers) {
-        if (customers.isEmpty()) {
-            return Future.succeededFuture();
-        }
-        int count = Math.min(AT_ONCE, customers.size());
-        return Future.join(customers.subList(0, count).stream()
-                        .map(customer -> store.remove(customer, namespace.name(), namespace.incarnation())
-                                .onSuccess(done -> removed.increment()))
-                        .toList())
-                .compose(done -> remove(namespace, customers.subList(count, customers.size())));
+    private Future<Void> remove(Namespace namespace, String customerId) {
+        return store.remove(customerId, namespace.name(), namespace.incarnation())
+                .onSuccess(done -> removed.increment());
     }
 }
