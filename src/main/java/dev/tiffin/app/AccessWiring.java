@@ -18,17 +18,15 @@ import io.vertx.core.WorkerExecutor;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Wires tokens, JWTs and TLS. */
-final class AccessWiring {
+record AccessWiring(Vertx vertx, Health health, Lifecycle lifecycle) {
     private static final Key<String> CERT = Key.text("http.tls.cert", null);
     private static final Key<String> KEY = Key.text("http.tls.key", null);
     private static final Key<List<String>> HOSTS = Key.list("http.hosts");
@@ -37,28 +35,15 @@ final class AccessWiring {
 
     private static final Duration POLL = Duration.ofSeconds(1);
 
-    private final Vertx vertx;
-    private final Lifecycle lifecycle;
-    private final Map<String, Probe> probes = new HashMap<>();
-    private final Security security;
-
     /** Blocks while it reads keys, and refuses settings that would leave the node open by mistake. */
-    AccessWiring(Vertx vertx, Config config, HttpSettings http, Lifecycle lifecycle) {
-        this.vertx = vertx;
-        this.lifecycle = lifecycle;
+    Security security(Config config, HttpSettings http) {
         AuthSettings auth = AuthSettings.from(config, http.exposed());
-        this.security = new Security(
+        return new Security(
                 new Callers(auth.tokens(), auth.jwt().map(this::jwts).orElse(null)),
                 config.get(HOSTS).stream()
                         .map(host -> host.toLowerCase(Locale.ROOT))
                         .collect(Collectors.toUnmodifiableSet()),
                 config.isSet(CERT) || config.isSet(KEY) ? Optional.of(certificate(config)) : Optional.empty());
-    }
-
-    /** Also adds the keys' condition to the node's health. */
-    Security security(Health health) {
-        probes.forEach((part, probe) -> health.watch(part, probe::condition));
-        return security;
     }
 
     private Jwts jwts(AuthSettings.Jwt settings) {
@@ -84,7 +69,7 @@ final class AccessWiring {
 
     private void watch(String part, String title, Supplier<Future<?>> round) {
         Probe probe = new Probe(title);
-        probes.put(part, probe);
+        health.watch(part, probe::condition);
         Waits.result(
                 "read " + part,
                 lifecycle.own(new Poller(vertx, POLL, probe, round)).start());

@@ -7,12 +7,14 @@ import dev.tiffin.config.Key;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.health.Health;
 import dev.tiffin.health.Probe;
+import dev.tiffin.metadata.CopyReads;
 import dev.tiffin.metadata.Fallback;
 import dev.tiffin.metadata.fallback.CopiedNamespaces;
 import dev.tiffin.metadata.fallback.Copier;
 import dev.tiffin.metadata.fallback.CopyReader;
 import dev.tiffin.metadata.fallback.Follower;
 import dev.tiffin.metadata.fallback.Upkeep;
+import dev.tiffin.metadata.http.ReadRoutes;
 import dev.tiffin.web.Site;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -79,7 +81,7 @@ final class FallbackWiring {
         Bucket bucket = Buckets.require("the fallback role", vertx, config, lifecycle);
         CopyReader reader = new CopyReader(bucket);
         CopiedNamespaces namespaces = new CopiedNamespaces(bucket);
-        MetadataWiring.serveCopy(site, LimitKeys.from(config), Clock.systemUTC(), reader, namespaces::live);
+        new ReadRoutes(new CopyReads(reader, namespaces::live, Clock.systemUTC()), LimitKeys.from(config)).mount(site);
         watch(vertx, health, lifecycle, () -> Future.join(namespaces.load(), reader.check()));
     }
 

@@ -9,9 +9,7 @@ import dev.tiffin.config.Key;
 import dev.tiffin.metadata.CachedReads;
 import dev.tiffin.metadata.ChangeFeed;
 import dev.tiffin.metadata.Commits;
-import dev.tiffin.metadata.CopyReads;
 import dev.tiffin.metadata.DocumentStore;
-import dev.tiffin.metadata.Fallback;
 import dev.tiffin.metadata.FeedPlacement;
 import dev.tiffin.metadata.Loader;
 import dev.tiffin.metadata.MetadataSettings;
@@ -24,7 +22,6 @@ import dev.tiffin.metadata.StandIns;
 import dev.tiffin.metadata.StoreRowWriter;
 import dev.tiffin.metadata.Writers;
 import dev.tiffin.metadata.bridge.MetadataAddresses;
-import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.metadata.dynamo.DynamoDocumentStore;
 import dev.tiffin.metadata.http.CacheHits;
 import dev.tiffin.metadata.http.FeedRoutes;
@@ -35,16 +32,13 @@ import dev.tiffin.metadata.kafka.Invalidator;
 import dev.tiffin.metadata.kafka.KafkaChangeFeed;
 import dev.tiffin.metadata.sqlite.SqliteDocumentStore;
 import dev.tiffin.settings.Catalog;
-import dev.tiffin.web.Site;
 import dev.tiffin.wire.Limits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Wires the reads and writes of customers' documents. */
@@ -125,11 +119,6 @@ final class MetadataWiring {
         }
         DocumentStore sqlite = Waits.result("open the store", SqliteDocumentStore.open((Sqlite) store, clock));
         return lane -> sqlite;
-    }
-
-    /** Mounts the read routes on the fallback copy alone. */
-    static void serveCopy(Site site, Limits limits, Clock clock, Fallback copy, Supplier<Map<String, Namespace>> live) {
-        new ReadRoutes(new CopyReads(copy, live, clock), limits).mount(site);
     }
 
     private static FeedPlacement place(Platform platform, KafkaChangeFeed feed) {

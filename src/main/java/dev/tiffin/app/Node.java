@@ -14,6 +14,7 @@ import dev.tiffin.watch.Metrics;
 import dev.tiffin.web.Console;
 import dev.tiffin.web.HttpSettings;
 import dev.tiffin.web.Operations;
+import dev.tiffin.web.Security;
 import dev.tiffin.web.Server;
 import dev.tiffin.web.Site;
 import dev.tiffin.web.bridge.Bridge;
@@ -61,12 +62,16 @@ public final class Node implements AutoCloseable {
         try {
             HttpSettings http = HttpSettings.from(config);
             lifecycle.own(metrics).watchJvm();
-            AccessWiring access = new AccessWiring(vertx, config, http, lifecycle);
+            Health health = new Health();
+            Security security = new AccessWiring(vertx, health, lifecycle).security(config, http);
             Node node = roles.contains(Role.FALLBACK)
-                    ? onCopy(vertx, metrics.registry(), config, http, access, lifecycle)
+                    ? onCopy(vertx, metrics.registry(), config, http, security, health, lifecycle)
                     : assemble(
-                            Platform.open(vertx, metrics.registry(), config, roles, lifecycle), http, access, modules);
-            metrics.watch(node.health);
+                            Platform.open(vertx, metrics.registry(), config, roles, health, lifecycle),
+                            http,
+                            security,
+                            modules);
+            metrics.watch(health);
             return node;
         } catch (RuntimeException | LinkageError e) {
             lifecycle.stop();
@@ -74,9 +79,7 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    private static Node assemble(
-            Platform platform, HttpSettings http, AccessWiring access, List<HandlerModule> modules) {
-
+    private static Node assemble(Platform platform, HttpSettings http, Security security, List<HandlerModule> modules) {
         List<Future<Void>> probes =
                 platform.kafka().all().stream().map(Cluster::watch).toList();
 
@@ -96,7 +99,7 @@ public final class Node implements AutoCloseable {
         Server server = new Server(
                 platform.vertx(),
                 http,
-                access.security(platform.health()),
+                security,
                 platform.limits(),
                 platform.site(),
                 platform.bridge(),
@@ -118,15 +121,14 @@ public final class Node implements AutoCloseable {
             PrometheusMeterRegistry meters,
             Config config,
             HttpSettings http,
-            AccessWiring access,
+            Security security,
+            Health health,
             Lifecycle lifecycle) {
         Site site = new Site();
-        Health health = new Health();
         Operations.mount(site, vertx, health, meters);
         FallbackWiring.serve(vertx, config, site, health, lifecycle);
 
-        Server server =
-                new Server(vertx, http, access.security(health), LimitKeys.from(config), site, new Bridge(), meters);
+        Server server = new Server(vertx, http, security, LimitKeys.from(config), site, new Bridge(), meters);
         new Verticles(vertx, config, lifecycle, meters, name -> Optional.empty()).deploy("http", server);
         health.enter(Health.Phase.READY);
         return new Node(site, health, lifecycle, server, null);

@@ -42,10 +42,14 @@ record Platform(
 
     /** Blocks while it opens the store. */
     static Platform open(
-            Vertx vertx, PrometheusMeterRegistry meters, Config config, Set<Role> roles, Lifecycle lifecycle) {
+            Vertx vertx,
+            PrometheusMeterRegistry meters,
+            Config config,
+            Set<Role> roles,
+            Health health,
+            Lifecycle lifecycle) {
         Limits limits = LimitKeys.from(config);
         Clock clock = Clock.systemUTC();
-        Health health = new Health();
         Clusters kafka = lifecycle.own(new Clusters(vertx, config, limits.writeTimeout()));
         kafka.all().forEach(cluster -> cluster.meters().bindTo(meters));
         Store store = lifecycle.own(StoreWiring.open(vertx, config));

@@ -1,5 +1,7 @@
 package dev.tiffin.app;
 
+import java.util.Locale;
+
 /** What a node of a fleet does. Every node answers health and metrics. */
 public enum Role {
     /** Serves metadata, takes submits and imports, and manages settings. */
@@ -7,5 +9,10 @@ public enum Role {
     /** Runs tasks: on Java handlers, on bridge workers and on webhooks. */
     WORKER,
     /** Serves reads from the fallback copy alone, with no Kafka and no store. It goes with no other role. */
-    FALLBACK
+    FALLBACK;
+
+    /** As the API and the store spell it. */
+    String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

@@ -1,6 +1,5 @@
 package dev.tiffin.app;
 
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,7 +22,7 @@ record Scale(int format, @Nullable Integer instances, Map<String, Integer> roles
             return new Scale(FORMAT, count, Map.of());
         }
         Map<String, Integer> next = new TreeMap<>(roles);
-        next.compute(word(role), (same, old) -> count);
+        next.compute(role.word(), (same, old) -> count);
         return new Scale(FORMAT, instances, next);
     }
 
@@ -32,12 +31,8 @@ record Scale(int format, @Nullable Integer instances, Map<String, Integer> roles
         return format > FORMAT
                 ? Optional.empty()
                 : node.stream()
-                        .flatMap(role -> Stream.ofNullable(roles.get(word(role))))
+                        .flatMap(role -> Stream.ofNullable(roles.get(role.word())))
                         .max(Integer::compare)
                         .or(() -> Optional.ofNullable(instances));
-    }
-
-    static String word(Role role) {
-        return role.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -56,7 +56,6 @@ import io.vertx.core.http.HttpMethod;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 
 /** Wires the task engine: what every node has, and the routes of one with the API role. */
 final class TaskWiring {
@@ -129,9 +128,7 @@ final class TaskWiring {
     private static Engine engine(Platform platform, TaskSettings settings, Logs logs) {
         Clock clock = platform.clock();
         StateStore state = platform.state();
-        List<String> roles = platform.roles().stream()
-                .map(role -> role.name().toLowerCase(Locale.ROOT))
-                .toList();
+        List<String> roles = platform.roles().stream().map(Role::word).toList();
         String version = requireNonNullElse(Node.class.getPackage().getImplementationVersion(), "unpackaged");
         Fleet fleet =
                 platform.lifecycle().own(new Fleet(platform.vertx(), state, clock, platform.health(), roles, version));

@@ -62,7 +62,7 @@ record VerticleRoutes(Verticles verticles, Catalog<Scale> scales) {
     private static @Nullable Role role(Request request) {
         return request.query("role")
                 .map(word -> Stream.of(Role.API, Role.WORKER)
-                        .filter(role -> Scale.word(role).equals(word))
+                        .filter(role -> role.word().equals(word))
                         .findAny()
                         .orElseThrow(
                                 () -> Problems.malformed("?role must be api or worker, not " + Problems.quote(word))))

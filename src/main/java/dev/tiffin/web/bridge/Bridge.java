@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses that are open to bridge clients. It is filled before the server starts, and then only read. */
@@ -46,13 +45,6 @@ public final class Bridge {
     public Bridge open(String address, Who who, Consumer consumer) {
         addresses.put(address, new Opened(who, consumer));
         return this;
-    }
-
-    /** Who may use each open address. */
-    public Map<String, Who> addresses() {
-        return addresses.entrySet().stream()
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey, entry -> entry.getValue().who()));
     }
 
     /** Counts a frame that was refused before it became a call. */
