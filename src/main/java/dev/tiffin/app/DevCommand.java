@@ -1,5 +1,6 @@
 package dev.tiffin.app;
 
+import dev.tiffin.access.AuthSettings;
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.backend.Clusters;
 import dev.tiffin.backend.Sqlite;
@@ -9,6 +10,7 @@ import dev.tiffin.config.Key;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.embedded.DataFolder;
 import dev.tiffin.embedded.EmbeddedBroker;
+import dev.tiffin.web.HttpSettings;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -42,6 +44,8 @@ final class DevCommand implements Callable<Integer> {
             throw new StartupException("--kafka-port must be from 0 to 65535, not " + kafkaPort);
         }
         Config given = options.config();
+        // The node checks these again, but only after the seconds that the broker takes to start.
+        AuthSettings unused = AuthSettings.from(given, HttpSettings.from(given).exposed());
         List<HandlerModule> modules = options.modules();
         Foreground process = new Foreground();
         process.run(() -> {
