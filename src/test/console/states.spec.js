@@ -4,6 +4,7 @@ import { audit, expect, press, row, submit, test } from "./fixtures.js";
 test("a wrong address says what is wrong", async ({ page }) => {
   await page.goto("/#/queues/absent");
   await expect(page.getByRole("alert")).toContainText("absent");
+  await expect(page.getByRole("alert")).toContainText("create it on the Queues page");
   await audit(page, "missing");
   await page.goto("/#/queues/..");
   await expect(page.getByRole("alert")).toContainText("can't put");

@@ -114,7 +114,9 @@ public final class Main {
 
     /** One line, and one more for each fault that it doesn't already name. */
     private static List<String> explain(Exception failure) {
-        String message = String.valueOf(failure.getMessage());
+        // The node's advice is for those who call it over HTTP.
+        String message = String.valueOf(failure.getMessage())
+                .replaceFirst("with PUT /v1/queues/(\\S+) and a body .*", "with: tiffin queue put $1 --owner TEAM");
         if (!(failure instanceof TiffinException problem)) {
             return List.of("tiffin: " + message);
         }

@@ -80,11 +80,13 @@ export function problem(failure, remark) {
   const message = failure instanceof Error ? failure.message : String(failure);
   const faults = failure instanceof Problem ? failure.errors.filter(({ detail }) => !message.includes(detail)) : [];
   const items = faults.map(({ pointer, detail }) => h("li", {}, h("code", {}, pointer), ` ${detail}`));
+  // The node's advice is for those who call it over HTTP.
+  const sentence = message.replace(/with PUT \/v1\/queues\/.*/, "on the Queues page");
   return h(
     "div",
     { class: "notice bad", role: "alert" },
     // A message that starts with a field's name or pointer keeps its case.
-    h("p", {}, message.replace(/^(a|an|the|there|this|no) /, capital)),
+    h("p", {}, sentence.replace(/^(a|an|the|there|this|no) /, capital)),
     items.length > 0 && h("ul", {}, items),
     remark ? h("p", {}, remark) : null,
   );

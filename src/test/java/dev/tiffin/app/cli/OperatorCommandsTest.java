@@ -102,6 +102,11 @@ class OperatorCommandsTest {
     }
 
     @Test
+    void aMissingQueueComesWithTheCommandThatCreatesIt() {
+        tiffin("submit absent cook").fails(1, "create it with: tiffin queue put absent --owner TEAM");
+    }
+
+    @Test
     void aRuleKeepsItsPlaceUnlessMoved() {
         assertThat(tiffin("route").ok()).contains("no rules");
         tiffin("route shop.* 25").ok();
