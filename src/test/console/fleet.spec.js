@@ -80,6 +80,7 @@ test("a verticle is scaled, and reset", async ({ page }) => {
   await press(page, "Scale reader");
   await submit(page, "Scale", { "Instances on each node": String(Number(before) + 1) });
   await expect(instances).toHaveText(String(Number(before) + 1));
+  await expect(row(page, "Reads documents")).toContainText(`${Number(before) + 1} on every node`);
   await page.emulateMedia({ colorScheme: "dark" });
   await audit(page, "nodes-dark");
   await press(page, "Scale reader");

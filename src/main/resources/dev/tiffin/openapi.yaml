@@ -118,6 +118,24 @@ paths:
         "204":
           description: Forgotten.
         default: {$ref: "#/components/responses/Problem"}
+  /v1/settings/verticles:
+    get:
+      tags: [operations]
+      operationId: listVerticleSettings
+      security: [{bearer: ["ops:read"]}]
+      summary: The numbers of instances that are stored for the fleet
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: |
+            The verticles that have been scaled. A number in `roles` wins over `instances`, which may be absent. Where
+            neither applies, a node's own settings decide.
+          content:
+            application/json:
+              example: {items: [{name: http, instances: 2, roles: {api: 4}}], next: null}
+        default: {$ref: "#/components/responses/Problem"}
   /metrics:
     get:
       tags: [operations]

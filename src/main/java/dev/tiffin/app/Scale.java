@@ -26,6 +26,11 @@ record Scale(int format, @Nullable Integer instances, Map<String, Integer> roles
         return new Scale(FORMAT, instances, next);
     }
 
+    /** Whether it gives any node a number. */
+    boolean decides() {
+        return format <= FORMAT && (instances != null || !roles.isEmpty());
+    }
+
     /** A node with several roles takes the largest of their numbers. */
     Optional<Integer> on(Set<Role> node) {
         return format > FORMAT

@@ -15,29 +15,47 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that show a node's verticles and scale the fleet's. */
+/** The routes that show a node's verticles, and show and change the fleet's numbers of them. */
 record VerticleRoutes(Verticles verticles, Catalog<Scale> scales) {
     private static final String ONE = "/v1/verticles/{name}?role";
 
     private record Running(String name, int instances) {}
 
+    private record Stored(String name, @Nullable Integer instances, Map<String, Integer> roles) {}
+
     void mount(Site site) {
-        site.get("/v1/verticles?cursor&limit", Who.OPERATORS, request -> {
-                    Map<String, Running> all = new HashMap<>();
-                    verticles.working().forEach((name, count) -> all.put(name, new Running(name, count)));
-                    return Future.succeededFuture(Reply.ok(request.page().from(all)));
-                })
-                .put(ONE, Who.ADMIN, request -> {
-                    String name = name(request);
-                    int count = request.envelope("instances").get("instances").integer(1, Verticles.MAX_INSTANCES);
-                    ObjectNode reply = Json.object().put("name", name).put("instances", count);
-                    request.query("role").ifPresent(role -> reply.put("role", role));
-                    return change(name, role(request), count).map(Reply.ok(reply));
-                })
-                .delete(
-                        ONE,
-                        Who.ADMIN,
-                        request -> change(name(request), role(request), null).map(Reply.empty(204)));
+        site.get("/v1/verticles?cursor&limit", Who.OPERATORS, this::running)
+                .get("/v1/settings/verticles?cursor&limit", Who.OPERATORS, this::stored)
+                .put(ONE, Who.ADMIN, this::scale)
+                .delete(ONE, Who.ADMIN, this::reset);
+    }
+
+    private Future<Reply> running(Request request) {
+        Map<String, Running> all = new HashMap<>();
+        verticles.working().forEach((name, count) -> all.put(name, new Running(name, count)));
+        return Future.succeededFuture(Reply.ok(request.page().from(all)));
+    }
+
+    private Future<Reply> stored(Request request) {
+        Map<String, Stored> all = new HashMap<>();
+        scales.all().forEach((name, scale) -> {
+            if (scale.decides()) {
+                all.put(name, new Stored(name, scale.instances(), scale.roles()));
+            }
+        });
+        return Future.succeededFuture(Reply.ok(request.page().from(all)));
+    }
+
+    private Future<Reply> scale(Request request) {
+        String name = name(request);
+        int count = request.envelope("instances").get("instances").integer(1, Verticles.MAX_INSTANCES);
+        ObjectNode reply = Json.object().put("name", name).put("instances", count);
+        request.query("role").ifPresent(role -> reply.put("role", role));
+        return change(name, role(request), count).map(Reply.ok(reply));
+    }
+
+    private Future<Reply> reset(Request request) {
+        return change(name(request), role(request), null).map(Reply.empty(204));
     }
 
     private Future<Void> change(String name, @Nullable Role role, @Nullable Integer count) {

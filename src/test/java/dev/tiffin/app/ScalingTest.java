@@ -231,6 +231,21 @@ class ScalingTest {
         assertThat(tiffin(2, "writer")).contains("either a number of instances or --reset");
     }
 
+    @Test
+    void theStoredNumbersAreReadBackFromANodeThatLacksTheVerticle() {
+        scale("dispatcher", 2);
+        scale("dispatcher?role=worker", 3);
+        scale("writer?role=api", 2);
+
+        assertThat(api.http().get("/v1/settings/verticles").expect(200).json().get("items"))
+                .extracting(JsonNode::toString)
+                .containsExactly(
+                        "{\"name\":\"dispatcher\",\"instances\":2,\"roles\":{\"worker\":3}}",
+                        "{\"name\":\"writer\",\"roles\":{\"api\":2}}");
+        tiffin(0, "writer", "--reset");
+        assertThat(tiffin(0, "--stored")).containsPattern("dispatcher +2 ").doesNotContain("writer");
+    }
+
     private static String tiffin(int exitCode, String... arguments) {
         StringWriter said = new StringWriter();
         PrintWriter out = new PrintWriter(said, true);

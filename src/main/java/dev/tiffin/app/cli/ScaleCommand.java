@@ -14,6 +14,7 @@ import picocli.CommandLine.Parameters;
             "",
             "Examples:",
             "  tiffin scale",
+            "  tiffin scale --stored",
             "  tiffin scale worker 8",
             "  tiffin scale http 4 --role api",
             "  tiffin scale http --reset"
@@ -35,14 +36,20 @@ public final class ScaleCommand implements Runnable {
     @Option(names = "--reset", description = "Forget the number, so that each node's settings decide again.")
     private boolean reset;
 
+    @Option(names = "--stored", description = "Show the numbers that are set for the fleet, not what this node runs.")
+    private boolean stored;
+
     @Mixin
     private Shell shell;
 
     @Override
     public void run() {
         if (verticle == null && role == null && !reset) {
-            shell.list(Target.of("/v1/verticles"), "This node runs no verticles.", "name", "instances");
+            show();
             return;
+        }
+        if (stored) {
+            throw shell.misuse("--stored goes with no verticle, --role or --reset");
         }
         if (verticle == null || reset == (instances != null)) {
             throw shell.misuse("give a verticle, and either a number of instances or --reset");
@@ -56,6 +63,14 @@ public final class ScaleCommand implements Runnable {
             shell.say(
                     shell.node().send("PUT", target, Json.object().put("instances", instances)),
                     "Verticle " + verticle + " is scaled to " + instances + " on " + where + ".");
+        }
+    }
+
+    private void show() {
+        if (stored) {
+            shell.list(Target.of("/v1/settings/verticles"), "No verticle is scaled.", "name", "instances", "roles");
+        } else {
+            shell.list(Target.of("/v1/verticles"), "This node runs no verticles.", "name", "instances");
         }
     }
 }

@@ -149,6 +149,11 @@ interface Verticle {
   name: string;
   instances: number;
 }
+interface StoredScale {
+  name: string;
+  instances?: number;
+  roles: Record<string, number>;
+}
 interface Readiness {
   status: string;
   checks: Record<string, { status: string; detail?: string }>;

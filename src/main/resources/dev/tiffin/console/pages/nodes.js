@@ -39,13 +39,25 @@ const scale = ({ name, instances }) =>
     },
   });
 
-/** Those that this node lacks are listed too, since other nodes run them. @type {(running: Verticle[]) => Child} */
-function verticleRows(running) {
+/** @type {(stored: StoredScale | undefined) => string} */
+function describe(stored) {
+  if (!stored) return "Each node's own setting";
+  const parts = Object.entries(stored.roles).map(([role, count]) => `${count} on ${role} nodes`);
+  if (stored.instances) parts.push(`${stored.instances} on ${parts.length ? "the others" : "every node"}`);
+  return parts.join(", ");
+}
+
+/**
+ * Those that this node lacks are listed too, since other nodes run them.
+ * @type {(running: Verticle[], stored: StoredScale[]) => Child}
+ */
+function verticleRows(running, stored) {
   const all = Object.keys(JOBS).map((name) => running.find((each) => each.name === name) ?? { name, instances: 0 });
   return table(all, ({ name }) => name, null, [
     { title: "Verticle", cell: ({ name }) => name },
     { title: "Job", cell: ({ name }) => JOBS[name] },
     { title: "Instances on this node", kind: "number", cell: ({ instances }) => instances },
+    { title: "Set for the fleet", cell: ({ name }) => describe(stored.find((each) => each.name === name)) },
     { title: "Actions", kind: "actions", cell: (each) => rowButton("Scale", each.name, () => scale(each)) },
   ]);
 }
@@ -68,8 +80,12 @@ export const nodesPage = () => ({
   title: "Nodes and scaling",
   every: 3000,
   async load() {
-    /** @type {[Verticle[], Member[] | import("../core/api.js").Problem]} */
-    const [verticles, nodes] = await Promise.all([list("v1/verticles"), attempt(list("v1/nodes"))]);
+    /** @type {[Verticle[], StoredScale[], Member[] | import("../core/api.js").Problem]} */
+    const [verticles, stored, nodes] = await Promise.all([
+      list("v1/verticles"),
+      list("v1/settings/verticles"),
+      attempt(list("v1/nodes")),
+    ]);
     return () => [
       heading("Nodes and scaling", "The nodes that are alive, and how many of each verticle they run."),
       Array.isArray(nodes) && nodes.map(faultsOf),
@@ -77,7 +93,7 @@ export const nodesPage = () => ({
         "Nodes",
         orProblem(nodes, (all) => table(all, ({ id }) => id, null, COLUMNS)),
       ),
-      panel("Verticles", verticleRows(verticles)),
+      panel("Verticles", verticleRows(verticles, stored)),
     ];
   },
 });
