@@ -38,10 +38,10 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--worker-url", paramLabel = "URL", description = "A node with the worker role. Default: --url.")
     private @Nullable String workerUrl;
 
-    @Option(names = "--duration", paramLabel = "TIME", description = "The time that counts, up to 1h. Default: 60s.")
+    @Option(names = "--duration", paramLabel = "DURATION", description = "How long it counts, up to 1h. Default: 60s.")
     private String duration = "60s";
 
-    @Option(names = "--warm-up", paramLabel = "TIME", description = "The load that comes first. Default: 10s.")
+    @Option(names = "--warm-up", paramLabel = "DURATION", description = "The load that comes first. Default: 10s.")
     private String warmUp = "10s";
 
     @Option(names = "--rate", paramLabel = "N", description = "Calls a second, from 100 to 10000. Default: 500.")

@@ -78,7 +78,8 @@ record ImportCalls(Caller caller, String job, Duration patience, PrintWriter err
                             e.getMessage() + ". To resume, run the same command with --job " + job, e);
                 }
                 if (pause == 100) {
-                    err.println("Trying again for up to " + Durations.format(patience) + ": " + e.getMessage());
+                    err.println("Trying again for up to " + Durations.format(patience) + ": "
+                            + Terminal.plain(e.getMessage()));
                 }
                 sleep(pause);
             }

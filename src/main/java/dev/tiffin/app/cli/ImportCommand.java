@@ -106,7 +106,7 @@ public final class ImportCommand implements Callable<Integer> {
 
         // A fault of the whole file must show before any row is sent.
         ImportFile.Summary summary = file.read((entry, number) -> {});
-        summary.notes().forEach(err::println);
+        summary.notes().forEach(note -> err.println(Terminal.plain(note)));
         if (summary.rows() == 0) {
             throw Problems.malformed(path + " has no rows");
         }

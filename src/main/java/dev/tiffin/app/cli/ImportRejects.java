@@ -79,7 +79,7 @@ final class ImportRejects {
     private void put(OutputStream out, JsonNode reject, Entry entry) {
         if (count++ < SHOWN) {
             err.println("Row " + reject.path("row") + " (line " + entry.line() + "): "
-                    + reject.path("detail").asText().replaceAll("\\p{Cc}", "?"));
+                    + Terminal.plain(reject.path("detail").asText()));
         }
         ObjectNode line = reject.deepCopy();
         try {

@@ -48,7 +48,7 @@ final class QueueOptions {
             names = "--submit-to",
             split = ",",
             paramLabel = "CLUSTER=WEIGHT",
-            description = "The Kafka clusters that get new tasks.")
+            description = "The Kafka clusters that get new tasks. Under 'set', one left out keeps its weight.")
     private @Nullable Map<String, Integer> submitTo;
 
     @Option(names = "--consume-from", split = ",", paramLabel = "CLUSTER", description = "The clusters that are read.")
