@@ -15,7 +15,7 @@
   <!-- Vert.x registers a gauge again for each pool that shares it, which is harmless. -->
   <logger name="io.micrometer.core.instrument.MeterRegistry" level="ERROR"/>
 
-  <root level="${tiffin.log:-INFO}">
+  <root level="INFO">
     <appender-ref ref="stderr"/>
   </root>
 </configuration>

@@ -1,3 +1,4 @@
+# The shared parts, and the operational routes. A node merges the openapi-*.yaml files into this one.
 openapi: 3.1.0
 info:
   title: Tiffin
@@ -8,6 +9,9 @@ info:
     Names are snake_case, times are RFC 3339, and durations look like `250ms`, `10s`, `5m`, `2h` or `30d`. A body is
     taken as JSON whatever its content type. An unknown field or query parameter is a 400. Numbers come back digit
     for digit.
+
+    A node with the `api` role serves every route. A `worker` node serves health, metrics, the console's files, the
+    verticles and the status of tracked tasks. A `fallback` node serves health, metrics and reads of customers.
   license:
     name: Apache-2.0
     identifier: Apache-2.0
@@ -22,15 +26,6 @@ tags:
   - name: operations
 
 paths:
-  # Namespaces
-
-  # Metadata
-
-  # Imports
-
-  # Queues and tasks
-
-  # Operations
   /health/live:
     get:
       tags: [operations]
@@ -224,15 +219,6 @@ components:
           schema: {$ref: "#/components/schemas/Problem"}
 
   schemas:
-    # Namespaces
-
-    # Metadata
-
-    # Imports
-
-    # Queues and tasks
-
-    # Shared
     Name:
       type: string
       pattern: "^[a-z0-9][a-z0-9_.-]{0,63}$"
