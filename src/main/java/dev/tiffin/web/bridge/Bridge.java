@@ -58,8 +58,11 @@ public final class Bridge {
         long start = System.nanoTime();
         if (opened == null) {
             timers.of(404, Metrics.OTHER).record(Duration.ZERO);
-            return Future.failedFuture(Problems.unknown("the address " + Problems.quote(address)
-                    + " is not open; these are: " + String.join(", ", new TreeSet<>(addresses.keySet()))));
+            String open = addresses.isEmpty()
+                    ? "this node's role opens none"
+                    : "these are: " + String.join(", ", new TreeSet<>(addresses.keySet()));
+            return Future.failedFuture(
+                    Problems.unknown("the address " + Problems.quote(address) + " is not open; " + open));
         }
         return Futures.attempt(() -> {
                     opened.who()
