@@ -3,12 +3,14 @@ package dev.tiffin.web;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tiffin.access.Callers;
 import dev.tiffin.access.Identity;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.config.StartupException;
 import dev.tiffin.web.bridge.BridgeMount;
 import dev.tiffin.wire.Problems;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.Future;
@@ -24,6 +26,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +73,6 @@ final class HttpVerticle extends VerticleBase {
 
     private Future<?> listen() {
         Router router = router(requireNonNull(bridge));
-        Site.FastPath fastPath = server.site.fastPath();
         // Twice the limit, so that a message that is somewhat too large gets an answer, not a closed socket.
         int socketBytes = 2 * server.limits.bridgeMessageBytes();
         HttpServerOptions options = new HttpServerOptions()
@@ -86,14 +88,12 @@ final class HttpVerticle extends VerticleBase {
                 .certificate()
                 .map(tls -> tls.server(options))
                 .orElseGet(() -> vertx.createHttpServer(options));
-        Listener listener = new Listener(context, server, http);
+        Listener listener = new Listener(context, server, http, this::answerAtOnce);
         http.invalidRequestHandler(this::refuseInvalid)
                 .exceptionHandler(clientWentAway -> {})
                 .requestHandler(request -> {
                     listener.received(request);
-                    if (!answeredAtOnce(request, fastPath)) {
-                        route(router, request);
-                    }
+                    route(router, request);
                 });
         return http.listen(server.requestedPort, server.settings.host())
                 .onSuccess(listening -> {
@@ -120,16 +120,16 @@ final class HttpVerticle extends VerticleBase {
                         .toList()));
     }
 
-    private boolean answeredAtOnce(HttpServerRequest request, Site.FastPath fastPath) {
-        Callers callers = server.security.callers();
-        // A page can't borrow a token as it can a cookie, so tokens make this check needless.
-        TiffinException foreign = callers.needTokens() ? null : ownSite.refusal(request);
-        if (foreign != null) {
-            server.refuse(request, foreign);
-            return true;
-        }
-        Identity caller = callers.known(request.getHeader(HttpHeaders.AUTHORIZATION));
-        return caller != null && fastPath.take(request, caller);
+    private @Nullable ByteBuf answerAtOnce(HttpRequest request, ByteBufAllocator buffers) {
+        Identity caller = foreign(request.headers()::get) == null
+                ? server.security.callers().known(request.headers().get(HttpHeaders.AUTHORIZATION))
+                : null;
+        return caller == null ? null : server.site.fastPath().answer(request, caller, buffers);
+    }
+
+    /** A page can't borrow a token as it can a cookie, so tokens make this check needless. */
+    private @Nullable TiffinException foreign(Function<CharSequence, @Nullable String> headers) {
+        return server.security.callers().needTokens() ? null : ownSite.refusal(headers);
     }
 
     private Router router(BridgeMount mount) {
@@ -189,6 +189,11 @@ final class HttpVerticle extends VerticleBase {
     }
 
     private void route(Router router, HttpServerRequest request) {
+        TiffinException foreign = foreign(request::getHeader);
+        if (foreign != null) {
+            server.refuse(request, foreign);
+            return;
+        }
         if (server.site.sheds(request)) {
             return;
         }

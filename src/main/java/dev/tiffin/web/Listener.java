@@ -30,10 +30,12 @@ final class Listener {
     private final Context context;
     private final Server server;
     private final HttpServer http;
+    private final ShortCut.Answers answers;
     private final Map<Channel, Shield> connections = new HashMap<>();
     private @Nullable Future<Void> retired;
 
-    Listener(Context context, Server server, HttpServer http) {
+    Listener(Context context, Server server, HttpServer http, ShortCut.Answers answers) {
+        this.answers = answers;
         this.context = context;
         this.server = server;
         this.http = http.connectionHandler(this::opened);
@@ -44,6 +46,8 @@ final class Listener {
         server.acceptor = channel.parent();
         Shield shield = new Shield();
         channel.pipeline().addFirst(shield);
+        ShortCut.install(
+                channel.pipeline(), (request, buffers) -> retired == null ? answers.to(request, buffers) : null);
         connections.put(channel, shield);
         server.connections.incrementAndGet();
         channel.closeFuture().addListener(closed -> {

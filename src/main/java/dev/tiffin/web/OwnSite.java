@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +27,10 @@ final class OwnSite {
         this.hosts = hosts;
     }
 
-    /** The 403 that the request gets, or null. */
+    /** The 403 that a request with these headers gets, or null. */
     @Nullable
-    TiffinException refusal(HttpServerRequest request) {
-        String host = requireNonNullElse(request.getHeader(HttpHeaders.HOST), "");
+    TiffinException refusal(Function<CharSequence, @Nullable String> headers) {
+        String host = requireNonNullElse(headers.apply(HttpHeaders.HOST), "");
         if (!host.equals(lastHost)) {
             String name = name(host);
             if (!hosts.contains(name) && !PRIVATE.matcher(name).matches()) {
@@ -38,7 +38,7 @@ final class OwnSite {
             }
             lastHost = host;
         }
-        String origin = request.getHeader(HttpHeaders.ORIGIN);
+        String origin = headers.apply(HttpHeaders.ORIGIN);
         if (origin == null) {
             return null;
         }

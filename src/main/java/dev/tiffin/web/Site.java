@@ -2,11 +2,15 @@ package dev.tiffin.web;
 
 import dev.tiffin.access.Identity;
 import dev.tiffin.access.Who;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.codec.http.HttpRequest;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** What the features mount on a node's server. It is filled before the server starts, and then only read. */
 public final class Site {
@@ -17,10 +21,12 @@ public final class Site {
         Future<Reply> answer(Request request);
     }
 
-    /** A short cut past the router, for the hottest requests. Returns whether it has taken the request. It leaves to the router all that the caller may not do. */
+    /** Answers the hottest GETs ahead of Vert.x and its router. */
     @FunctionalInterface
     public interface FastPath {
-        boolean take(HttpServerRequest request, Identity caller);
+        /** The whole response, or null. It leaves to the router all that the caller may not do. */
+        @Nullable
+        ByteBuf answer(HttpRequest request, Identity caller, ByteBufAllocator buffers);
     }
 
     /** {@code path} is written as in the OpenAPI file. {@code query} lists the parameters that the route knows. */
@@ -28,7 +34,7 @@ public final class Site {
 
     private final List<Route> routes = new CopyOnWriteArrayList<>();
     private final List<EarlyRefusal> refusals = new CopyOnWriteArrayList<>();
-    private volatile FastPath fastPath = (request, caller) -> false;
+    private volatile FastPath fastPath = (request, caller, buffers) -> null;
 
     public Site get(String path, Who who, Endpoint endpoint) {
         return route(HttpMethod.GET, path, who, endpoint);

@@ -1,5 +1,7 @@
 package dev.tiffin.metadata.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.tiffin.access.Identity;
 import dev.tiffin.metadata.CachedReads;
 import dev.tiffin.metadata.CustomerAccess;
@@ -10,12 +12,11 @@ import dev.tiffin.web.RequestTimers;
 import dev.tiffin.web.Site;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.netty.buffer.Unpooled;
-import io.vertx.core.http.HttpHeaders;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpRequest;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.internal.buffer.BufferInternal;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class CacheHits implements Site.FastPath {
     private static final String PREFIX = "/v1/customers/";
     private static final String SUFFIX = "/metadata";
-    private static final CharSequence JSON = HttpHeaders.createOptimized("application/json");
-    private static final CharSequence SOURCE = HttpHeaders.createOptimized(ReadRoutes.SOURCE);
-    private static final CharSequence CACHE = HttpHeaders.createOptimized(Found.Source.CACHE.word());
+    private static final String SOURCE = ReadRoutes.SOURCE + ": " + Found.Source.CACHE.word() + "\r\n";
+    private static final String SENT = "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n" + SOURCE;
+    private static final String UNMODIFIED = "HTTP/1.1 304 Not Modified\r\n" + SOURCE;
 
     private final CachedReads reads;
     private final CustomerAccess access;
@@ -40,31 +41,35 @@ public final class CacheHits implements Site.FastPath {
     }
 
     @Override
-    public boolean take(HttpServerRequest request, Identity caller) {
-        String customerId = request.method().equals(HttpMethod.GET) ? plainCustomer(request.uri()) : null;
+    public @Nullable ByteBuf answer(HttpRequest request, Identity caller, ByteBufAllocator buffers) {
+        String customerId = plainCustomer(request.uri());
         if (customerId == null || !CustomerAccess.readsSome(caller, customerId)) {
-            return false;
+            return null;
         }
         long start = System.nanoTime();
         View whole = reads.hit(customerId);
         if (whole == null) {
-            return false;
+            return null;
         }
         View view = access.narrow(caller, whole);
-        HttpServerResponse response = request.response();
-        response.headers().add(HttpHeaders.ETAG, view.etag()).add(SOURCE, CACHE);
-        boolean known = request.headers().contains(HttpHeaders.IF_NONE_MATCH)
+        boolean known = request.headers().contains(HttpHeaderNames.IF_NONE_MATCH)
                 && Precondition.listsWeakly(
-                        String.join(",", request.headers().getAll(HttpHeaders.IF_NONE_MATCH)), view.etag());
-        if (known) {
-            response.setStatusCode(304).end();
-        } else {
-            response.headers().add(HttpHeaders.CONTENT_TYPE, JSON);
-            // The public factory would copy the bytes.
-            response.end(BufferInternal.buffer(Unpooled.wrappedBuffer(view.json())));
-        }
+                        String.join(",", request.headers().getAll(HttpHeaderNames.IF_NONE_MATCH)), view.etag());
+        // No text of a user's is in these headers: the tag is a digest.
+        ByteBuf response = known
+                ? response(buffers, UNMODIFIED + "ETag: " + view.etag() + "\r\n\r\n", new byte[0])
+                : response(
+                        buffers,
+                        SENT + "ETag: " + view.etag() + "\r\nContent-Length: " + view.json().length + "\r\n\r\n",
+                        view.json());
         (known ? unmodified : sent).record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
-        return true;
+        return response;
+    }
+
+    private static ByteBuf response(ByteBufAllocator buffers, String head, byte[] body) {
+        return buffers.ioBuffer(head.length() + body.length)
+                .writeBytes(head.getBytes(ISO_8859_1))
+                .writeBytes(body);
     }
 
     /** The id in a read of all namespaces, if it needs no decoding. */

@@ -1,0 +1,106 @@
+package dev.tiffin.web;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseEncoder;
+import io.netty.handler.codec.http.HttpStatusClass;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+import io.vertx.core.net.impl.VertxHandler;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers a connection's plain GETs from ready bytes, between Netty's decoder and Vert.x. That spares a hot read the
+ * request and response objects, and the encoder. It belongs to the connection's event loop.
+ */
+final class ShortCut extends ChannelDuplexHandler {
+    @FunctionalInterface
+    interface Answers {
+        /** The whole response, or null to leave the request to Vert.x. */
+        @Nullable
+        ByteBuf to(HttpRequest request, ByteBufAllocator buffers);
+    }
+
+    private final Answers answers;
+    private final ChannelHandlerContext encoder;
+
+    /** Requests that Vert.x has yet to answer, which a pipelined one must not overtake. */
+    private int open;
+
+    /** The decoder has yet to end a request that was answered here. */
+    private boolean awaitsEnd;
+
+    private boolean unflushed;
+
+    private ShortCut(Answers answers, ChannelHandlerContext encoder) {
+        this.answers = answers;
+        this.encoder = encoder;
+    }
+
+    static void install(ChannelPipeline pipeline, Answers answers) {
+        pipeline.addBefore(
+                pipeline.context(VertxHandler.class).name(),
+                null,
+                new ShortCut(answers, pipeline.context(HttpResponseEncoder.class)));
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext pipeline, Object message) {
+        if (awaitsEnd) {
+            awaitsEnd = !(message instanceof LastHttpContent);
+            ReferenceCountUtil.release(message);
+            return;
+        }
+        if (message instanceof HttpRequest request) {
+            ByteBuf answer = open == 0 && pipeline.channel().isWritable() && isPlain(request)
+                    ? answers.to(request, pipeline.alloc())
+                    : null;
+            if (answer != null) {
+                var unused = encoder.write(answer, encoder.voidPromise());
+                awaitsEnd = true;
+                unflushed = true;
+                return;
+            }
+            open++;
+        }
+        pipeline.fireChannelRead(message);
+    }
+
+    private static boolean isPlain(HttpRequest request) {
+        return request.decoderResult().isSuccess()
+                && request.method().equals(HttpMethod.GET)
+                && request.protocolVersion().equals(HttpVersion.HTTP_1_1)
+                && HttpUtil.isKeepAlive(request)
+                && !request.headers().contains(HttpHeaderNames.CONTENT_LENGTH)
+                && !request.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext pipeline) {
+        if (unflushed) {
+            unflushed = false;
+            encoder.flush();
+        }
+        pipeline.fireChannelReadComplete();
+    }
+
+    @Override
+    public void write(ChannelHandlerContext pipeline, Object message, ChannelPromise promise) {
+        boolean interim = message instanceof HttpResponse response
+                && response.status().codeClass() == HttpStatusClass.INFORMATIONAL;
+        if (message instanceof LastHttpContent && !interim) {
+            open--;
+        }
+        var unused = pipeline.write(message, promise);
+    }
+}
