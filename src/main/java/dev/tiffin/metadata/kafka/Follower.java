@@ -24,6 +24,11 @@ final class Follower extends FeedReader {
 
     private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** A fetch costs more than many changes do, so a steady trickle is left to gather. A backlog never waits. */
+    private static final Duration GATHER = Duration.ofMillis(10);
+
+    private static final int FEW = 200;
+
     private record Ends(Uuid topicId, Map<TopicPartition, Long> offsets) {}
 
     private final Invalidator invalidator;
@@ -83,6 +88,9 @@ final class Follower extends FeedReader {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
                 records.forEach(invalidator::accept);
                 records.nextOffsets().forEach((partition, next) -> positions.put(partition, next.offset()));
+                if (!records.isEmpty() && records.count() < FEW) {
+                    sleep(GATHER);
+                }
             } catch (OffsetOutOfRangeException gap) {
                 return;
             }
