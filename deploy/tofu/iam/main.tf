@@ -14,7 +14,7 @@ locals {
       {
         Effect = "Allow"
         Action = [
-          "dynamodb:DescribeTable", "dynamodb:GetItem", "dynamodb:Query", "dynamodb:Scan",
+          "dynamodb:DescribeTable", "dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:Scan",
           "dynamodb:PutItem", "dynamodb:DeleteItem",
         ]
         Resource = var.table_arns

@@ -55,6 +55,11 @@ public final class Commits {
         return feed.check(customerId).compose(ready -> store.get(customerId, namespace));
     }
 
+    /** The same for an item that has just been read. */
+    Future<Slot> open(Slot read) {
+        return feed.check(read.customerId()).map(read);
+    }
+
     /** Replaces the item that was read. False means that another write came first, and that this one never will. */
     Future<Boolean> replace(Slot read, Entry next) {
         Slot slot = read.then(next, ThreadLocalRandom.current().nextLong(), now());

@@ -1,10 +1,13 @@
 package dev.tiffin.metadata;
 
+import dev.tiffin.metadata.core.Place;
 import dev.tiffin.metadata.core.Revision;
 import dev.tiffin.metadata.core.Slot;
 import dev.tiffin.wire.Page;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * context, within a deadline. A failure is a {@code TiffinException}: 429, or 503 with the outcome if it is unknown.
  */
 public interface DocumentStore {
+    /** DynamoDB's limit. */
+    int BATCH = 100;
+
     /**
      * An item, which may be a tombstone, as a scan lists it.
      *
@@ -24,6 +30,9 @@ public interface DocumentStore {
 
     /** The item, or {@link Slot#empty} if there is none. */
     Future<Slot> get(String customerId, String namespace);
+
+    /** As {@link #get}, for one to {@link #BATCH} places in one call. A store that is hard pressed may leave some out. */
+    Future<Map<Place, Slot>> getMany(Set<Place> places);
 
     /**
      * Stores the item only if the stored one is what its trail {@linkplain Trail#expected expects}. False means that this

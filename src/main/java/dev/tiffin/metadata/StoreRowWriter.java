@@ -1,8 +1,12 @@
 package dev.tiffin.metadata;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tiffin.metadata.core.Change;
 import dev.tiffin.metadata.core.Entry;
+import dev.tiffin.metadata.core.Place;
 import dev.tiffin.metadata.core.RowPlan;
+import dev.tiffin.metadata.core.Slot;
 import dev.tiffin.metadata.core.Stamp;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
@@ -12,11 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Writes import rows document by document, and announces all their changes together. */
+/** Writes import rows document by document, reading many at once, and announces all their changes together. */
 public final class StoreRowWriter implements RowWriter {
     private static final int DOCUMENTS_AT_ONCE = 64;
     private static final int MAX_CONFLICTS = 20;
@@ -34,40 +39,65 @@ public final class StoreRowWriter implements RowWriter {
 
     @Override
     public Future<List<Result>> write(List<Row> rows) {
-        Map<List<String>, List<Integer>> byDocument = IntStream.range(0, rows.size())
-                .boxed()
-                .collect(Collectors.groupingBy(
-                        index -> List.of(
-                                rows.get(index).customerId(),
-                                rows.get(index).namespace().name()),
-                        LinkedHashMap::new,
-                        Collectors.toList()));
-        Result[] results = new Result[rows.size()];
-        Collection<Change> changes = new ConcurrentLinkedQueue<>();
-        return Window.map(
-                        List.copyOf(byDocument.values()),
-                        DOCUMENTS_AT_ONCE,
-                        indexes -> apply(indexes.stream().map(rows::get).toList(), 0, 0)
-                                .onSuccess(plans -> {
-                                    for (int i = 0; i < plans.size(); i++) {
-                                        results[indexes.get(i)] = result(plans.get(i));
-                                        change(rows.get(indexes.get(i)), plans.get(i))
-                                                .ifPresent(changes::add);
-                                    }
-                                })
-                                .map(List::size))
+        Batch batch = new Batch(rows);
+        List<Place> places = List.copyOf(batch.indexes.keySet());
+        List<List<Place>> groups = IntStream.iterate(
+                        0, from -> from < places.size(), from -> from + DocumentStore.BATCH)
+                .mapToObj(from -> places.subList(from, Math.min(places.size(), from + DocumentStore.BATCH)))
+                .toList();
+        return Window.map(groups, 1, batch::write)
                 // What was stored is announced even if the rest failed, since the rows may never be sent again.
-                .transform(stored -> commits.announce(List.copyOf(changes))
+                .transform(stored -> commits.announce(List.copyOf(batch.changes))
                         .compose(announced -> stored.succeeded()
-                                ? Future.succeededFuture(List.of(results))
+                                ? Future.succeededFuture(List.of(batch.results))
                                 : Future.failedFuture(stored.cause())));
     }
 
+    /** One call's rows, and what has become of them. */
+    private final class Batch {
+        final List<Row> rows;
+        final Map<Place, List<Integer>> indexes = new LinkedHashMap<>();
+        final Result[] results;
+        final Collection<Change> changes = new ConcurrentLinkedQueue<>();
+
+        Batch(List<Row> rows) {
+            this.rows = rows;
+            this.results = new Result[rows.size()];
+            for (int i = 0; i < rows.size(); i++) {
+                Place place = new Place(
+                        rows.get(i).customerId(), rows.get(i).namespace().name());
+                indexes.computeIfAbsent(place, first -> new ArrayList<>()).add(i);
+            }
+        }
+
+        /** What the store leaves out of the common read, or throttles, is read singly. */
+        Future<List<Integer>> write(List<Place> group) {
+            return commits.store()
+                    .getMany(Set.copyOf(group))
+                    .recover(failure ->
+                            isThrottled(failure) ? Future.succeededFuture(Map.of()) : Future.failedFuture(failure))
+                    .compose(read -> Window.map(group, DOCUMENTS_AT_ONCE, place -> write(place, read.get(place))));
+        }
+
+        private Future<Integer> write(Place place, @Nullable Slot read) {
+            List<Integer> own = requireNonNull(indexes.get(place));
+            return apply(own.stream().map(rows::get).toList(), read, 0, 0).map(plans -> {
+                for (int i = 0; i < plans.size(); i++) {
+                    results[own.get(i)] = result(plans.get(i));
+                    change(rows.get(own.get(i)), plans.get(i)).ifPresent(changes::add);
+                }
+                return plans.size();
+            });
+        }
+    }
+
     /** Applies one document's rows in order, with one write of the store. */
-    private Future<List<RowPlan>> apply(List<Row> rows, int conflicts, int throttles) {
+    private Future<List<RowPlan>> apply(List<Row> rows, @Nullable Slot read, int conflicts, int throttles) {
         Row first = rows.get(0);
         List<RowPlan> plans = new ArrayList<>();
-        return commits.open(first.customerId(), first.namespace().name())
+        return (read == null
+                        ? commits.open(first.customerId(), first.namespace().name())
+                        : commits.open(read))
                 .compose(slot -> {
                     Entry entry = slot.entry();
                     for (Row row : rows) {
@@ -84,8 +114,9 @@ public final class StoreRowWriter implements RowWriter {
                 })
                 .compose(
                         applied -> applied ? Future.succeededFuture(plans) : retry(rows, conflicts, throttles),
-                        failure -> Problems.of(failure).status() == 429 && throttles < MAX_THROTTLES
-                                ? commits.pause(THROTTLE_PAUSE_MS).compose(due -> apply(rows, conflicts, throttles + 1))
+                        failure -> isThrottled(failure) && throttles < MAX_THROTTLES
+                                ? commits.pause(THROTTLE_PAUSE_MS)
+                                        .compose(due -> apply(rows, null, conflicts, throttles + 1))
                                 : Future.failedFuture(failure));
     }
 
@@ -95,7 +126,11 @@ public final class StoreRowWriter implements RowWriter {
                         "other writes kept changing the document of "
                                 + Problems.quote(rows.get(0).customerId()),
                         null))
-                : commits.backOff(conflicts).compose(due -> apply(rows, conflicts + 1, throttles));
+                : commits.backOff(conflicts).compose(due -> apply(rows, null, conflicts + 1, throttles));
+    }
+
+    private static boolean isThrottled(Throwable failure) {
+        return Problems.of(failure).status() == 429;
     }
 
     private static Result result(RowPlan plan) {

@@ -1,6 +1,7 @@
 package dev.tiffin.metadata;
 
 import dev.tiffin.bus.Service;
+import dev.tiffin.metadata.core.Place;
 import dev.tiffin.metadata.core.Write;
 import dev.tiffin.wire.Durations;
 import dev.tiffin.wire.Limits;
@@ -13,8 +14,6 @@ import java.util.concurrent.TimeUnit;
 
 /** Takes direct writes from the bus, and keeps a queue for each document that has some. */
 final class WriterVerticle extends VerticleBase {
-    private record Place(String customerId, String namespace) {}
-
     private final Service<Write, Write.Result> service;
     private final Commits commits;
     private final Namespaces namespaces;

@@ -11,6 +11,7 @@ import dev.tiffin.metadata.core.Edit;
 import dev.tiffin.metadata.core.Entry;
 import dev.tiffin.metadata.core.History;
 import dev.tiffin.metadata.core.Namespace;
+import dev.tiffin.metadata.core.Place;
 import dev.tiffin.metadata.core.Revision;
 import dev.tiffin.metadata.core.Samples;
 import dev.tiffin.metadata.core.Slot;
@@ -20,7 +21,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
@@ -59,6 +62,21 @@ public abstract class DocumentStoreContract {
             Slot slot = write(id, "a", Samples.namespace(3, Duration.ofDays(1)), edit);
             assertThat(store().get(id, "a").await()).usingRecursiveComparison().isEqualTo(slot);
         }
+    }
+
+    /** Together the documents pass what dynalite returns at once. */
+    @Test
+    void manyItemsComeBackAsTheyWerePutAndOneThatIsLeftOutIsNotCalledAbsent() {
+        Map<Place, Slot> stored = new HashMap<>(Map.of(new Place(id, "none"), Slot.empty(id, "none")));
+        for (int i = 0; i < 12; i++) {
+            stored.put(new Place(id, "n" + i), write(id, "n" + i, HOME, put('"' + "x".repeat(200_000) + '"')));
+        }
+
+        Map<Place, Slot> read = store().getMany(stored.keySet()).await();
+
+        assertThat(read).hasSizeGreaterThan(1);
+        read.forEach(
+                (place, slot) -> assertThat(slot).usingRecursiveComparison().isEqualTo(stored.get(place)));
     }
 
     @Test

@@ -102,9 +102,25 @@ class StoreRowWriterTest {
     }
 
     @Test
+    void aHundredRowsCostOneRead() {
+        List<String> reads = new CopyOnWriteArrayList<>();
+        PROXY.inject(call -> {
+            if (call.operation().endsWith("GetItem")) {
+                reads.add(call.operation());
+            }
+            return Fault.NONE;
+        });
+
+        assertThat(writer.write(export("monday")).await()).containsOnly(Result.WRITTEN);
+        assertThat(writer.write(export("tuesday")).await()).containsOnly(Result.UNCHANGED);
+
+        assertThat(reads).containsExactly("BatchGetItem", "BatchGetItem");
+    }
+
+    @Test
     void aLittleThrottlingIsRiddenOut() {
         Map<String, Integer> tries = new HashMap<>();
-        PROXY.inject(call -> call.operation().equals("GetItem") && tries.merge(call.body(), 1, Integer::sum) <= 3
+        PROXY.inject(call -> call.operation().endsWith("GetItem") && tries.merge(call.body(), 1, Integer::sum) <= 3
                 ? Fault.THROTTLE
                 : Fault.NONE);
 

@@ -14,14 +14,19 @@ import static dev.tiffin.metadata.dynamo.DocumentItem.WRITE_ID;
 import dev.tiffin.backend.Dynamo;
 import dev.tiffin.metadata.DocumentStore;
 import dev.tiffin.metadata.ScanCursor;
+import dev.tiffin.metadata.core.Place;
 import dev.tiffin.metadata.core.Revision;
 import dev.tiffin.metadata.core.Slot;
 import dev.tiffin.wire.Page;
 import io.vertx.core.Future;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
@@ -73,6 +78,31 @@ public record DynamoDocumentStore(Dynamo dynamo, String table, Dynamo.Lane lane)
                 .map(found -> found.item().isEmpty()
                         ? Slot.empty(customerId, namespace)
                         : new DocumentItem(found.item()).slot());
+    }
+
+    @Override
+    public Future<Map<Place, Slot>> getMany(Set<Place> places) {
+        Map<Map<String, AttributeValue>, Place> byKey = places.stream()
+                .collect(Collectors.toMap(
+                        place -> DocumentItem.key(place.customerId(), place.namespace()), place -> place));
+        KeysAndAttributes keys = KeysAndAttributes.builder()
+                .consistentRead(true)
+                .keys(byKey.keySet())
+                .build();
+        return dynamo.read(lane, client -> client.batchGetItem(get -> get.requestItems(Map.of(table, keys))))
+                .map(reply -> {
+                    Map<Place, Slot> slots = new HashMap<>();
+                    places.forEach(place -> slots.put(place, Slot.empty(place.customerId(), place.namespace())));
+                    // Unread is not absent.
+                    reply.unprocessedKeys()
+                            .values()
+                            .forEach(unread -> unread.keys().forEach(key -> slots.remove(byKey.get(key))));
+                    for (Map<String, AttributeValue> item : reply.responses().getOrDefault(table, List.of())) {
+                        Slot slot = new DocumentItem(item).slot();
+                        slots.put(new Place(slot.customerId(), slot.namespace()), slot);
+                    }
+                    return slots;
+                });
     }
 
     @Override

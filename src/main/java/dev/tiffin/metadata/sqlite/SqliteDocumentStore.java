@@ -1,10 +1,12 @@
 package dev.tiffin.metadata.sqlite;
 
+import dev.tiffin.backend.Sql;
 import dev.tiffin.backend.Sqlite;
 import dev.tiffin.metadata.DocumentStore;
 import dev.tiffin.metadata.ScanCursor;
 import dev.tiffin.metadata.core.Entry;
 import dev.tiffin.metadata.core.History;
+import dev.tiffin.metadata.core.Place;
 import dev.tiffin.metadata.core.Revision;
 import dev.tiffin.metadata.core.Slot;
 import dev.tiffin.wire.Page;
@@ -15,8 +17,11 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -77,23 +82,38 @@ public final class SqliteDocumentStore implements DocumentStore {
 
     @Override
     public Future<Slot> get(String customerId, String namespace) {
-        return sqlite.read(sql -> sql.query(
-                        "SELECT " + COLUMNS + " FROM documents" + KEY,
-                        row -> {
-                            Slot.checkFormat(row.getLong(1));
-                            History history = History.unpack(row.getBytes(11));
-                            Entry entry = history.entry(
-                                    row.getLong(2),
-                                    row.getLong(3),
-                                    row.getInt(4),
-                                    row.getBytes(10),
-                                    time(row, 6),
-                                    row.getBoolean(7));
-                            return new Slot(customerId, namespace, entry, history.trail());
-                        },
-                        customerId,
-                        namespace))
-                .map(found -> found.isEmpty() ? Slot.empty(customerId, namespace) : found.get(0));
+        return sqlite.read(sql -> slot(sql, customerId, namespace));
+    }
+
+    @Override
+    public Future<Map<Place, Slot>> getMany(Set<Place> places) {
+        return sqlite.read(sql -> {
+            Map<Place, Slot> slots = new HashMap<>();
+            for (Place place : places) {
+                slots.put(place, slot(sql, place.customerId(), place.namespace()));
+            }
+            return slots;
+        });
+    }
+
+    private static Slot slot(Sql sql, String customerId, String namespace) throws SQLException {
+        List<Slot> found = sql.query(
+                "SELECT " + COLUMNS + " FROM documents" + KEY,
+                row -> {
+                    Slot.checkFormat(row.getLong(1));
+                    History history = History.unpack(row.getBytes(11));
+                    Entry entry = history.entry(
+                            row.getLong(2),
+                            row.getLong(3),
+                            row.getInt(4),
+                            row.getBytes(10),
+                            time(row, 6),
+                            row.getBoolean(7));
+                    return new Slot(customerId, namespace, entry, history.trail());
+                },
+                customerId,
+                namespace);
+        return found.isEmpty() ? Slot.empty(customerId, namespace) : found.get(0);
     }
 
     @Override
