@@ -41,6 +41,14 @@ record Fault(int number, Kind kind, int target, Duration lasts) {
             this.part = part;
             this.mostSeconds = mostSeconds;
         }
+
+        /** Starting a JVM takes a core for many seconds. */
+        boolean startsJvm() {
+            return switch (this) {
+                case NODE_KILL, NODE_RESTART, BROKER_KILL, BROKER_RESTART, QUORUM_KILL -> true;
+                default -> false;
+            };
+        }
     }
 
     /** The kinds are dealt from a shuffled deck, so that even a short run has each of them. */

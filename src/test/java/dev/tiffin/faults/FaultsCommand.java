@@ -4,6 +4,7 @@ import dev.tiffin.testing.Scratch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -73,6 +74,7 @@ final class FaultsCommand implements Callable<Integer> {
         // A node that starts afresh would hide its leaks, and a frozen one can't be sampled.
         List<Fault.Kind> kinds = Stream.of(Fault.Kind.values())
                 .filter(kind -> soak.isEmpty() || kind.part != Fault.Part.NODE)
+                .flatMap(kind -> Collections.nCopies(kind.startsJvm() ? 1 : 2, kind).stream())
                 .toList();
         return new Run(
                 seed,

@@ -21,6 +21,8 @@ record Run(long seed, List<Fault> plan, Duration pace, List<Plant> plants, Optio
     /** For recovery, and for any one call to get through. */
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
+    private static final Duration WARM_UP = Duration.ofSeconds(3);
+
     /** The history, the logs and the brokers' data stay in the folder. */
     Summary in(Path folder) throws Exception {
         try (Recorder recorder = new Recorder(folder.resolve(HISTORY));
@@ -33,6 +35,7 @@ record Run(long seed, List<Fault> plan, Duration pace, List<Plant> plants, Optio
             drive(load, clients, exporter);
             sampleEvery.ifPresent(period -> load.repeat(() -> sample(fleet, recorder), period.toMillis()));
             try {
+                Thread.sleep(WARM_UP.toMillis());
                 new Saboteur(fleet, recorder).strike(plan, pace);
                 load.finish();
                 Audit audit = new Audit(fleet, clients.get());
@@ -67,11 +70,11 @@ record Run(long seed, List<Fault> plan, Duration pace, List<Plant> plants, Optio
 
     private static void drive(Load load, Supplier<Client> clients, Exporter exporter) {
         for (int i = 0; i < Fleet.NODES; i++) {
-            load.repeat(new Submitter(clients.get(), Submitter.REMOTE, i), 300);
-            load.repeat(new Submitter(clients.get(), Submitter.LOCAL, i), 700);
-            load.repeat(new Writer(clients.get()), 400);
-            load.repeat(new Writer(clients.get()), 400);
-            load.repeat(new Reader(clients.get(), i), 40);
+            load.repeat(new Submitter(clients.get(), Submitter.REMOTE, i), 500);
+            load.repeat(new Submitter(clients.get(), Submitter.LOCAL, i), 1000);
+            load.repeat(new Writer(clients.get()), 600);
+            load.repeat(new Writer(clients.get()), 600);
+            load.repeat(new Reader(clients.get(), i), 60);
         }
         load.repeat(exporter, 5000);
     }

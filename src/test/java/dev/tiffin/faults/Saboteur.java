@@ -19,7 +19,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Strikes a plan's faults in order. They overlap, but each waits for the last on its process, the brokers or the store. */
+/** Strikes a plan's faults in order. They overlap, but each waits for the last one in its lanes. */
 record Saboteur(Fleet fleet, Recorder recorder) {
     /** Returns once the last one has healed. */
     void strike(List<Fault> plan, Duration pace) throws InterruptedException, ExecutionException {
@@ -27,18 +27,17 @@ record Saboteur(Fleet fleet, Recorder recorder) {
         Map<String, Future<Object>> lanes = new HashMap<>();
         try {
             for (Fault fault : plan) {
-                String lane = switch (fault.kind().part) {
-                    case NODE, WORKER -> targets(fault).get(0).name();
-                    case BROKER, STORE -> fault.kind().part.name();
-                };
-                if (lanes.containsKey(lane)) {
-                    lanes.get(lane).get();
+                for (String lane : lanes(fault)) {
+                    if (lanes.containsKey(lane)) {
+                        lanes.get(lane).get();
+                    }
                 }
                 Thread.sleep(pace.toMillis());
-                lanes.put(lane, threads.submit(() -> {
+                Future<Object> healed = threads.submit(() -> {
                     strike(fault);
                     return null;
-                }));
+                });
+                lanes(fault).forEach(lane -> lanes.put(lane, healed));
             }
             for (Future<?> last : lanes.values()) {
                 last.get();
@@ -46,6 +45,15 @@ record Saboteur(Fleet fleet, Recorder recorder) {
         } finally {
             threads.shutdownNow();
         }
+    }
+
+    /** JVMs that start together would starve the fleet, and a fleet that does nothing breaks no promise. */
+    private List<String> lanes(Fault fault) {
+        String own = switch (fault.kind().part) {
+            case NODE, WORKER -> targets(fault).get(0).name();
+            case BROKER, STORE -> fault.kind().part.name();
+        };
+        return fault.kind().startsJvm() ? List.of(own, "starts") : List.of(own);
     }
 
     private List<Child> targets(Fault fault) {
