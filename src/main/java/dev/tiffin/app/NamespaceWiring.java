@@ -24,9 +24,6 @@ final class NamespaceWiring {
     private static final Key<Integer> REMOVAL_RATE = Key.integer("store.dynamodb.removal_rate", 500, 50, 100_000);
     static final List<Key<?>> KEYS = List.of(REMOVAL_RATE);
 
-    /** Within this time every healthy node knows of a deletion. */
-    private static final Duration SPREAD = Duration.ofSeconds(1);
-
     private static final Duration REMOVAL_POLL = Duration.ofMillis(500);
     private static final int RESENDS_AT_ONCE = 8;
     private static final Duration RESEND_TIMEOUT = Duration.ofMinutes(10);
@@ -76,7 +73,7 @@ final class NamespaceWiring {
                         platform.state(),
                         new Sweep(platform.vertx(), rate, metadata.store(), fallback::refresh, platform.meters()),
                         platform.clock(),
-                        SPREAD.plus(platform.limits().writeTimeout())));
+                        Catalog.SPREAD.plus(platform.limits().writeTimeout())));
         platform.lifecycle()
                 .own(new Poller(
                         platform.vertx(),

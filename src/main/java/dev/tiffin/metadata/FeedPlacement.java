@@ -7,7 +7,6 @@ import dev.tiffin.wire.Placement;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +19,6 @@ public final class FeedPlacement {
 
     private static final String NAME = "placement";
     private static final int FORMAT = 1;
-
-    /** How long a change of settings may take to reach every node. */
-    private static final Duration SPREAD = Duration.ofSeconds(2);
 
     /** {@code since} is when the weights last changed. */
     public record Stored(int format, Placement placement, Instant since) {}
@@ -75,10 +71,11 @@ public final class FeedPlacement {
         if (before.placement().submit().getOrDefault(cluster, 0) > 0) {
             throw undrained(cluster, "it still gets changes; first take its weight away and leave it under consume");
         }
-        if (clock.instant().isBefore(before.since().plus(SPREAD))) {
+        if (clock.instant().isBefore(before.since().plus(Catalog.SPREAD))) {
             throw undrained(
                     cluster,
-                    "some node may not have seen the new weights yet; try again in " + Durations.format(SPREAD));
+                    "some node may not have seen the new weights yet; try again in "
+                            + Durations.format(Catalog.SPREAD));
         }
         return backlog(cluster).map(backlog -> {
             if (backlog.values().stream().anyMatch(changes -> changes > 0)) {

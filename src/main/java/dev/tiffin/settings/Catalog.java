@@ -11,6 +11,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The named entries of one kind of setting. Safe on any thread; futures complete on the caller's context. */
 public final class Catalog<T> {
+    /** How long a change may take to reach every healthy node. */
+    public static final Duration SPREAD = Duration.ofSeconds(2);
+
     private static final int PAGE = 100;
 
     /** A removed entry stays as an item with no value, so that its version never goes back. */

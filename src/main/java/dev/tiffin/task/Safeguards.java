@@ -1,5 +1,6 @@
 package dev.tiffin.task;
 
+import dev.tiffin.settings.Catalog;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.log.Logs;
 import dev.tiffin.task.log.Position;
@@ -9,16 +10,12 @@ import dev.tiffin.task.state.DeadLetters;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses, with a 409, the changes to a queue that would strand or reorder its work. Safe on any thread. */
 record Safeguards(Vertx vertx, Queues queues, Logs logs, Positions positions, DeadLetters deadLetters) {
-    /** How long a change of settings may take to reach every node. */
-    private static final Duration SPREAD = Duration.ofSeconds(2);
-
     private static final String FORCE = "; ?force=true goes ahead";
 
     Future<Void> vetChange(@Nullable QueueSpec before, QueueSpec next, boolean force) {
@@ -57,7 +54,7 @@ record Safeguards(Vertx vertx, Queues queues, Logs logs, Positions positions, De
         }
         // The weight may have only just changed, and a node that hasn't heard may still be submitting.
         return requireEmpty(log, queue)
-                .compose(empty -> vertx.timer(SPREAD.toMillis()))
+                .compose(empty -> vertx.timer(Catalog.SPREAD.toMillis()))
                 .compose(waited -> requireEmpty(log, queue));
     }
 

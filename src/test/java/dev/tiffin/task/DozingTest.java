@@ -4,11 +4,17 @@ import static dev.tiffin.task.Journal.task;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tiffin.embedded.EmbeddedBroker;
 import dev.tiffin.testing.Deployment;
+import dev.tiffin.testing.Kafka;
 import dev.tiffin.testing.TestNode;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -40,6 +46,34 @@ class DozingTest {
                 awaitDozing(alone, 1);
                 alone.submit(Stream.of(task("cook", "second")));
                 alone.journal().verify().exactlyOnce();
+            }
+        }
+    }
+
+    @Test
+    void aDozingQueueWakesThoughItsNeighboursTopicIsGoneAndTheBrokerWasDown() throws Exception {
+        try (EmbeddedBroker broker = Kafka.start(Map.of());
+                TestNode node = Deployment.sqlite(broker.bootstrap()).start()) {
+            TestQueue bereft = TestQueue.create(node.http(), "{'partitions':1}");
+            TestQueue early = TestQueue.create(node.http(), "{'partitions':1}");
+            TestQueue late = TestQueue.create(node.http(), "{'partitions':1}");
+            try (SocketWorker one = bereft.worker();
+                    SocketWorker two = early.worker();
+                    SocketWorker three = late.worker()) {
+                Stream.of(bereft, early, late).forEach(queue -> awaitDozing(queue, 1));
+                try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.bootstrap()))) {
+                    admin.deleteTopics(List.of(bereft.get("").get("topic").asText()))
+                            .all()
+                            .get();
+                }
+                early.submit(Stream.of(task("cook", "early")));
+                early.journal().verify().exactlyOnce();
+
+                broker.close();
+                broker.start();
+                late.awaitBacklog(0);
+                late.submit(Stream.of(task("cook", "late")));
+                late.journal().verify().exactlyOnce();
             }
         }
     }

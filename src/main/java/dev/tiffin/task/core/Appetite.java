@@ -34,14 +34,10 @@ public record Appetite(Scheduler scheduler) {
     }
 
     /**
-     * Whether the queue may read, given whether the node's memory is full. One that holds little that can run always may,
-     * so that neither another queue nor its own stuck keys and names can starve it.
+     * Whether the queue holds little that can run. Then it may read even while the node's memory is full, so that neither
+     * another queue nor its own stuck keys and names can starve it.
      */
-    public boolean mayRead(boolean nodeIsFull, long now) {
-        scheduler.ledgers.forEach(ledger -> ledger.held.tight = nodeIsFull);
-        if (!nodeIsFull) {
-            return true;
-        }
+    public boolean isLean(long now) {
         List<String> names =
                 scheduler.waiting.counts().keySet().stream().filter(heldUp(now)).toList();
         return weight()

@@ -75,8 +75,12 @@ final class Backlogs {
         return ofName != null;
     }
 
-    /** Gives long lines back to Kafka: scattered among finished tasks, they would fill a commit and stop the partition. */
-    void shed() {
+    /**
+     * Gives long lines back to Kafka: scattered among finished tasks, they would fill a commit and stop the partition.
+     * Returns whether there were any.
+     */
+    boolean shed() {
+        long before = deferred;
         for (long key : held.longLines()) {
             if (ofKeys.containsKey(key) || size() < MAX) {
                 Deque<Long> offsets = held.cut(key);
@@ -88,6 +92,7 @@ final class Backlogs {
                 }
             }
         }
+        return deferred > before;
     }
 
     /** Where to read next, for the backlog that has room in memory and has waited longest. */

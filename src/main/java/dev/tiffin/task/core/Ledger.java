@@ -151,8 +151,8 @@ public final class Ledger {
         }
         changed = false;
         Commit commit = Commit.of(checkpoint(now));
-        if (commit.metadata().length() > held.sizes.shedAt() && expected.isEmpty() && position >= frontier) {
-            backlogs.shed();
+        boolean recovered = expected.isEmpty() && position >= frontier;
+        if (commit.metadata().length() > held.sizes.shedAt() && recovered && backlogs.shed()) {
             commit = Commit.of(checkpoint(now));
         }
         crowded = commit.metadata().length() > CROWDED_METADATA;
@@ -160,7 +160,9 @@ public final class Ledger {
     }
 
     public void committed(Commit commit) {
-        exposureCommitted = exposureCommitted || commit.checkpoint().exposed();
+        if (exposed && !exposureCommitted) {
+            exposureCommitted = commit.checkpoint().exposed();
+        }
     }
 
     public void commitFailed() {

@@ -87,29 +87,17 @@ public record QueueSpec(
         more.entrySet()
                 .removeIf(purge ->
                         !purge.getKey().equals(ALL_NAMES) && !purge.getValue().isAfter(all));
-        return new QueueSpec(
-                name,
-                incarnation,
-                owner,
-                partitions,
-                maxInFlight,
-                maxBacklog,
-                timeout,
-                maxAttempts,
-                backoff,
-                rateLimit,
-                paused,
-                names,
-                track,
-                webhook,
-                clusters,
-                more);
+        return with(incarnation, more);
     }
 
     public QueueSpec incarnated(String other) {
+        return with(other, purges);
+    }
+
+    private QueueSpec with(String incarnation, Map<String, Instant> purges) {
         return new QueueSpec(
                 name,
-                other,
+                incarnation,
                 owner,
                 partitions,
                 maxInFlight,

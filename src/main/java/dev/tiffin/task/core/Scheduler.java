@@ -1,6 +1,5 @@
 package dev.tiffin.task.core;
 
-import dev.tiffin.wire.Durations;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -49,6 +48,11 @@ public final class Scheduler {
         if (purge) {
             interrupt(slot -> next.purged(slot.task), slot -> Step.Drop.PURGED, now);
         }
+    }
+
+    /** While the node's memory is full, keys and names that can't run keep only their floors in it. */
+    public void tighten(boolean nodeIsFull) {
+        ledgers.forEach(ledger -> ledger.held.tight = nodeIsFull);
     }
 
     public void assign(Ledger ledger) {
@@ -129,15 +133,7 @@ public final class Scheduler {
             boolean alone = seat.running.size() == 1;
             for (Attempt attempt : List.copyOf(seat.running)) {
                 end(attempt, "lost", now);
-                Slot slot = attempt.slot;
-                step(
-                        slot,
-                        attempt.once
-                                ? Verdicts.spent(slot, "its worker went away while it ran")
-                                : crash
-                                        ? verdicts.crashed(slot, alone, "its worker went away while it ran", queue, now)
-                                        : new Step.Wait(now, slot.lastError),
-                        now);
+                step(attempt.slot, verdicts.lost(attempt, crash, alone, queue, now), now);
             }
             seats.remove(seat);
         });
@@ -194,14 +190,7 @@ public final class Scheduler {
 
     /** Makes a task a dead letter. Returns whether one with this id was running or waiting to run. */
     public boolean fail(String id, long now) {
-        return interrupt(
-                slot -> slot.task.id().equals(id),
-                slot -> {
-                    slot.failures += slot.state == Slot.State.RUNNING ? 1 : 0;
-                    String before = slot.lastError == null ? "" : "; its last error: " + slot.lastError;
-                    return Verdicts.buried(slot, TaskRecord.cut("an operator failed it" + before));
-                },
-                now);
+        return interrupt(slot -> slot.task.id().equals(id), Verdicts::condemned, now);
     }
 
     private boolean interrupt(Predicate<Slot> which, Function<Slot, Step> step, long now) {
@@ -224,14 +213,7 @@ public final class Scheduler {
     private void timeOut(Attempt attempt, long now) {
         stop(attempt, "timeout", now);
         attempt.seat.doubtedUntil = now + DOUBT_MS;
-        attempt.slot.crashes = 0;
-        String error = "timed out after " + Durations.format(attempt.timeout());
-        step(
-                attempt.slot,
-                attempt.once
-                        ? Verdicts.spent(attempt.slot, error)
-                        : verdicts.failed(attempt.slot, error, null, queue, now),
-                now);
+        step(attempt.slot, verdicts.timedOut(attempt, queue, now), now);
     }
 
     public void dispatch(long now) {

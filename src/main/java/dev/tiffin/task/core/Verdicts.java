@@ -2,6 +2,7 @@ package dev.tiffin.task.core;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.wire.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.random.RandomGenerator;
@@ -46,7 +47,30 @@ final class Verdicts {
         };
     }
 
-    Step failed(Slot slot, String error, @Nullable Duration delay, QueueSpec queue, long now) {
+    Step timedOut(Attempt attempt, QueueSpec queue, long now) {
+        attempt.slot.crashes = 0;
+        String error = "timed out after " + Durations.format(attempt.timeout());
+        return attempt.once ? spent(attempt.slot, error) : failed(attempt.slot, error, null, queue, now);
+    }
+
+    /** Its worker will never answer. That is a {@code crash} unless the worker had detached. */
+    Step lost(Attempt attempt, boolean crash, boolean alone, QueueSpec queue, long now) {
+        Slot slot = attempt.slot;
+        String error = "its worker went away while it ran";
+        if (attempt.once) {
+            return spent(slot, error);
+        }
+        return crash ? crashed(slot, alone, error, queue, now) : new Step.Wait(now, slot.lastError);
+    }
+
+    /** For a task that an operator has failed. */
+    static Step condemned(Slot slot) {
+        slot.failures += slot.state == Slot.State.RUNNING ? 1 : 0;
+        String before = slot.lastError == null ? "" : "; its last error: " + slot.lastError;
+        return buried(slot, TaskRecord.cut("an operator failed it" + before));
+    }
+
+    private Step failed(Slot slot, String error, @Nullable Duration delay, QueueSpec queue, long now) {
         slot.failures++;
         slot.lastError = error;
         if (slot.failures >= queue.maxAttemptsOf(slot.task)) {
@@ -71,12 +95,12 @@ final class Verdicts {
     }
 
     /** For an attempt that was lost after its worker said that it must not run again. */
-    static Step spent(Slot slot, String error) {
+    private static Step spent(Slot slot, String error) {
         slot.failures++;
         return buried(slot, error + ", and it must not run twice");
     }
 
-    static Step buried(Slot slot, String error) {
+    private static Step buried(Slot slot, String error) {
         return new Step.Bury(slot.task.after(slot.failures, error, null));
     }
 

@@ -60,6 +60,10 @@ final class Desk {
                     current.scheduler.detach(worker, shared.now());
                 }
             });
+            if (forGood) {
+                // Any earlier, and a review could drop the desk as idle just as it joins a group for this worker.
+                mailbox.afterPump(shifts::decrementAndGet);
+            }
         });
     }
 

@@ -60,7 +60,9 @@ final class QueueRunner {
         dispatch(now);
         int held = appetite.weight();
         long nodeBytes = shared.weight().addAndGet((long) held - weight) << 10;
-        boolean room = appetite.mayRead(nodeBytes >= shared.engine().settings().bufferBytes(), now);
+        boolean full = nodeBytes >= shared.engine().settings().bufferBytes();
+        scheduler.tighten(full);
+        boolean room = !full || appetite.isLean(now);
         weight = held;
         boolean wanted = room && appetite.wantsRecords(now);
         boolean pending = !survey.isQuiet();

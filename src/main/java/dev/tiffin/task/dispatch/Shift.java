@@ -30,6 +30,5 @@ public final class Shift {
     /** The worker will never answer again. Call it once. */
     public void end() {
         desk.leave(worker, true);
-        desk.shifts.decrementAndGet();
     }
 }

@@ -161,7 +161,8 @@ final class Member extends GroupLoop implements Membership {
                     && millisSince(start) < patience
                     && !claims.stream().allMatch(Claim::released)) {
                 serveCommit();
-                if (millisSince(start) < PAUSE_AFTER_MS || !feed.wanted()) {
+                // A revoked claim stays hungry until a busy dispatcher hears of it, and polling no partitions throws.
+                if (staying.isEmpty() || millisSince(start) < PAUSE_AFTER_MS || !feed.wanted()) {
                     park(DRAIN_TURN_MS);
                     continue;
                 }

@@ -41,7 +41,8 @@ class SchedulerTest {
                 1);
         Appetite appetite = new Appetite(scheduler);
         assertThat(appetite.weight()).isEqualTo(512);
-        assertThat(appetite.mayRead(true, 1)).isTrue();
+        scheduler.tighten(true);
+        assertThat(appetite.isLean(1)).isTrue();
 
         scheduler.fetched(
                 ledger,

@@ -75,7 +75,7 @@ final class Simulation implements Effects {
             } else if (roll < 96) {
                 restart();
             } else {
-                new Appetite(scheduler).mayRead(random.nextInt(4) == 0, now);
+                scheduler.tighten(random.nextInt(4) == 0);
                 now += random.nextInt(3000);
             }
             pump();
