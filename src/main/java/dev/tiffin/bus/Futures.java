@@ -5,7 +5,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.ContextInternal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -48,10 +47,8 @@ public final class Futures {
         return Future.all(futures).map(all -> all.<T>list());
     }
 
-    /** As {@link #all}, with at most {@code atOnce} calls open. A failure starts no more. */
+    /** As {@link #all}, with at most {@code atOnce} calls open. A failure starts no more, and waits for those. */
     public static <T, R> Future<List<R>> inTurns(List<T> items, int atOnce, Function<T, Future<R>> action) {
-        Promise<List<R>> done = Promise.promise();
-        new Turns<>(items, atOnce, action, new ArrayList<>(items.size()), done).next();
-        return done.future();
+        return Turns.take(items, atOnce, action);
     }
 }

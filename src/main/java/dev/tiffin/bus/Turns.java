@@ -2,25 +2,57 @@ package dev.tiffin.bus;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
-/** Works through a list a few items at a time. A loop and not a chain of futures, which would grow with the list. */
-record Turns<T, R>(List<T> items, int atOnce, Function<T, Future<R>> action, List<R> results, Promise<List<R>> done) {
-    void next() {
-        while (results.size() < items.size()) {
-            List<T> some = items.subList(results.size(), Math.min(items.size(), results.size() + atOnce));
-            Future<List<R>> turn =
-                    Futures.attempt(() -> Futures.all(some.stream().map(action).toList()));
-            if (!turn.succeeded()) {
-                turn.onFailure(done::fail).onSuccess(more -> {
-                    results.addAll(more);
-                    next();
-                });
+/** Runs an action on each item of a list, a bounded number at a time. */
+final class Turns<T, R> {
+    private final List<T> items;
+    private final Function<T, Future<R>> action;
+    private final AtomicReferenceArray<R> results;
+    private final AtomicInteger next = new AtomicInteger();
+
+    private Turns(List<T> items, Function<T, Future<R>> action) {
+        this.items = items;
+        this.action = action;
+        this.results = new AtomicReferenceArray<>(items.size());
+    }
+
+    static <T, R> Future<List<R>> take(List<T> items, int atOnce, Function<T, Future<R>> action) {
+        Turns<T, R> turns = new Turns<>(items, action);
+        List<Future<Void>> lanes = new ArrayList<>();
+        for (int i = 0; i < Math.min(atOnce, items.size()); i++) {
+            lanes.add(Future.future(turns::run));
+        }
+        return Future.join(lanes)
+                .map(all -> IntStream.range(0, items.size())
+                        .mapToObj(turns.results::get)
+                        .toList());
+    }
+
+    /** Loops over results that are ready at once, since recursing through thousands would overflow the stack. */
+    private void run(Promise<Void> lane) {
+        for (int i = next.getAndIncrement(); i < items.size(); i = next.getAndIncrement()) {
+            int index = i;
+            Future<R> result = Futures.attempt(() -> action.apply(items.get(index)));
+            if (!result.succeeded()) {
+                result.onComplete(
+                        value -> {
+                            results.set(index, value);
+                            run(lane);
+                        },
+                        failure -> {
+                            next.set(items.size());
+                            lane.fail(failure);
+                        });
                 return;
             }
-            results.addAll(turn.result());
+            results.set(index, result.result());
         }
-        done.complete(results);
+        lane.complete();
     }
 }

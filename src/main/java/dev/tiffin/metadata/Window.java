@@ -2,59 +2,14 @@ package dev.tiffin.metadata;
 
 import dev.tiffin.bus.Futures;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
-/** Runs an action on each item of a list, a bounded number at a time. */
-public final class Window<T, R> {
-    private final List<T> items;
-    private final Function<T, Future<R>> action;
-    private final AtomicReferenceArray<R> results;
-    private final AtomicInteger next = new AtomicInteger();
+/** {@link Futures#inTurns}, as {@link StoreRowWriter} calls it. */
+final class Window {
+    private Window() {}
 
-    private Window(List<T> items, Function<T, Future<R>> action) {
-        this.items = items;
-        this.action = action;
-        this.results = new AtomicReferenceArray<>(items.size());
-    }
-
-    /** The results in order. After a failure it starts no more, and fails once those that it started have ended. */
-    public static <T, R> Future<List<R>> map(List<T> items, int width, Function<T, Future<R>> action) {
-        Window<T, R> window = new Window<>(items, action);
-        List<Future<Void>> lanes = new ArrayList<>();
-        for (int i = 0; i < Math.min(width, items.size()); i++) {
-            lanes.add(Future.future(window::run));
-        }
-        return Future.join(lanes)
-                .map(all -> IntStream.range(0, items.size())
-                        .mapToObj(window.results::get)
-                        .toList());
-    }
-
-    /** Loops over results that are ready at once, since recursing through thousands would overflow the stack. */
-    private void run(Promise<Void> lane) {
-        for (int i = next.getAndIncrement(); i < items.size(); i = next.getAndIncrement()) {
-            int index = i;
-            Future<R> result = Futures.attempt(() -> action.apply(items.get(index)));
-            if (!result.succeeded()) {
-                result.onComplete(
-                        value -> {
-                            results.set(index, value);
-                            run(lane);
-                        },
-                        failure -> {
-                            next.set(items.size());
-                            lane.fail(failure);
-                        });
-                return;
-            }
-            results.set(index, result.result());
-        }
-        lane.complete();
+    static <T, R> Future<List<R>> map(List<T> items, int atOnce, Function<T, Future<R>> action) {
+        return Futures.inTurns(items, atOnce, action);
     }
 }

@@ -3,6 +3,7 @@ package dev.tiffin.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.bus.Bus;
+import dev.tiffin.bus.Futures;
 import dev.tiffin.bus.Gate;
 import dev.tiffin.bus.Scalable;
 import dev.tiffin.bus.Service;
@@ -90,9 +91,9 @@ public final class Writers implements Scalable {
     public Future<Void> erase(String customerId) {
         return commits.store()
                 .read(customerId)
-                .compose(stored -> Window.map(
+                .compose(stored -> Futures.inTurns(
                                 stored, ERASURES_AT_ONCE, document -> removeIfOrphan(customerId, document))
-                        .compose(removed -> Window.map(
+                        .compose(removed -> Futures.inTurns(
                                 List.copyOf(namespaces.live().keySet()),
                                 ERASURES_AT_ONCE,
                                 namespace -> unlessGone(

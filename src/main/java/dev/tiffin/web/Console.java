@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 
@@ -75,7 +76,7 @@ public final class Console {
 
     private static byte[] read(String resource) {
         try (InputStream in = Console.class.getResourceAsStream(resource)) {
-            return java.util.Objects.requireNonNull(in, resource).readAllBytes();
+            return Objects.requireNonNull(in, resource).readAllBytes();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

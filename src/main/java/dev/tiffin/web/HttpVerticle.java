@@ -152,7 +152,8 @@ final class HttpVerticle extends VerticleBase {
                 context -> refuse(
                         context,
                         404,
-                        "there is no route " + Problems.quote(path(context)) + "; /openapi.json lists them"));
+                        "there is no route " + Problems.quote(path(context)) + "; /openapi.json lists them"
+                                + server.site.caveat));
         router.errorHandler(405, this::refuseMethod);
         router.errorHandler(
                 500,
@@ -185,7 +186,7 @@ final class HttpVerticle extends VerticleBase {
                 context,
                 405,
                 Problems.quote(path(context)) + " does not take "
-                        + context.request().method());
+                        + context.request().method() + server.site.caveat);
     }
 
     private void route(Router router, HttpServerRequest request) {
@@ -217,7 +218,9 @@ final class HttpVerticle extends VerticleBase {
         int status = cause instanceof TooLongHttpLineException
                 ? 414
                 : cause instanceof TooLongHttpHeaderException ? 431 : 400;
-        server.refuse(request, new TiffinException(status, "invalid HTTP request: " + Problems.describe(cause)))
-                .onComplete(sent -> request.connection().close());
+        TiffinException problem = cause instanceof TiffinException stalled
+                ? stalled
+                : new TiffinException(status, "invalid HTTP request: " + Problems.describe(cause));
+        server.refuse(request, problem).onComplete(sent -> request.connection().close());
     }
 }

@@ -46,8 +46,9 @@ final class Listener {
         server.acceptor = channel.parent();
         Shield shield = new Shield();
         channel.pipeline().addFirst(shield);
-        ShortCut.install(
+        ShortCut shortCut = ShortCut.install(
                 channel.pipeline(), (request, buffers) -> retired == null ? answers.to(request, buffers) : null);
+        HeadDeadline.install(channel.pipeline(), shortCut);
         connections.put(channel, shield);
         server.connections.incrementAndGet();
         channel.closeFuture().addListener(closed -> {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tiffin.access.Who;
 import dev.tiffin.health.Condition;
 import dev.tiffin.health.Health;
@@ -63,7 +64,7 @@ public final class Operations {
         for (String part : List.of("", "-namespaces", "-metadata", "-imports", "-tasks")) {
             try (InputStream yaml = Operations.class.getResourceAsStream("/dev/tiffin/openapi" + part + ".yaml")) {
                 if (yaml != null) {
-                    whole = Json.merge(whole, new com.fasterxml.jackson.dataformat.yaml.YAMLMapper().readTree(yaml));
+                    whole = Json.merge(whole, new YAMLMapper().readTree(yaml));
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

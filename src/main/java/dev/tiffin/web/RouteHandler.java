@@ -6,6 +6,7 @@ import dev.tiffin.access.Identity;
 import dev.tiffin.wire.Problems;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.MultiMap;
@@ -72,7 +73,7 @@ final class RouteHandler implements Handler<RoutingContext> {
     private Future<Reply> answer(RoutingContext context, Bodies.Body body, Identity caller) {
         // params() would also hold the path's parameters, and queryParams() alone splits at semicolons.
         MultiMap query = MultiMap.caseInsensitiveMultiMap();
-        new io.netty.handler.codec.http.QueryStringDecoder(context.request().uri(), UTF_8, true, 64, true)
+        new QueryStringDecoder(context.request().uri(), UTF_8, true, 64, true)
                 .parameters()
                 .forEach((name, values) -> query.add(checked(name, values), values));
         Request request = new Request(

@@ -40,18 +40,31 @@ final class ShortCut extends ChannelDuplexHandler {
     /** The decoder has yet to end a request that was answered here. */
     private boolean awaitsEnd;
 
+    /** The same for one that went to Vert.x, which may answer before the body has come. */
+    private boolean amidBody;
+
     private boolean unflushed;
+    private long requests;
 
     private ShortCut(Answers answers, ChannelHandlerContext encoder) {
         this.answers = answers;
         this.encoder = encoder;
     }
 
-    static void install(ChannelPipeline pipeline, Answers answers) {
-        pipeline.addBefore(
-                pipeline.context(VertxHandler.class).name(),
-                null,
-                new ShortCut(answers, pipeline.context(HttpResponseEncoder.class)));
+    static ShortCut install(ChannelPipeline pipeline, Answers answers) {
+        ShortCut shortCut = new ShortCut(answers, pipeline.context(HttpResponseEncoder.class));
+        pipeline.addBefore(pipeline.context(VertxHandler.class).name(), null, shortCut);
+        return shortCut;
+    }
+
+    /** How many requests' heads have come whole. */
+    long requests() {
+        return requests;
+    }
+
+    /** Whether every request so far has ended and been answered. A WebSocket's never is. */
+    boolean isAtRest() {
+        return open == 0 && !amidBody && !awaitsEnd;
     }
 
     @Override
@@ -62,6 +75,7 @@ final class ShortCut extends ChannelDuplexHandler {
             return;
         }
         if (message instanceof HttpRequest request) {
+            requests++;
             ByteBuf answer = open == 0 && pipeline.channel().isWritable() && isPlain(request)
                     ? answers.to(request, pipeline.alloc())
                     : null;
@@ -73,6 +87,7 @@ final class ShortCut extends ChannelDuplexHandler {
             }
             open++;
         }
+        amidBody = !(message instanceof LastHttpContent);
         pipeline.fireChannelRead(message);
     }
 
@@ -81,7 +96,8 @@ final class ShortCut extends ChannelDuplexHandler {
                 && request.method().equals(HttpMethod.GET)
                 && request.protocolVersion().equals(HttpVersion.HTTP_1_1)
                 && HttpUtil.isKeepAlive(request)
-                && !request.headers().contains(HttpHeaderNames.CONTENT_LENGTH)
+                // Java 17's HttpClient gives every GET a length.
+                && request.headers().get(HttpHeaderNames.CONTENT_LENGTH, "0").equals("0")
                 && !request.headers().contains(HttpHeaderNames.TRANSFER_ENCODING);
     }
 

@@ -36,6 +36,17 @@ public final class Site {
     private final List<EarlyRefusal> refusals = new CopyOnWriteArrayList<>();
     private volatile FastPath fastPath = (request, caller, buffers) -> null;
 
+    /** Ends the refusal of a route or a method, on a node that serves only some. */
+    final String caveat;
+
+    public Site() {
+        this("");
+    }
+
+    public Site(String caveat) {
+        this.caveat = caveat;
+    }
+
     public Site get(String path, Who who, Endpoint endpoint) {
         return route(HttpMethod.GET, path, who, endpoint);
     }

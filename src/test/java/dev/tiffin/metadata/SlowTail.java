@@ -2,6 +2,7 @@ package dev.tiffin.metadata;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.bus.Futures;
 import dev.tiffin.testing.Deployment;
 import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.StoreProxy.Call;
@@ -49,7 +50,7 @@ final class SlowTail implements AutoCloseable {
         List<String> paths = Stream.generate(() -> "/v1/customers/" + UUID.randomUUID() + "/metadata")
                 .limit(count)
                 .toList();
-        List<Long> millis = Window.map(paths, atOnce, path -> {
+        List<Long> millis = Futures.inTurns(paths, atOnce, path -> {
                     long start = System.nanoTime();
                     return Future.fromCompletionStage(node.http().sendAsync("GET", path, null))
                             .map(answer -> {

@@ -3,15 +3,24 @@ package dev.tiffin.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.access.Callers;
 import dev.tiffin.access.Who;
 import dev.tiffin.config.Config;
 import dev.tiffin.config.LimitKeys;
 import dev.tiffin.testing.Http;
+import dev.tiffin.testing.SelfSigned;
 import dev.tiffin.web.bridge.Bridge;
 import dev.tiffin.wire.Limits;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.PemTrustOptions;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -20,6 +29,9 @@ import java.net.Socket;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,6 +53,11 @@ class ServerTest {
     @BeforeAll
     static void start() {
         vertx = Vertx.vertx();
+        http = new Http(serve(Security.NONE));
+    }
+
+    /** Only the short cut knows {@code /ready}. */
+    private static String serve(Security security) {
         Limits limits =
                 LimitKeys.from(new Config(LimitKeys.KEYS).with(Map.of("limits.request", LIMIT + "B"), "the test"));
         Site site = new Site()
@@ -53,16 +70,19 @@ class ServerTest {
                     TAKEN.incrementAndGet();
                     return Future.succeededFuture(Reply.ok(request.json()));
                 });
+        site.fastPath((request, caller, buffers) -> request.uri().equals("/ready")
+                ? Unpooled.copiedBuffer("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nready", UTF_8)
+                : null);
         Server server = new Server(
                 vertx,
                 new HttpSettings("127.0.0.1", 0),
-                Security.NONE,
+                security,
                 limits,
                 site,
                 new Bridge(),
                 new SimpleMeterRegistry());
         vertx.deployVerticle(server.verticle()).await();
-        http = new Http(server.url());
+        return server.url();
     }
 
     @AfterAll
@@ -78,9 +98,13 @@ class ServerTest {
             return new Wire(socket, new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)));
         }
 
+        void send(String text) throws IOException {
+            socket.getOutputStream().write(text.replace("\n", "\r\n").getBytes(UTF_8));
+        }
+
         /** Sends the text, and gives the next answer: its head, and its body if it has one. */
         String exchange(String text) throws IOException {
-            socket.getOutputStream().write(text.replace("\n", "\r\n").getBytes(UTF_8));
+            send(text);
             StringBuilder answer = new StringBuilder();
             for (String line = in.readLine(); !line.isEmpty(); line = in.readLine()) {
                 answer.append(line).append('\n');
@@ -191,5 +215,65 @@ class ServerTest {
         assertThat(http.get("/things/a?tags=x").expect(400).detail())
                 .isEqualTo("unknown query parameter 'tags'; this route takes tag");
         assertThat(http.get("/things/a?tag=x&tag=y").expect(400).detail()).isEqualTo("?tag is given more than once");
+    }
+
+    @Test
+    void aStalledHeadOrBodyIs408AndAQuietConnectionStays() throws IOException {
+        String ready = "GET /ready HTTP/1.1\nHost: x\n\n";
+        try (Wire split = Wire.open();
+                Wire blank = Wire.open();
+                Wire first = Wire.open();
+                Wire later = Wire.open();
+                Wire body = Wire.open()) {
+            split.send(ready.substring(0, 8));
+            assertThat(blank.exchange(ready)).endsWith("ready");
+            assertThat(split.exchange(ready.substring(8))).endsWith("ready");
+            blank.send("\n");
+            assertThat(later.exchange("GET /things/a HTTP/1.1\nHost: x\n\n")).startsWith("HTTP/1.1 200");
+            body.send("POST /echo HTTP/1.1\nHost: x\nContent-Length: 2\n\n4");
+            first.send("GET /things/a HTTP/1.1\nHost: x\n");
+            later.send("GET /thi");
+
+            for (Wire stalled : List.of(first, later)) {
+                assertThat(stalled.exchange(""))
+                        .startsWith("HTTP/1.1 408")
+                        .contains("problem+json", "the request's headers did not arrive within 10s");
+                assertThat(stalled.in().read()).isEqualTo(-1);
+            }
+            assertThat(body.exchange("")).startsWith("HTTP/1.1 408").contains("no more of the body came");
+            assertThat(split.exchange(ready)).endsWith("ready");
+            assertThat(blank.exchange(ready)).endsWith("ready");
+        }
+    }
+
+    @Test
+    void aGetWithALengthOfZeroTakesTheShortCut() throws IOException {
+        assertThat(once("GET /ready HTTP/1.1\nHost: x\nContent-Length: 0\n\n")).endsWith("ready");
+        assertThat(http.get("/ready").expect(200).body()).isEqualTo("ready");
+    }
+
+    /** TLS puts more handlers between Vert.x and the short cut's way out. */
+    @Test
+    void overTlsTheShortCutKeepsTheOrderOfAnswers() throws Exception {
+        SelfSigned files = SelfSigned.make("EC");
+        Certificate certificate = new Certificate(vertx, files.cert(), files.key());
+        certificate.load().await();
+        URI url = URI.create(serve(new Security(Callers.TRUSTED, Set.of(), Optional.of(certificate))));
+        NetClient client = vertx.createNetClient(new NetClientOptions()
+                .setSsl(true)
+                .setHostnameVerificationAlgorithm("")
+                .setTrustOptions(new PemTrustOptions().addCertPath(files.cert().toString())));
+        NetSocket socket = client.connect(url.getPort(), url.getHost()).await();
+        Buffer answers = Buffer.buffer();
+        Promise<Void> closed = Promise.promise();
+        socket.handler(answers::appendBuffer).endHandler(closed::complete);
+
+        String rest = " HTTP/1.1\r\nHost: x\r\n";
+        socket.write("GET /things/first" + rest + "\r\nGET /ready" + rest + "\r\nGET /things/last" + rest
+                + "Connection: close\r\n\r\n");
+
+        closed.future().await(20, TimeUnit.SECONDS);
+        client.close().await();
+        assertThat(answers.toString()).containsSubsequence("first", "ready", "last");
     }
 }

@@ -5,7 +5,6 @@ import dev.tiffin.backend.bucket.Bucket;
 import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.DocumentStore;
 import dev.tiffin.metadata.Fallback;
-import dev.tiffin.metadata.Window;
 import dev.tiffin.metadata.core.Namespace;
 import dev.tiffin.metadata.core.Revision;
 import io.vertx.core.Future;
@@ -57,7 +56,7 @@ public final class Copier {
 
     /** Runs the step once for each distinct key, a few at a time, and counts those that say true. */
     Future<Integer> each(Collection<String> keys, Function<String, Future<Boolean>> step) {
-        return Window.map(keys.stream().distinct().toList(), concurrency, step)
+        return Futures.inTurns(keys.stream().distinct().toList(), concurrency, step)
                 .map(answers -> Collections.frequency(answers, true));
     }
 

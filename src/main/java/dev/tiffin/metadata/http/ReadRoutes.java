@@ -3,10 +3,10 @@ package dev.tiffin.metadata.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.access.Scope;
+import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.CustomerAccess;
 import dev.tiffin.metadata.Found;
 import dev.tiffin.metadata.Reads;
-import dev.tiffin.metadata.Window;
 import dev.tiffin.metadata.core.Precondition;
 import dev.tiffin.metadata.core.View;
 import dev.tiffin.web.Reply;
@@ -90,7 +90,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
         ids.forEach(id -> covered.put(id, Optional.ofNullable(reads.access().covered(request.caller(), id, asked))));
         boolean consistent = request.flag("consistent");
         AtomicLong bytes = new AtomicLong();
-        return Window.map(
+        return Futures.inTurns(
                         ids,
                         LOOKUPS_AT_ONCE,
                         id -> reads.read(id, consistent, asked).map(found -> {

@@ -50,7 +50,10 @@ public final class Checker {
                 rejects.add(Reject.of(number, (Row.Bad) row));
             }
         });
-        return Steps.map(List.copyOf(byNamespace.entrySet()), group -> check(group.getKey(), group.getValue()))
+        return Futures.inTurns(
+                        List.copyOf(byNamespace.entrySet()),
+                        Shelf.AT_ONCE,
+                        group -> check(group.getKey(), group.getValue()))
                 .map(groups -> {
                     groups.forEach(group -> rejects.addAll(group.rejects()));
                     rejects.sort(Comparator.comparingLong(Reject::row));

@@ -2,6 +2,7 @@ package dev.tiffin.metadata.imports;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.imports.core.Counts;
 import dev.tiffin.metadata.imports.core.Job;
 import dev.tiffin.metadata.imports.core.Reject;
@@ -42,8 +43,8 @@ public final class Jobs {
     public Future<Page<Report>> reports(Page.Query query, Reach reach) {
         return shelf(null)
                 .page(query)
-                .compose(page -> Steps.map(
-                                page.items().stream().filter(reach::covers).toList(), this::report)
+                .compose(page -> Futures.inTurns(
+                                page.items().stream().filter(reach::covers).toList(), Shelf.AT_ONCE, this::report)
                         .map(items -> new Page<>(items, page.next())));
     }
 

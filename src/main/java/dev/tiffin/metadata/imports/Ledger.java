@@ -2,6 +2,7 @@ package dev.tiffin.metadata.imports;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.imports.core.Batch;
 import dev.tiffin.metadata.imports.core.Block;
 import dev.tiffin.metadata.imports.core.Checksums;
@@ -43,10 +44,14 @@ final class Ledger {
         // A batch of the wrong file must take no numbers, or the right file could never be resumed.
         Future<?> compared = parts.size() == 1
                 ? Future.succeededFuture()
-                : Steps.map(
-                        parts, part -> checksums.get(key(part)).map(known -> known.map(sums -> sums.with(job, part))));
-        return compared.compose(fit -> Steps.map(
-                parts, part -> checksums.update(key(part), Checksums.none(), known -> known.with(job, part))));
+                : Futures.inTurns(
+                        parts,
+                        Shelf.AT_ONCE,
+                        part -> checksums.get(key(part)).map(known -> known.map(sums -> sums.with(job, part))));
+        return compared.compose(fit -> Futures.inTurns(
+                parts,
+                Shelf.AT_ONCE,
+                part -> checksums.update(key(part), Checksums.none(), known -> known.with(job, part))));
     }
 
     private static String key(Batch part) {
@@ -78,7 +83,7 @@ final class Ledger {
                         rejected.put(block, counts.rejected());
                     }
                 }))
-                .compose(listed -> Steps.map(takeEnough(rejected, limit), this::block))
+                .compose(listed -> Futures.inTurns(takeEnough(rejected, limit), Shelf.AT_ONCE, this::block))
                 .map(read -> {
                     List<Reject> found = read.stream()
                             .flatMap(block -> block.rejects().stream())

@@ -18,6 +18,9 @@ record Shelf<T>(
         String partition,
         Class<T> type,
         @Nullable Instant expires) {
+    /** The calls to the store that one request may have open. */
+    static final int AT_ONCE = 16;
+
     private static final int PAGE = 200;
 
     Future<Optional<T>> get(String key) {

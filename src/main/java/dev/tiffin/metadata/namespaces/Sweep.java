@@ -1,7 +1,7 @@
 package dev.tiffin.metadata.namespaces;
 
+import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.DocumentStore;
-import dev.tiffin.metadata.Window;
 import dev.tiffin.metadata.core.Namespace;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -56,7 +56,7 @@ public final class Sweep {
             // The copy goes first: after a crash, only the store's items say whose copies are left.
             return refreshCopy
                     .apply(customers)
-                    .compose(copied -> Window.map(customers, AT_ONCE, customer -> remove(namespace, customer)))
+                    .compose(copied -> Futures.inTurns(customers, AT_ONCE, customer -> remove(namespace, customer)))
                     .compose(gone -> paced)
                     .map(Optional.ofNullable(page.next()));
         });

@@ -220,6 +220,9 @@ class ImportsTest {
                         .get("outcome")
                         .asText())
                 .isEqualTo("not_stored");
+        for (String nothing : new String[] {"", "\n"}) {
+            assertThat(prefs.post("&job=" + job, nothing).expect(400).detail()).isEqualTo("the body has no rows");
+        }
         assertThat(prefs.post("&first_row=5", rows(1, 1)).expect(400).detail()).contains("needs ?job");
         http.get("/v1/imports/" + job).expect(404);
         assertThat(prefs.document("c1")).isNull();

@@ -29,10 +29,6 @@ public record Ranges(List<Run> runs) {
         return new Ranges(List.copyOf(merged));
     }
 
-    public boolean covers(long first, int count) {
-        return with(first, count).equals(this);
-    }
-
     long count() {
         return runs.stream().mapToLong(run -> run.last - run.first + 1).sum();
     }

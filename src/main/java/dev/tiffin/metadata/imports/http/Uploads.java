@@ -104,6 +104,10 @@ public final class Uploads {
                 hold(mine, line.length);
                 lines.add(line);
             });
+            // Unlike an empty array, this is what a failed export or a mistyped file name sends.
+            if (lines.isEmpty() && format(request) == Dialect.Format.NDJSON) {
+                throw Problems.malformed("the body has no rows");
+            }
             return lines;
         } catch (IOException e) {
             throw Problems.malformed("the body is not whole gzip: " + Problems.describe(e));
@@ -142,16 +146,20 @@ public final class Uploads {
         };
     }
 
-    private static Dialect dialect(Request request) {
+    private static Dialect.Format format(Request request) {
         String type = request.header("Content-Type").orElse("");
-        Dialect.Format format = switch (type.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT)) {
+        return switch (type.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT)) {
             case "text/csv", "text/tab-separated-values" -> Dialect.Format.CSV;
             case "application/x-ndjson", "application/ndjson", "application/jsonl" -> Dialect.Format.NDJSON;
             default -> Dialect.Format.JSON_ARRAY;
         };
+    }
+
+    private static Dialect dialect(Request request) {
+        String type = request.header("Content-Type").orElse("");
         Optional<String> charset = CHARSET.matcher(type).results().findFirst().map(found -> found.group(1));
         return new Dialect(
-                format,
+                format(request),
                 Dialect.Source.QUERY,
                 name -> request.query(name).or(() -> charset.filter(given -> name.equals("encoding"))));
     }
