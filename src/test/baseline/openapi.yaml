@@ -723,7 +723,7 @@ paths:
           type: "string"
           examples:
           - "d/M/yyyy"
-      - name: "time_zone"
+      - name: "timezone"
         in: "query"
         description: "The zone of times that give none."
         schema:

@@ -52,7 +52,7 @@ paths:
           in: query
           description: The form of dates that don't start with the year.
           schema: {type: string, examples: [d/M/yyyy]}
-        - name: time_zone
+        - name: timezone
           in: query
           description: The zone of times that give none.
           schema: {type: string, examples: [Europe/Paris]}

@@ -1,19 +1,35 @@
 package dev.tiffin.api;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A condition on a metadata write. */
-public sealed interface WriteOption {
+public final class WriteOption {
+    private final @Nullable Long version;
+    private final @Nullable String key;
+
+    private WriteOption(@Nullable Long version, @Nullable String key) {
+        this.version = version;
+        this.key = key;
+    }
 
     /** Fails the write with 412 unless the document is at this version. */
-    static WriteOption ifVersion(long version) {
-        return new IfVersion(version);
+    public static WriteOption ifVersion(long version) {
+        return new WriteOption(version, null);
     }
 
     /** Applies the write once, however often it is sent with this key. */
-    static WriteOption idempotencyKey(String key) {
-        return new IdempotencyKey(key);
+    public static WriteOption idempotencyKey(String key) {
+        return new WriteOption(null, requireNonNull(key, "key"));
     }
 
-    record IfVersion(long version) implements WriteOption {}
+    public Optional<Long> version() {
+        return Optional.ofNullable(version);
+    }
 
-    record IdempotencyKey(String key) implements WriteOption {}
+    public Optional<String> key() {
+        return Optional.ofNullable(key);
+    }
 }

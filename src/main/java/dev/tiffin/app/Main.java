@@ -116,7 +116,8 @@ public final class Main {
     private static List<String> explain(Exception failure) {
         // The node's advice is for those who call it over HTTP.
         String message = String.valueOf(failure.getMessage())
-                .replaceFirst("with PUT /v1/queues/(\\S+) and a body .*", "with: tiffin queue put $1 --owner TEAM");
+                .replaceFirst("with PUT /v1/queues/(\\S+) and a body .*", "with: tiffin queue put $1 --owner TEAM")
+                .replace("?force=true", "--force");
         if (!(failure instanceof TiffinException problem)) {
             return List.of("tiffin: " + message);
         }

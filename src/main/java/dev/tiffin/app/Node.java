@@ -124,7 +124,7 @@ public final class Node implements AutoCloseable {
             Security security,
             Health health,
             Lifecycle lifecycle) {
-        Site site = new Site();
+        Site site = new Site(Role.FALLBACK.caveat());
         Operations.mount(site, vertx, health, meters);
         FallbackWiring.serve(vertx, config, site, health, lifecycle);
 

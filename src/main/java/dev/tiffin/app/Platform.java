@@ -61,7 +61,7 @@ record Platform(
                 .forEach(cluster -> health.watch(
                         cluster == kafka.main() ? "kafka" : "kafka." + cluster.name(), cluster::condition));
         Bus bus = lifecycle.own(new Bus(vertx));
-        Site site = new Site();
+        Site site = roles.contains(Role.API) ? new Site() : new Site(Role.WORKER.caveat());
         Catalog<Scale> scales = Waits.result("read the verticles' scales", settings.catalog("verticles", Scale.class));
         Verticles verticles = new Verticles(
                 vertx,

@@ -11,6 +11,11 @@ public enum Role {
     /** Serves reads from the fallback copy alone, with no Kafka and no store. It goes with no other role. */
     FALLBACK;
 
+    /** For the caller of a route that a node with only this role lacks. */
+    String caveat() {
+        return " (this node has only the " + word() + " role; the api role serves every route)";
+    }
+
     /** As the API and the store spell it. */
     String word() {
         return name().toLowerCase(Locale.ROOT);

@@ -36,6 +36,8 @@ public final class Clusters implements AutoCloseable {
     public Clusters(Vertx vertx, Config config, Duration writeTimeout) {
         Map<String, String> bootstraps = new TreeMap<>(config.each(BOOTSTRAP));
         bootstraps.put(MAIN, config.get(BOOTSTRAP.at(MAIN)));
+        // Properties under a misspelt name would otherwise be ignored, and TLS with them.
+        config.each(PROPERTIES).keySet().forEach(name -> bootstraps.put(name, config.get(BOOTSTRAP.at(name))));
         bootstraps.forEach((name, bootstrap) -> {
             Map<String, Object> properties = new HashMap<>(config.each(PROPERTIES.at(name)));
             properties.put("bootstrap.servers", bootstrap);

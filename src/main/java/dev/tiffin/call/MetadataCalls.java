@@ -62,11 +62,8 @@ public final class MetadataCalls implements MetadataClient {
                 .put("namespace", namespace)
                 .put("op", op);
         for (WriteOption option : options) {
-            if (option instanceof WriteOption.IfVersion condition) {
-                body.put("if_match", condition.version());
-            } else if (option instanceof WriteOption.IdempotencyKey once) {
-                body.put("idempotency_key", once.key());
-            }
+            option.version().ifPresent(version -> body.put("if_match", version));
+            option.key().ifPresent(key -> body.put("idempotency_key", key));
         }
         return Futures.attempt(() -> calls.call(
                         Calls.WRITE, data == null ? body : body.set("data", UserValues.tree("the document", data))))

@@ -37,7 +37,8 @@ public final class Tracing implements AutoCloseable {
         return config.find(ENDPOINT).map(endpoint -> {
             OtlpHttpSpanExporterBuilder exporter =
                     OtlpHttpSpanExporter.builder().setEndpoint(endpoint).setTimeout(PATIENCE);
-            config.each(HEADERS).forEach(exporter::addHeader);
+            // A shell variable's name can't hold a hyphen, and its underscores arrive as dots.
+            config.each(HEADERS).forEach((name, value) -> exporter.addHeader(name.replace('.', '-'), value));
             return new Tracing(SdkTracerProvider.builder()
                     .setResource(Resource.getDefault().toBuilder()
                             .put("service.name", "tiffin")

@@ -168,7 +168,10 @@ abstract class FallbackContract {
     @Test
     void whatNeedsTheStoreIsRefused() {
         fallback.get(all(customer) + "?consistent=true").expect(503);
-        fallback.put(one(customer, namespace), "1").expect(405);
+        assertThat(List.of(
+                        fallback.put(one(customer, namespace), "1").expect(405),
+                        fallback.get("/v1/queues").expect(404)))
+                .allSatisfy(refusal -> assertThat(refusal.detail()).contains("only the fallback role"));
         assertThat(Customers.health(fallback).get("checks").fieldNames())
                 .toIterable()
                 .containsExactly("fallback");

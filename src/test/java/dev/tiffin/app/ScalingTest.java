@@ -199,7 +199,7 @@ class ScalingTest {
     void eachRoleRunsItsOwnPart() {
         assertThat(running(api)).containsOnlyKeys("http", "reader", "writer");
         assertThat(running(worker)).containsOnlyKeys(VERTICLES);
-        worker.http().get("/v1/queues").expect(404);
+        assertThat(worker.http().get("/v1/queues").expect(404).detail()).contains("only the worker role");
         worker.http().get("/v1/customers/1/metadata").expect(404);
         worker.http().get("/health/ready").expect(200);
     }

@@ -180,6 +180,23 @@ class TiffinClientTest {
     }
 
     @Test
+    void aClientOutlivesTheVerticleThatBuiltIt() throws Exception {
+        node = new BareBridge(bridge, port);
+        Promise<TiffinClient> shared = Promise.promise();
+        String builtIt = vertx.deployVerticle(context -> {
+                    shared.complete(builder.build());
+                    return Future.succeededFuture();
+                })
+                .await();
+        vertx.undeploy(builtIt).await();
+
+        Future<String> id = shared.future().await().tasks().submit(NOTE.task("a"));
+        next().accept();
+
+        assertThat(id.await()).isEqualTo("a");
+    }
+
+    @Test
     void whatCannotBeSentIsRefusedHere() {
         Task<String> elsewhere = TaskType.of("other", "note", String.class).task("b");
 

@@ -51,7 +51,7 @@ class TracingTest {
         outside.createContext("/", call -> {
             String body = new String(call.getRequestBody().readAllBytes(), ISO_8859_1);
             if (call.getRequestURI().getPath().equals("/v1/traces")) {
-                CREDENTIALS.add(call.getRequestHeaders().getFirst("x-team"));
+                CREDENTIALS.add(call.getRequestHeaders().getFirst("x-team-name"));
                 EXPORTS.add(body);
             } else {
                 HOOKED.add(call.getRequestHeaders().getFirst("traceparent"));
@@ -72,7 +72,7 @@ class TracingTest {
                         }));
         exporting = Deployment.sqlite()
                 .with("tracing.otlp.endpoint", origin() + "/v1/traces")
-                .with("tracing.otlp.headers.x-team", "kitchen")
+                .with("tracing.otlp.headers.x-team.name", "kitchen")
                 .with("tracing.sample_percent", "100")
                 .start();
     }

@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -26,13 +28,22 @@ record Archive(Path folder) {
             if (!Files.isWritable(folder)) {
                 throw new IOException("it is not writable");
             }
-            return files.filter(file -> file.getFileName().toString().matches("\\d{8}T[\\d.]{10}Z\\.json"))
+            Iterator<Path> newestFirst = files.filter(
+                            file -> file.getFileName().toString().matches("\\d{8}T[\\d.]{10}Z\\.json"))
                     .sorted(Comparator.reverseOrder())
-                    .map(Archive::read)
-                    .filter(run -> run.load().equals(load))
-                    .limit(KEPT_IN_VIEW)
-                    .sorted(Comparator.comparing(Result::started))
-                    .toList();
+                    .iterator();
+            List<Result> runs = new ArrayList<>();
+            int passed = 0;
+            // A long slowdown must not push the baseline out of view, or it would pass as a first run.
+            while (newestFirst.hasNext() && (runs.size() < KEPT_IN_VIEW || passed < Verdict.BASELINE_RUNS)) {
+                Result run = read(newestFirst.next());
+                if (run.load().equals(load)
+                        && (runs.size() < KEPT_IN_VIEW || run.faults().isEmpty())) {
+                    runs.add(0, run);
+                    passed += run.faults().isEmpty() ? 1 : 0;
+                }
+            }
+            return runs;
         } catch (IOException e) {
             throw unusable(e);
         }

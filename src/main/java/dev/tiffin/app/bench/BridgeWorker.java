@@ -11,6 +11,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.WebSocket;
 import io.vertx.core.http.WebSocketClient;
+import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.core.http.WebSocketConnectOptions;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +21,7 @@ import java.util.function.Consumer;
 public final class BridgeWorker {
     private static final int DEADLINE_MS = 30_000;
     private static final int PING_MS = 3000;
+    private static final int MESSAGE_BYTES = 4 << 20;
     private static final String ATTACHED = "attached";
 
     private final String address = "tiffin.worker." + UUID.randomUUID();
@@ -30,6 +32,11 @@ public final class BridgeWorker {
     private BridgeWorker(WebSocket socket, Consumer<JsonNode> handler) {
         this.socket = socket;
         this.handler = handler;
+    }
+
+    /** Vert.x's default frame holds 64 KiB, and a node sends a backlog in larger ones. */
+    public static WebSocketClientOptions options() {
+        return new WebSocketClientOptions().setMaxFrameSize(MESSAGE_BYTES).setMaxMessageSize(MESSAGE_BYTES);
     }
 
     /** The worker lasts until the client is closed. {@code handler} gets each delivery on an event loop. */

@@ -55,7 +55,7 @@ record Session(Caller admin, Endpoint workerNode, Optional<Path> caCert, Result.
         try {
             Context loop = vertx.getOrCreateContext();
             HttpClientOptions http = new HttpClientOptions();
-            WebSocketClientOptions bridge = new WebSocketClientOptions();
+            WebSocketClientOptions bridge = BridgeWorker.options();
             caCert.map(file -> new PemTrustOptions()
                             .addCertPath(file.toAbsolutePath().toString()))
                     .ifPresent(trust -> {

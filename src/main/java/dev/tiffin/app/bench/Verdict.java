@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Judges a run by the earlier ones. A run with faults is never part of the baseline, so a slowdown can't become the norm. */
 record Verdict(List<Result> earlier) {
-    private static final int BASELINE_RUNS = 10;
+    static final int BASELINE_RUNS = 10;
     private static final double FAILURES_ALLOWED = 0.001;
     private static final int DEVIATIONS = 4;
 

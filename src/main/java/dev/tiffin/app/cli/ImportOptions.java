@@ -55,7 +55,7 @@ final class ImportOptions {
     String dateFormat;
 
     @Option(
-            names = "--time-zone",
+            names = "--timezone",
             paramLabel = "ZONE",
             description = "The zone of times that give none, such as UTC or Europe/Paris.")
     @Nullable
@@ -76,7 +76,7 @@ final class ImportOptions {
         given.put("encoding", encoding);
         given.put("decimal", decimal);
         given.put("date_format", dateFormat);
-        given.put("time_zone", timeZone);
+        given.put("timezone", timeZone);
         given.put("escape", escape);
         return new Dialect(format(file), Dialect.Source.COMMAND, name -> Optional.ofNullable(given.get(name)));
     }

@@ -93,11 +93,26 @@ public final class SubmitCommand implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw shell.misuse("--wait " + e.getMessage());
         }
-        if (!shell.node().get(Target.of("/v1/queues/*", queue)).path("track").asBoolean()) {
+        if (knownUntracked()) {
             throw Problems.conflict("--wait needs a queue that tracks its tasks: tiffin queue set " + queue
                     + " --track; nothing was submitted");
         }
         return patience;
+    }
+
+    /** A token that may submit and look up tasks need not be one that may see their queue. */
+    private boolean knownUntracked() {
+        try {
+            return !shell.node()
+                    .get(Target.of("/v1/queues/*", queue))
+                    .path("track")
+                    .asBoolean();
+        } catch (TiffinException e) {
+            if (e.status() != 403) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     private int await(String accepted, Duration patience) throws InterruptedException {

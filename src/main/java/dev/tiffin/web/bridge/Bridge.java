@@ -29,6 +29,8 @@ public final class Bridge {
 
     private record Opened(Who who, Consumer consumer) {}
 
+    final Allowance allowance = new Allowance(Runtime.getRuntime().maxMemory() / 8);
+
     private final Map<String, Opened> addresses = new ConcurrentHashMap<>();
     private final CallTimers timers;
 

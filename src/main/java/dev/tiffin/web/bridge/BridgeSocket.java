@@ -41,7 +41,7 @@ final class BridgeSocket implements Peer {
     private final boolean raw;
 
     private final Registrations registered = new Registrations();
-    private final Load load = new Load();
+    private final Load load;
     private final Queue<Runnable> pushers = new ArrayDeque<>();
     private long lastHeard = System.nanoTime();
     private long watchdog;
@@ -66,6 +66,7 @@ final class BridgeSocket implements Peer {
         this.callers = callers;
         this.messageLimit = messageLimit;
         this.onEnd = onEnd;
+        this.load = new Load(bridge.allowance);
         this.raw = socket.routingContext().normalizedPath().matches("/eventbus/websocket/?");
     }
 
@@ -133,7 +134,7 @@ final class BridgeSocket implements Peer {
 
     private void call(String address, JsonNode frame, @Nullable String replyAddress, int size) {
         if (closing != null || (!raw && load.full())) {
-            TiffinException problem = closing != null ? Problems.unavailable(closing, null) : Load.refusal();
+            TiffinException problem = closing != null ? Problems.unavailable(closing, null) : load.refusal();
             bridge.refused(address, problem);
             refuse(replyAddress, "refused", Problems.ofWrite(problem));
             return;
@@ -234,6 +235,7 @@ final class BridgeSocket implements Peer {
             vertx.cancelTimer(watchdog);
             registered.removeAll();
             pushers.clear();
+            load.end();
             onEnd.accept(this);
         }
     }

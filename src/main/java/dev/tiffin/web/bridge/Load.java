@@ -9,19 +9,32 @@ final class Load {
     private static final int MAX_CALLS = 1024;
     private static final int MAX_BYTES = 16 << 20;
 
+    /** What stands in for {@link #MAX_BYTES} while the node's allowance is spent. Below it a socket draws nothing. */
+    private static final int SHARE = 256 << 10;
+
+    private final Allowance allowance;
+
     private int calls;
     private long callBytes;
     private long unreadBytes;
     private long lastMoved;
+    private long drawn;
+    private boolean ended;
+
+    Load(Allowance allowance) {
+        this.allowance = allowance;
+    }
 
     void took(int bytes) {
         calls++;
         callBytes += bytes;
+        draw();
     }
 
     void answered(int bytes) {
         calls--;
         callBytes -= bytes;
+        draw();
     }
 
     void queued(int bytes) {
@@ -29,11 +42,32 @@ final class Load {
             lastMoved = System.nanoTime();
         }
         unreadBytes += bytes;
+        draw();
     }
 
     void sent(int bytes) {
         unreadBytes -= bytes;
+        draw();
         lastMoved = System.nanoTime();
+    }
+
+    /** Gives back all that it drew, since the last writes to a socket that has ended may never complete. */
+    void end() {
+        ended = true;
+        draw();
+    }
+
+    private void draw() {
+        long excess = ended ? 0 : Math.max(0, callBytes + unreadBytes - SHARE);
+        if (excess != drawn) {
+            allowance.draw(excess - drawn);
+            drawn = excess;
+        }
+    }
+
+    /** Only a socket that holds something is held back, so its own next answer or write is what frees it. */
+    private long limit() {
+        return drawn > 0 && allowance.spent() ? SHARE : MAX_BYTES;
     }
 
     /** Whether the client waits for the node. */
@@ -46,17 +80,17 @@ final class Load {
     }
 
     boolean full() {
-        return calls >= MAX_CALLS || callBytes >= MAX_BYTES;
+        return calls >= MAX_CALLS || callBytes >= limit();
     }
 
     /** Whether the node waits for the client. */
     boolean unread() {
-        return unreadBytes >= MAX_BYTES;
+        return unreadBytes >= limit();
     }
 
-    /** Pushes wait well short of {@link #unread}, so that they alone never stop a worker's settles from being read. */
+    /** Pushes wait well short of {@link #unread}, so that they stop no settles from being read while memory lasts. */
     boolean hasRoom() {
-        return unreadBytes < MAX_BYTES / 2;
+        return unreadBytes < limit() / 2;
     }
 
     /** Whether something has waited this long to be read, and nothing was. */
@@ -69,8 +103,12 @@ final class Load {
         return unreadBytes >= 4L * MAX_BYTES;
     }
 
-    static TiffinException refusal() {
+    TiffinException refusal() {
         return Problems.full(
-                "this socket is at its limit of " + MAX_CALLS + " calls or " + (MAX_BYTES >> 20) + " MiB at once");
+                calls < MAX_CALLS && callBytes < MAX_BYTES
+                        ? "this node's sockets hold too much, so each may have only " + (SHARE >> 10)
+                                + " KiB of calls open"
+                        : "this socket is at its limit of " + MAX_CALLS + " calls or " + (MAX_BYTES >> 20)
+                                + " MiB at once");
     }
 }

@@ -2,6 +2,7 @@ package dev.tiffin.app.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class VerdictTest {
     private static final Result.Load LOAD =
@@ -58,6 +60,22 @@ class VerdictTest {
             earlier.add(run(30).judged(new Verdict(earlier).faults(run(30))));
         }
         assertThat(earlier.get(20).faults()).hasSize(1);
+    }
+
+    @Test
+    void theArchiveKeepsTheBaselineThroughAnyNumberOfFailedRuns(@TempDir Path folder) {
+        Archive archive = new Archive(folder);
+        for (int hour = 0; hour < 80; hour++) {
+            Result run = new Result(
+                    Result.FORMAT,
+                    Instant.EPOCH.plus(Duration.ofHours(hour)),
+                    LOAD,
+                    run(hour == 0 ? 10 : 30).calls(),
+                    List.of());
+            archive.add(run.judged(new Verdict(archive.like(LOAD)).faults(run)), "");
+        }
+
+        assertThat(new Verdict(archive.like(LOAD)).faults(run(30))).hasSize(1);
     }
 
     @Test

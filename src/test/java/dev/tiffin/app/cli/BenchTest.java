@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -98,6 +99,19 @@ class BenchTest {
 
         assertThat(refused.exitCode()).as(refused.err()).isEqualTo(3);
         assertThat(refused.out()).contains("put: 3 of 3 failed, first with: status 429");
+    }
+
+    @Test
+    void theWorkerTakesWhatAnEarlierRunLeftInTheQueue() {
+        Http http = node.http();
+        http.put("/v1/queues/behind", "{\"owner\": \"tiffin-bench\", \"partitions\": 1}")
+                .expect(200);
+        String task = "{\"name\": \"bench\", \"payload\": \"" + "x".repeat(200) + "\"}";
+        http.post("/v1/queues/behind/tasks", Collections.nCopies(1000, task).toString())
+                .expect(202);
+
+        bench("--name", "behind", "--duration", "1s", "--warm-up", "0s", "--rate", "100", "--customers", "16")
+                .ok();
     }
 
     @Test

@@ -62,6 +62,7 @@ class CommandsTest {
         String stricter = Files.writeString(folder.resolve("s.json"), "\uFEFF{\"required\": [\"phone\"]}\r\n")
                 .toString();
         tiffin("namespace put prefs --owner growth --schema", stricter).fails(1, "phone");
+        tiffin("namespace put prefs --owner growth --schema", stricter).fails(1, "(--force overrides)");
         tiffin("namespace put prefs --owner growth --force --schema", stricter).ok();
         assertThat(tiffin("namespace get prefs --json").json().path("version").asInt())
                 .isEqualTo(2);

@@ -129,7 +129,7 @@ class ImportCommandTest {
                         "only CSV, JSON and NDJSON", run(file("a.xlsx", "PK")),
                         "give --format", run(file("a.txt", "")),
                         "--as-of must be an RFC 3339 time", run(csv, "--as-of", "yesterday"),
-                        "--time-zone 'Mars' must be", run(csv, "--time-zone", "Mars"),
+                        "--timezone 'Mars' must be", run(csv, "--timezone", "Mars"),
                         "the file that is being imported", run(csv, "--rejects", csv.toString()))
                 .forEach((cause, run) -> {
                     assertThat(run.err()).startsWith("tiffin: ").contains(cause).hasLineCount(1);

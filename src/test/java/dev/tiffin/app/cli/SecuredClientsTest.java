@@ -115,6 +115,34 @@ class SecuredClientsTest {
     }
 
     @Test
+    void aTokenThatMayOnlySubmitCanWaitForItsTask() {
+        new Caller(node.node().url(), ISSUER.sign(Issuer.claims("oncall", "admin")), Optional.of(certificate.cert()))
+                .send(
+                        "PUT",
+                        Target.of("/v1/queues/orders"),
+                        Json.object().put("owner", "checkout").put("track", true));
+        Map<String, String> environment = Map.of(
+                "CLASSPATH", System.getProperty("java.class.path"),
+                "TIFFIN_URL", node.node().url(),
+                "TIFFIN_CA_CERT", certificate.cert().toString(),
+                "TIFFIN_TOKEN", ISSUER.sign(Issuer.claims("checkout", "tasks:submit:orders")));
+
+        try (Program submit = Program.start(
+                environment,
+                List.of(
+                        "java",
+                        "-XX:TieredStopAtLevel=1",
+                        Main.class.getName(),
+                        "submit",
+                        "orders",
+                        "place",
+                        "--wait",
+                        "1ms"))) {
+            assertThat(submit.finish().err()).contains("the task is still queued");
+        }
+    }
+
+    @Test
     void scalingHttpKeepsTlsOnNewConnectionsAndKeepsOpenSockets() {
         String admin = ISSUER.sign(Issuer.claims("oncall", "admin"));
         List<TiffinClient> clients = new ArrayList<>();

@@ -67,7 +67,7 @@ public final class Dialect {
         dateFormat =
                 read("date_format", "a pattern like d/M/yyyy", Dialect::dates).orElse(null);
         timeZone =
-                read("time_zone", "a zone like UTC or Europe/Paris", ZoneId::of).orElse(null);
+                read("timezone", "a zone like UTC or Europe/Paris", ZoneId::of).orElse(null);
         backslashes = word("escape", Map.of("quote", false, "backslash", true)).orElse(false);
         if (namespace == null && (format == Format.CSV || idColumn != null)) {
             throw needsNamespace();

@@ -55,8 +55,7 @@ final class Times {
             return parts.local().atOffset(parts.offset());
         }
         if (dialect.timeZone == null) {
-            throw Values.refuse(
-                    name, text, "has no time zone; give one, such as " + dialect.option("time_zone", "UTC"));
+            throw Values.refuse(name, text, "has no time zone; give one, such as " + dialect.option("timezone", "UTC"));
         }
         List<ZoneOffset> offsets = dialect.timeZone.getRules().getValidOffsets(parts.local());
         if (offsets.size() != 1) {

@@ -39,7 +39,7 @@ public record ImportRoutes(Uploads uploads, Intake intake, Checker checker, Jobs
     public void mount(Site site) {
         site.post(
                         "/v1/imports?namespace&job&first_row&as_of&dry_run&id_column&ignore_columns&encoding&decimal"
-                                + "&date_format&time_zone&escape",
+                                + "&date_format&timezone&escape",
                         SENDERS,
                         this::take)
                 .get(

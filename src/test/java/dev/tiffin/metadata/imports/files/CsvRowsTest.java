@@ -91,7 +91,7 @@ class CsvRowsTest {
             joined     | 3 APR 2026                     | date_format | d MMM yyyy   | {'joined':'2026-04-03'}
             seen       | 2026-01-31 09:30:00.5 UTC      |             |              | {'seen':'2026-01-31T09:30:00.5Z'}
             seen       | 2026-01-31T09:30:00+0530       |             |              | {'seen':'2026-01-31T09:30:00+05:30'}
-            seen       | 2026-07-31 12:30 AM            | time_zone   | Europe/Paris | {'seen':'2026-07-31T00:30:00+02:00'}
+            seen       | 2026-07-31 12:30 AM            | timezone    | Europe/Paris | {'seen':'2026-07-31T00:30:00+02:00'}
             tags       | ['a', 'b']                     |             |              | {'tags':['a','b']}
             Home.Floor | 2                              |             |              | {'home':{'floor':2}}
             other      | 007                            |             |              | {'other':'007'}
@@ -114,8 +114,8 @@ class CsvRowsTest {
             joined   | 31/02/2026          | date_format | d/M/yyyy     | not a date that exists
             joined   | 46085               |             |              | is a number and not a date
             joined   | 2026-03-04 10:00    |             |              | has a time of day
-            seen     | 2026-01-31 09:30:00 |             |              | --time-zone UTC
-            seen     | 2026-10-25 02:30:00 | time_zone   | Europe/Paris | change of the clocks
+            seen     | 2026-01-31 09:30:00 |             |              | --timezone UTC
+            seen     | 2026-10-25 02:30:00 | timezone    | Europe/Paris | change of the clocks
             tags     | a,b                 |             |              | is not JSON
             """)
     void aCellThatIsUnclearRejectsItsRowAndSaysWhy(

@@ -46,7 +46,7 @@ class JsonRowsTest {
             {"customer_id":1,"data":{},"deleted":true}                  | either 'data' or
             {"customer_id":1,"dat":{}}                                  | 'dat' is not a field
             {"customer_id":1,"data":{},"namespace":"No"}                | not a valid namespace
-            {"customer_id":1,"data":{},"updated_at":"2026-01-31 09:30"} | --time-zone
+            {"customer_id":1,"data":{},"updated_at":"2026-01-31 09:30"} | --timezone
             {"customer_id":1,"data":{},"updated_at":1769851800}         | is a number
             [1]                                                         | must be a JSON object
             """)
