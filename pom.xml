@@ -23,6 +23,9 @@
     <skipITs>${skipTests}</skipITs>
     <kafka.version>4.4.0</kafka.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
+    <!-- Tests mostly wait, so more JVMs than cores keep the cores busy. They end too soon to repay the optimising compiler. -->
+    <forkCount>3</forkCount>
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -440,7 +443,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xmx2g ${test.jvm}</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -490,7 +493,7 @@
           <systemPropertyVariables>
             <archive>${project.build.directory}/tiffin-${project.version}.tar.gz</archive>
           </systemPropertyVariables>
-          <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Xmx1g ${test.jvm}</argLine>
         </configuration>
         <executions>
           <execution>

@@ -2,6 +2,7 @@ package dev.tiffin.metadata;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.bus.Futures;
 import dev.tiffin.metadata.core.Change;
 import dev.tiffin.metadata.core.Entry;
 import dev.tiffin.metadata.core.Place;
@@ -45,7 +46,7 @@ public final class StoreRowWriter implements RowWriter {
                         0, from -> from < places.size(), from -> from + DocumentStore.BATCH)
                 .mapToObj(from -> places.subList(from, Math.min(places.size(), from + DocumentStore.BATCH)))
                 .toList();
-        return Window.map(groups, 1, batch::write)
+        return Futures.inTurns(groups, 1, batch::write)
                 // What was stored is announced even if the rest failed, since the rows may never be sent again.
                 .transform(stored -> commits.announce(List.copyOf(batch.changes))
                         .compose(announced -> stored.succeeded()
@@ -76,7 +77,7 @@ public final class StoreRowWriter implements RowWriter {
                     .getMany(Set.copyOf(group))
                     .recover(failure ->
                             isThrottled(failure) ? Future.succeededFuture(Map.of()) : Future.failedFuture(failure))
-                    .compose(read -> Window.map(group, DOCUMENTS_AT_ONCE, place -> write(place, read.get(place))));
+                    .compose(read -> Futures.inTurns(group, DOCUMENTS_AT_ONCE, place -> write(place, read.get(place))));
         }
 
         private Future<Integer> write(Place place, @Nullable Slot read) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.testing.Installs;
 import dev.tiffin.testing.Program;
 import dev.tiffin.testing.Scratch;
 import java.io.File;
@@ -21,7 +22,6 @@ final class Tools {
     static final YAMLMapper YAML = new YAMLMapper();
 
     private static final Path WANTED = Path.of("src/test/deploy/environment.yml");
-    private static final Path HOME = Path.of(".tools/deploy").toAbsolutePath();
 
     private Tools() {}
 
@@ -37,7 +37,7 @@ final class Tools {
 
     static Program attempt(Map<String, String> variables, String... command) throws IOException {
         Map<String, String> environment = new HashMap<>(Map.of(
-                "PATH", installed() + File.pathSeparator + System.getenv("PATH"),
+                "PATH", Installs.alone("deploy", Tools::installed) + File.pathSeparator + System.getenv("PATH"),
                 "KUBECONFIG", "/dev/null",
                 "DOCKER_HOST", "unix:///dev/null",
                 "TF_CLI_CONFIG_FILE", "/dev/null",
@@ -54,16 +54,16 @@ final class Tools {
         return Files.writeString(Scratch.folder("deploy").resolve(name), text);
     }
 
-    private static synchronized Path installed() throws IOException {
-        Path record = HOME.resolve("installed.yml");
+    private static Path installed(Path home) throws IOException {
+        Path record = home.resolve("installed.yml");
         if (!Files.exists(record) || Files.mismatch(record, WANTED) >= 0) {
             Program install = Program.start(
                             Map.of(),
-                            List.of("micromamba", "create", "-qy", "-p", HOME.toString(), "-f", WANTED.toString()))
+                            List.of("micromamba", "create", "-qy", "-p", home.toString(), "-f", WANTED.toString()))
                     .finish();
             assertThat(install.exitCode()).as(install.err()).isZero();
             Files.copy(WANTED, record, StandardCopyOption.REPLACE_EXISTING);
         }
-        return HOME.resolve("bin");
+        return home.resolve("bin");
     }
 }

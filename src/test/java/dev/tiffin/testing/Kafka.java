@@ -21,7 +21,7 @@ public final class Kafka {
 
     /** A broker of the test's own, to stop and start again. */
     public static EmbeddedBroker start(Map<String, String> overrides) {
-        EmbeddedBroker broker = new EmbeddedBroker(Scratch.folder("kafka"), 0, overrides);
+        EmbeddedBroker broker = new EmbeddedBroker(Scratch.folder("kafka"), Ports.free(), overrides);
         broker.start();
         return broker;
     }

@@ -2,8 +2,6 @@ package dev.tiffin.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,10 +18,9 @@ public final class Npm {
     }
 
     /** The same for the packages that are listed in another folder of {@code src/test}. */
-    public static synchronized Path modules(String folder) {
+    public static Path modules(String folder) {
         Path source = Path.of("src", "test", folder);
-        Path home = Path.of(".tools", folder).toAbsolutePath();
-        try {
+        return Installs.alone(folder, home -> {
             Path lock = source.resolve("package-lock.json");
             Path installed = Files.createDirectories(home).resolve("installed.json");
             if (!Files.exists(installed) || Files.mismatch(installed, lock) >= 0) {
@@ -45,8 +42,6 @@ public final class Npm {
                 Files.copy(lock, installed, StandardCopyOption.REPLACE_EXISTING);
             }
             return home.resolve("node_modules");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        });
     }
 }

@@ -6,6 +6,7 @@ import dev.tiffin.app.Configs;
 import dev.tiffin.backend.aws.AwsService;
 import dev.tiffin.config.Config;
 import io.vertx.core.Vertx;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -75,7 +76,7 @@ public final class S3Proxy {
                                 "-Xmx256m",
                                 "-Dlogback.configurationFile=src/test/s3proxy/logback.xml",
                                 "-cp",
-                                classPath(),
+                                Installs.alone("s3proxy.classpath", S3Proxy::classPath),
                                 "org.gaul.s3proxy.Main",
                                 "--properties",
                                 properties.toString()))
@@ -94,14 +95,11 @@ public final class S3Proxy {
     }
 
     /** Maven resolves it on first use, and again when its POM changes or a jar has gone. */
-    private static String classPath() throws IOException {
+    private static String classPath(Path list) throws IOException {
         Path pom = Path.of("src", "test", "s3proxy", "pom.xml");
-        Path list = Files.createDirectories(Path.of(".tools"))
-                .resolve("s3proxy.classpath")
-                .toAbsolutePath();
         boolean current = Files.exists(list)
                 && Files.getLastModifiedTime(list).compareTo(Files.getLastModifiedTime(pom)) >= 0
-                && Stream.of(Files.readString(list).split(java.io.File.pathSeparator))
+                && Stream.of(Files.readString(list).split(File.pathSeparator))
                         .map(Path::of)
                         .allMatch(Files::exists);
         if (!current) {
