@@ -1,5 +1,6 @@
 package perf;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.wire.Json;
 import java.sql.Connection;
@@ -21,21 +22,25 @@ final class Imports implements Benchmark {
 
     @Override
     public void run(Rig rig, Plan plan) throws Exception {
-        int rows = plan.sized(100_000);
+        int rows = plan.sized(1_000_000);
         Served node = unpaced(rig.node("sqlite"));
         try (Connection bare = Customers.connect(rig.folder.resolve("bare.db"));
                 Statement create = bare.createStatement()) {
             create.execute(
                     "CREATE TABLE documents (customer_id TEXT, namespace TEXT, document BLOB, PRIMARY KEY (customer_id, namespace)) WITHOUT ROWID");
             bare.setAutoCommit(false);
-            plan.compare(
+            for (int trial = 0; trial < plan.warmUp(); trial++) {
+                insert(bare, plan.sized(100_000));
+                imported(node, plan.sized(100_000));
+            }
+            plan.withWarmUp(0).compare(
                     "Import of %,d rows on SQLite".formatted(rows),
                     new Side("Bare inserts", () -> insert(bare, rows)),
                     new Side("Tiffin", () -> imported(node, rows)));
         }
         node.process().close();
 
-        int items = plan.sized(4000);
+        int items = plan.sized(10_000);
         String store = rig.dynalite();
         Served onDynalite = unpaced(rig.node("dynalite").onDynalite(store));
         Child sdk = rig.peer("perf.BareSdk");
@@ -57,6 +62,7 @@ final class Imports implements Benchmark {
         return node;
     }
 
+    @CanIgnoreReturnValue
     private Map<String, Double> imported(Served node, int rows) throws Exception {
         long before = customers;
         customers += rows;
@@ -76,6 +82,7 @@ final class Imports implements Benchmark {
         return Map.of(RATE, rate, "CPU a row, microseconds", (node.process().cpuMicros() - cpu) / rows);
     }
 
+    @CanIgnoreReturnValue
     private Map<String, Double> insert(Connection store, int rows) throws SQLException {
         byte[] document = Json.bytes(Customers.document(Customers.id(1)));
         long start = System.nanoTime();

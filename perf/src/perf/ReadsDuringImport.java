@@ -22,6 +22,13 @@ final class ReadsDuringImport implements Benchmark {
         // Enough rows that the import outlasts the reads.
         int rows = ImportSettings.DEFAULT.limit() * (plan.seconds() + 2);
 
+        // A node that imports every day has compiled that path.
+        node.send("PUT", "/v1/settings/imports", "{\"rows_per_second\": null}");
+        for (int trial = 0; trial < plan.warmUp(); trial++) {
+            export(customers, customers.count()).send().await();
+        }
+        node.send("PUT", "/v1/settings/imports", "{\"rows_per_second\": " + ImportSettings.DEFAULT.limit() + "}");
+
         plan.compare(
                 "Reads at %,d a second".formatted(rate),
                 new Side("With no import", () -> {

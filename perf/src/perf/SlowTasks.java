@@ -6,7 +6,7 @@ import perf.Plan.Side;
 final class SlowTasks implements Benchmark {
     @Override
     public void run(Rig rig, Plan plan) throws Exception {
-        int total = plan.sized(300_000);
+        int total = plan.sized(1_000_000);
         Backlog backlog = new Backlog(rig, rig.node("slow").handling(1, 1).start(), PerfHandlers.type(0, 1), 8);
         plan.compare(
                 "%,d tasks that wait 10 ms".formatted(total),

@@ -2022,7 +2022,7 @@ components:
           description: "For all jobs and nodes together. Null is no limit."
           minimum: 1
           maximum: 10000000
-          default: 10000
+          default: 2000
         paused:
           type: "boolean"
           default: false

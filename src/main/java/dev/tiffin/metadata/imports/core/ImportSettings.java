@@ -11,7 +11,8 @@ public record ImportSettings(
         @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable Integer rowsPerSecond, boolean paused) {
     public static final int MAX_RATE = 10_000_000;
 
-    public static final ImportSettings DEFAULT = new ImportSettings(10_000, false);
+    /** Half of what a new on-demand table takes, and little enough to leave a small node's cores to its reads. */
+    public static final ImportSettings DEFAULT = new ImportSettings(2000, false);
 
     /** Applies a request's body. What it leaves out stays, so that a pause and its end keep the pace. */
     public ImportSettings with(Field change) {
