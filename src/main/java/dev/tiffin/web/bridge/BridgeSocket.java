@@ -133,7 +133,7 @@ final class BridgeSocket implements Peer {
     }
 
     private void call(String address, JsonNode frame, @Nullable String replyAddress, int size) {
-        if (closing != null || (!raw && load.full())) {
+        if (closing != null || (!raw && (load.full() || load.hoarding()))) {
             TiffinException problem = closing != null ? Problems.unavailable(closing, null) : load.refusal();
             bridge.refused(address, problem);
             refuse(replyAddress, "refused", Problems.ofWrite(problem));

@@ -67,7 +67,16 @@ final class Load {
 
     /** Only a socket that holds something is held back, so its own next answer or write is what frees it. */
     private long limit() {
-        return drawn > 0 && allowance.spent() ? SHARE : MAX_BYTES;
+        return squeezed() ? SHARE : MAX_BYTES;
+    }
+
+    private boolean squeezed() {
+        return drawn > 0 && allowance.spent();
+    }
+
+    /** Whether it leaves more than its share unread while the node has none to spare. */
+    boolean hoarding() {
+        return squeezed() && unread();
     }
 
     /** Whether the client waits for the node. */
@@ -100,14 +109,14 @@ final class Load {
 
     /** Far enough past {@link #unread} that a burst of large answers to a sound client doesn't reach it. */
     boolean abandoned() {
-        return unreadBytes >= 4L * MAX_BYTES;
+        return unreadBytes >= (squeezed() ? MAX_BYTES : 4L * MAX_BYTES);
     }
 
     TiffinException refusal() {
         return Problems.full(
                 calls < MAX_CALLS && callBytes < MAX_BYTES
                         ? "this node's sockets hold too much, so each may have only " + (SHARE >> 10)
-                                + " KiB of calls open"
+                                + " KiB of calls open or answers unread"
                         : "this socket is at its limit of " + MAX_CALLS + " calls or " + (MAX_BYTES >> 20)
                                 + " MiB at once");
     }

@@ -21,10 +21,12 @@ class LoadTest {
         assertThat(caller.refusal()).hasMessageContaining("this node's sockets");
         assertThat(deaf.unread()).isTrue();
         assertThat(deaf.hasRoom()).isFalse();
+        assertThat(deaf.hoarding()).isTrue();
 
         caller.answered(3 * MIB);
         assertThat(caller.full()).isFalse();
         assertThat(deaf.hasRoom()).isTrue();
+        assertThat(deaf.hoarding()).isFalse();
     }
 
     @Test
