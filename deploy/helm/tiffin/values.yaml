@@ -140,7 +140,10 @@ bench:
   url: ""
   # A Secret whose key `token` holds the test's bearer token.
   tokenSecret: ""
-  duration: 60s
+  # A Secret whose key `ca.crt` vouches for both `url` and the workers. The default is `tls.secretName`.
+  caSecret: ""
+  # A p99 is judged only on 1,000 calls, and the rarest kind is one call in a hundred.
+  duration: 4m
   rate: 500
   customers: 1000
   deadlineSeconds: 1800

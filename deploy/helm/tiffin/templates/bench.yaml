@@ -3,6 +3,7 @@
   {{- fail "bench needs the api and the worker nodes" }}
 {{- end }}
 {{- $bench := .Values.bench }}
+{{- $authority := $bench.caSecret | default .Values.tls.secretName }}
 {{- $name := include "tiffin.name" . }}
 {{- $service := printf "%s://%s-%%s.%s.svc:8080" (include "tiffin.scheme" .) $name .Release.Namespace }}
 ---
@@ -56,20 +57,20 @@ spec:
                 {{- with $bench.tokenSecret }}
                 - {name: TIFFIN_TOKEN, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: token}}}
                 {{- end }}
-                {{- if .Values.tls.secretName }}
+                {{- if $authority }}
                 - {name: TIFFIN_CA_CERT, value: /etc/tiffin/tls/ca.crt}
                 {{- end }}
               resources: {{ toJson $bench.resources }}
               volumeMounts:
                 - {name: reports, mountPath: /reports}
                 - {name: tmp, mountPath: /tmp}
-                {{- if .Values.tls.secretName }}
+                {{- if $authority }}
                 - {name: tls, mountPath: /etc/tiffin/tls, readOnly: true}
                 {{- end }}
           volumes:
             - {name: reports, persistentVolumeClaim: {claimName: {{ $name }}-bench}}
             - {name: tmp, emptyDir: {}}
-            {{- with .Values.tls.secretName }}
+            {{- with $authority }}
             - {name: tls, secret: {secretName: {{ quote . }}, items: [{key: ca.crt, path: ca.crt}]}}
             {{- end }}
 {{- end }}
