@@ -31,7 +31,7 @@ def start(running: ExitStack, folder: Path, node: Node, rabbit: str) -> dict[str
     def celery(name: str, broker: str) -> Side:
         noop = application(broker).tasks["noop"]
         journal = worker(name, "celery", "-A", "workload", "-b", broker, "worker", "-c", "2")
-        return Side(journal, lambda numbers: noop.delay(numbers[0], FILLING))
+        return Side(journal, lambda numbers: noop.delay(numbers[0], FILLING), 1, 4)
 
     def bridge(queue: str, batch: int, calls_at_once: int) -> Side:
         def submit(numbers: range) -> None:

@@ -25,10 +25,11 @@ final class CachedReads implements Benchmark {
         Wrk wrk = new Wrk(rig, plan.seconds(), 64, "uniform", customers.count());
         customers.checkAll();
         plan.heat(node, () -> wrk.run(node));
+        customers.checkAll();
         plan.compare(
                 "Cached reads of %,d bytes, %,d customers".formatted(body.length(), customers.count()),
                 new Side("nginx", () -> wrk.run(peer, nginx)),
-                new Side("Tiffin", () -> node.withShare("cache", () -> wrk.run(node))));
+                new Side("Tiffin", () -> node.onlyFrom("cache", () -> wrk.run(node))));
 
         Child generator = rig.java(Rig.CLIENT_CORE, OpenLoop.class);
         for (int full : List.of(RATE / 3, RATE)) {
@@ -39,7 +40,7 @@ final class CachedReads implements Benchmark {
                     new Side("nginx", () -> OpenLoop.run(generator, peer, rate, plan.seconds(), customers.count())),
                     new Side(
                             "Tiffin",
-                            () -> node.withShare(
+                            () -> node.onlyFrom(
                                     "cache",
                                     () -> OpenLoop.run(
                                             generator, node.url(), rate, plan.seconds(), customers.count()))));

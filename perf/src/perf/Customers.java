@@ -79,23 +79,23 @@ record Customers(Served node, int count) {
         return check(id, node.get("/v1/customers/" + id + "/metadata"));
     }
 
-    /** Reads every customer, which also fills the cache. */
+    /** Reads every customer from the store, which also fills the cache for a whole TTL. */
     void checkAll() {
         for (int first = 1; first <= count; first += 200) {
-            lookUp(IntStream.rangeClosed(first, Math.min(first + 199, count)));
+            lookUp(IntStream.rangeClosed(first, Math.min(first + 199, count)), true);
         }
     }
 
     void checkSome() {
         read(id(1));
-        lookUp(ThreadLocalRandom.current().ints(200, 1, count + 1));
+        lookUp(ThreadLocalRandom.current().ints(200, 1, count + 1), false);
     }
 
-    private void lookUp(IntStream customers) {
+    private void lookUp(IntStream customers, boolean consistent) {
         List<String> ids = customers.mapToObj(Customers::id).toList();
         JsonNode items = node.send(
                         "POST",
-                        "/v1/metadata/lookup",
+                        "/v1/metadata/lookup?consistent=" + consistent,
                         Json.object().putPOJO("customer_ids", ids).toString())
                 .path("items");
         for (int i = 0; i < ids.size(); i++) {

@@ -1,7 +1,7 @@
 package perf;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tiffin.wire.Json;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -33,10 +33,11 @@ final class Imports implements Benchmark {
                 insert(bare, plan.sized(100_000));
                 imported(node, plan.sized(100_000));
             }
-            plan.withWarmUp(0).compare(
-                    "Import of %,d rows on SQLite".formatted(rows),
-                    new Side("Bare inserts", () -> insert(bare, rows)),
-                    new Side("Tiffin", () -> imported(node, rows)));
+            plan.withWarmUp(0)
+                    .compare(
+                            "Import of %,d rows on SQLite".formatted(rows),
+                            new Side("Bare inserts", () -> insert(bare, rows)),
+                            new Side("Tiffin", () -> imported(node, rows)));
         }
         node.process().close();
 

@@ -20,7 +20,7 @@ final class MixedLoad implements Benchmark {
                 new Side("Cached reads", () -> {
                     // The other side's writes have emptied part of the cache.
                     few.checkAll();
-                    return few.node().withShare("cache", () -> cached.run(few.node()));
+                    return few.node().onlyFrom("cache", () -> cached.run(few.node()));
                 }),
                 fewMixed,
                 manyMixed);

@@ -22,8 +22,15 @@ public final class ParallelConsumer {
         for (Scanner in = new Scanner(System.in, UTF_8); in.hasNext(); ) {
             String broker = in.next();
             String topic = in.next();
-            Map<String, Object> settings =
-                    Map.of("bootstrap.servers", broker, "group.id", in.next(), "enable.auto.commit", false);
+            Map<String, Object> settings = Map.of(
+                    "bootstrap.servers",
+                    broker,
+                    "group.id",
+                    in.next(),
+                    "enable.auto.commit",
+                    false,
+                    "max.poll.records",
+                    1000);
             ParallelStreamProcessor<byte[], byte[]> processor =
                     ParallelStreamProcessor.createEosStreamProcessor(ParallelConsumerOptions.<byte[], byte[]>builder()
                             .consumer(new KafkaConsumer<>(

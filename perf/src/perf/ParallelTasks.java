@@ -24,8 +24,11 @@ final class ParallelTasks implements Benchmark {
     private static final List<Tuning> SINGLY =
             List.of(new Tuning(2, 1, 10_000), new Tuning(16, 1, 10_000), new Tuning(64, 1, 0));
     private static final List<Tuning> IN_BATCHES = List.of(new Tuning(2, 100, 10_000), new Tuning(4, 1000, 0));
-    private static final List<Tuning> WAITING =
-            List.of(new Tuning(250, 1, 10_000), new Tuning(1000, 1, 10_000), new Tuning(1000, 1, 0));
+    private static final List<Tuning> WAITING = List.of(
+            new Tuning(500, 1, 10_000),
+            new Tuning(1000, 1, 10_000),
+            new Tuning(1000, 1, 0),
+            new Tuning(2000, 1, 10_000));
 
     @Override
     public void run(Rig rig, Plan plan) throws Exception {

@@ -50,7 +50,7 @@ final class ReadsDuringImport implements Benchmark {
                 }));
     }
 
-    /** Every tenth row changes its document. */
+    /** Every row changes its document. */
     private static Export export(Customers customers, int rows) {
         long day = System.currentTimeMillis();
         IntFunction<String> id = row -> Customers.id(1 + row % customers.count());
@@ -59,9 +59,7 @@ final class ReadsDuringImport implements Benchmark {
                 "prefs",
                 rows,
                 id,
-                row -> row % 10 == 0
-                        ? Customers.document(id.apply(row)).put("day", day)
-                        : Customers.document(id.apply(row)));
+                row -> Customers.document(id.apply(row)).put("day", day));
     }
 
     private static double imported(Served node) throws IOException {

@@ -50,8 +50,20 @@ record Served(Child process, String url, Path database, Caller http, TiffinClien
         Map<String, Double> figures = new HashMap<>(load.run());
         double reads = metric(all) - allBefore;
         Benchmark.check(reads > 0, "the node counted no reads in %s", all);
-        figures.put("Answered from the " + source + ", %", 100 * (metric(some) - someBefore) / reads);
+        figures.put(share(source), 100 * (metric(some) - someBefore) / reads);
         return figures;
+    }
+
+    /** The same for a load whose reads must all come from there, or nearly. */
+    Map<String, Double> onlyFrom(String source, Plan.Trial load) throws Exception {
+        Map<String, Double> figures = withShare(source, load);
+        Benchmark.check(
+                figures.getOrDefault(share(source), 0.0) >= 99, "too few came from the %s: %s", source, figures);
+        return figures;
+    }
+
+    private static String share(String source) {
+        return "Answered from the " + source + ", %";
     }
 
     /** Submits so many tasks, with two batches on their way at a time. */

@@ -1,29 +1,59 @@
 package perf;
 
+import java.util.HashMap;
 import java.util.Map;
 import perf.Plan.Side;
 
 /** No-op tasks at ten times the backlog, and at ten times the partitions. */
 final class TaskGrowth implements Benchmark {
-    @Override
-    public void run(Rig rig, Plan plan) throws Exception {
-        int usual = plan.sized(100_000);
-        Served node = rig.node("growth").handling(2, 2).start();
-        Backlog narrow = new Backlog(rig, node, PerfHandlers.type(0, 2), 8);
-        Side base = side(node, narrow, usual, 8);
-        plan.compare("Ten times the backlog", base, side(node, narrow, 10 * usual, 8));
-        Backlog wide = new Backlog(rig, node, PerfHandlers.type(1, 2), 80);
-        plan.withWarmUp(Math.min(1, plan.warmUp()))
-                .compare("Ten times the partitions", base, side(node, wide, usual, 80));
+    /** Each has a node of its own, or one's memory would count as another's. */
+    private record Size(Served node, Backlog backlog, int tasks, int partitions) {
+        static Size start(Rig rig, Plan plan, int tasks, int partitions) throws Exception {
+            Served node = rig.node("growth" + tasks + "in" + partitions)
+                    .handling(1, 1)
+                    .start();
+            Backlog backlog = new Backlog(rig, node, PerfHandlers.type(0, 1), partitions);
+            if (plan.warmUp() > 0) {
+                backlog.fillAndDrain(plan.sized(500_000), number -> 0);
+            }
+            return new Size(node, backlog, tasks, partitions);
+        }
+
+        Side cost() {
+            return new Side(name(), () -> backlog.fillAndDrain(tasks, number -> 0));
+        }
+
+        /** The first tasks are slow, so the node has read as far ahead as it will when its memory is taken. */
+        Side memory() {
+            return new Side(name(), () -> {
+                Map<String, Double> figures = new HashMap<>();
+                backlog.fill(tasks, number -> number < 8000 ? 500 : 0);
+                backlog.drain(() -> {
+                    Thread.sleep(1500);
+                    figures.putAll(node.process().withMemory(Map.of()));
+                    return node.process().awaitLine(Tally.LINE);
+                });
+                return figures;
+            });
+        }
+
+        private String name() {
+            return "%,d tasks in %d partitions".formatted(tasks, partitions);
+        }
     }
 
-    /** Memory is read while the whole backlog waits. */
-    private static Side side(Served node, Backlog backlog, int tasks, int partitions) {
-        return new Side("%,d tasks in %d partitions".formatted(tasks, partitions), () -> {
-            backlog.fill(tasks, number -> 0);
-            Map<String, Double> figures = node.process().withMemory(Map.of());
-            figures.putAll(backlog.drain());
-            return figures;
-        });
+    @Override
+    public void run(Rig rig, Plan plan) throws Exception {
+        int tasks = plan.sized(100_000);
+        Size deep = Size.start(rig, plan, 10 * tasks, 8);
+        Size wide = Size.start(rig, plan, tasks, 80);
+        Size usual = Size.start(rig, plan, tasks, 8);
+        Plan warm = plan.withWarmUp(0);
+        warm.compare(
+                "The usual size, beside ten times the backlog and the partitions",
+                deep.cost(),
+                wide.cost(),
+                usual.cost());
+        warm.compare("Their memory", deep.memory(), wide.memory(), usual.memory());
     }
 }

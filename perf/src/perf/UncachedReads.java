@@ -36,6 +36,6 @@ final class UncachedReads implements Benchmark {
                                     Wrk.CPU,
                                     (sdk.cpuMicros() - cpu) / calls);
                         }),
-                        new Side("Tiffin", () -> node.withShare("store", () -> wrk.run(node))));
+                        new Side("Tiffin", () -> node.onlyFrom("store", () -> wrk.run(node))));
     }
 }
