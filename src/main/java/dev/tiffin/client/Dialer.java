@@ -30,10 +30,11 @@ final class Dialer {
     private final Duration deadline;
     private final Runnable onChange;
     private final Consumer<TiffinException> onDenied;
-    private final WebSocketClient client;
+    private @Nullable WebSocketClient client;
     private @Nullable Link link;
     private Optional<String> shown = Optional.empty();
     private boolean dialing;
+    private boolean closed;
     private long nextDialNanos = System.nanoTime();
     private long pauseMs = FIRST_PAUSE_MS;
     private String trouble = "it is still being made";
@@ -45,7 +46,11 @@ final class Dialer {
         this.deadline = deadline;
         this.onChange = onChange;
         this.onDenied = onDenied;
-        this.client = vertx.createWebSocketClient(new WebSocketClientOptions()
+    }
+
+    /** Made on the outbox's loop, since Vert.x closes a client with the verticle that made it. */
+    private WebSocketClient newClient() {
+        return vertx.createWebSocketClient(new WebSocketClientOptions()
                 .setSsl(node.secure())
                 .setTrustOptions(node.trust().orElse(null))
                 .setConnectTimeout(CONNECT_MS)
@@ -86,6 +91,9 @@ final class Dialer {
                 .setTimeout(CONNECT_MS);
         shown = node.authorization();
         shown.ifPresent(value -> options.putHeader("Authorization", value));
+        if (client == null) {
+            client = newClient();
+        }
         return client.connect(options);
     }
 
@@ -96,6 +104,9 @@ final class Dialer {
     }
 
     private void dial() {
+        if (closed) {
+            return;
+        }
         Futures.attempt(this::connect).onComplete(result -> {
             dialing = false;
             // Jitter keeps a restarted node's clients from all returning at once.
@@ -126,6 +137,7 @@ final class Dialer {
         if (link != null) {
             link.end("the client was closed");
         }
-        return client.close();
+        closed = true;
+        return client == null ? Future.succeededFuture() : client.close();
     }
 }
