@@ -23,8 +23,7 @@
     <skipITs>${skipTests}</skipITs>
     <kafka.version>4.4.0</kafka.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
-    <!-- Tests mostly wait, so more JVMs than cores keep the cores busy. They end too soon to repay the optimising compiler. -->
-    <forkCount>3</forkCount>
+    <!-- Tests end too soon to repay the optimising compiler. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
   </properties>
 
@@ -444,6 +443,8 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>-Xmx2g ${test.jvm}</argLine>
+          <!-- These mostly wait. The *IT classes start JVMs that fill two cores, so they run one at a time. -->
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
       <plugin>
