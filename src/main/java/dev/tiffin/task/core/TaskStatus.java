@@ -94,13 +94,19 @@ public record TaskStatus(
                 : new TaskStatus(FORMAT, State.CANCELLED, turn, turn, subject, attempts, dueAt, null, error);
     }
 
+    /** An end stands: the news may be from a node that has lost the partition, and will send no more. */
     public TaskStatus running(int attempt) {
-        return new TaskStatus(FORMAT, State.RUNNING, turn, cancelledThrough, subject, attempt, null, null, error);
+        return state.isFinal()
+                ? this
+                : new TaskStatus(FORMAT, State.RUNNING, turn, cancelledThrough, subject, attempt, null, null, error);
     }
 
+    /** Only a success replaces an end, for the same reason. */
     public TaskStatus after(Step step) {
         if (step instanceof Step.Done done) {
             return with(State.DONE, null, done.result() == null ? null : Json.parse(done.result()), done.note());
+        } else if (state.isFinal()) {
+            return this;
         } else if (step instanceof Step.Wait wait) {
             return with(State.QUEUED, Instant.ofEpochMilli(wait.until()), null, wait.error());
         } else if (step instanceof Step.Requeue requeue) {
@@ -113,9 +119,7 @@ public record TaskStatus(
             return with(State.DEAD, null, null, bury.task().history().lastError());
         }
         Step.Drop drop = (Step.Drop) step;
-        return drop.state() == null || state.isFinal()
-                ? this
-                : with(drop.state(), null, null, error == null ? drop.why() : error);
+        return drop.state() == null ? this : with(drop.state(), null, null, error == null ? drop.why() : error);
     }
 
     private TaskStatus with(

@@ -17,12 +17,14 @@ import dev.tiffin.task.core.TaskRecord.History;
 import dev.tiffin.task.core.TaskRecord.Payload;
 import dev.tiffin.task.core.TaskRecord.Terms;
 import dev.tiffin.task.core.TaskStatus;
+import dev.tiffin.task.core.TaskStatus.State;
 import dev.tiffin.testing.Scratch;
 import dev.tiffin.wire.Placement;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -86,12 +88,32 @@ class StatusesTest {
     }
 
     @Test
+    void lateNewsFromAFormerOwnerUndoesNoEnd() {
+        Statuses statuses = onDay(0);
+        TaskRecord task = statuses.submitted(QUEUE, task(1, null, null)).await();
+        for (Step end : List.of(new Step.Bury(task), new Step.Done("7".getBytes(UTF_8), null))) {
+            statuses.stepped(QUEUE, task, end).await();
+            TaskStatus ended = statuses.get(QUEUE, "a").await().orElseThrow();
+            assertThat(ended.state()).isEqualTo(end instanceof Step.Done ? State.DONE : State.DEAD);
+
+            statuses.start(QUEUE, task, 2).await();
+            for (Step late : List.of(new Step.Wait(5, "late"), new Step.Requeue(task), new Step.Bury(task))) {
+                statuses.stepped(QUEUE, task, late).await();
+            }
+            assertThat(statuses.get(QUEUE, "a").await()).contains(ended);
+        }
+        TaskRecord again = statuses.submitted(QUEUE, task.redriven(2)).await();
+        statuses.start(QUEUE, again, 1).await();
+        assertThat(statuses.get(QUEUE, "a").await().map(TaskStatus::state)).contains(State.RUNNING);
+    }
+
+    @Test
     void aStatusThatWasNeverCancelledLastsOnlyForTheRetention() {
         Statuses today = onDay(0);
         TaskRecord task = today.submitted(QUEUE, task(1, "once", null)).await();
         assertThat(today.start(QUEUE, task, 1).await()).isEmpty();
 
-        assertThat(onDay(6).get(QUEUE, "a").await().map(TaskStatus::state)).contains(TaskStatus.State.RUNNING);
+        assertThat(onDay(6).get(QUEUE, "a").await().map(TaskStatus::state)).contains(State.RUNNING);
         assertThat(onDay(8).get(QUEUE, "a").await()).isEmpty();
     }
 
