@@ -31,3 +31,7 @@ INSERT INTO state VALUES ('settings/schedules', 'tick', 1, CAST('{"format":1,"na
 INSERT INTO state VALUES ('settings/verticles', 'reader', 1, CAST('{"format":1,"roles":{"api":3}}' AS BLOB), NULL);
 INSERT INTO state VALUES ('task/orders.8229e3f7/burnt', '-', 3, CAST('{"format":1,"state":"DEAD","turn":1,"cancelled_through":0,"subject":{"name":"cook","token":3771270779395248904,"submitted_at":1798282041261},"attempts":1,"error":"too hot"}' AS BLOB), 4102444800000);
 INSERT INTO state VALUES ('task/orders.8229e3f7/cooked', '-', 3, CAST('{"format":1,"state":"DONE","turn":1,"cancelled_through":0,"subject":{"name":"cook","token":3771270779395248903,"submitted_at":1798282041261,"dedupe_key":"once"},"attempts":1,"result":{"spice":2}}' AS BLOB), 4102444800000);
+INSERT INTO state VALUES ('dead/hooks.d0fce17e', 'burnt'||char(1)||'34563ecaf5aa1308000001a2b1f657ad', 1, CAST('{"format":1,"died_at":"2026-12-26T10:47:28.253Z","envelope":"AcIBBWJ1cm50BGNvb2sBawEBYQFiAa2v2Y+rNDRWPsr1qhMIAQEHdG9vIGhvdA==","payload":"","parts":2}' AS BLOB), NULL);
+INSERT INTO state VALUES ('dead-parts/hooks.d0fce17e', 'burnt'||char(1)||'34563ecaf5aa1308000001a2b1f657ad0', 1, CAST('"in ' AS BLOB), NULL);
+INSERT INTO state VALUES ('dead-parts/hooks.d0fce17e', 'burnt'||char(1)||'34563ecaf5aa1308000001a2b1f657ad1', 1, CAST('parts"' AS BLOB), NULL);
+INSERT INTO state VALUES ('settings/changes', 'placement', 1, CAST('{"format":1,"placement":{"submit":{"main":7},"consume":["main"]},"since":"2026-12-26T10:47:31Z"}' AS BLOB), NULL);

@@ -55,6 +55,8 @@ class StoredFormatsTest {
             Map.entry(
                     "/v1/queues/orders/dead",
                     "{'items': [{'id': 'burnt', 'key': 'k', 'headers': {'a': 'b'}, 'error': 'too hot'}]}"),
+            Map.entry("/v1/queues/hooks/dead", "{'items': [{'id': 'burnt', 'payload': 'in parts'}]}"),
+            Map.entry("/v1/settings/changes", "{'submit': {'main': 7}}"),
             Map.entry("/v1/schedules/tick", """
                     {'task': {'name': 'tick', 'payload': 1}, 'last_at': '2026-12-26T10:47:31Z', 'next_at': '2099-12-31T18:30:00Z'}"""),
             Map.entry("/v1/routing", "{'rules': [{'match': 'shop.*', 'percent': 25}]}"),

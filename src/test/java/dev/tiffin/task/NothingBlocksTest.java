@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -160,6 +161,31 @@ class NothingBlocksTest {
 
     private static double rebalances(TestQueue queue) {
         return queue.metric("tiffin_queue_rebalances_total");
+    }
+
+    @Test
+    void aDelayedRecordInANewerFormatIsKeptOutOfItsQueue() throws Exception {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1}");
+        queue.submit("{'id':'later','name':'cook','delay':'1h'}");
+        String[] topic = queue.get("").get("topic").asText().split("\\.queue\\.");
+        try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", Kafka.bootstrap()), new ByteArraySerializer(), new ByteArraySerializer())) {
+            ProducerRecord<byte[], byte[]> later = new ProducerRecord<>(topic[0] + ".delays", 0, null, new byte[1]);
+            later.headers().add("tiffin", new byte[] {9, 9}).add("tiffin.queue", topic[1].getBytes(UTF_8));
+            producer.send(later).get();
+        }
+        JsonNode dead = queue.awaitDead(1).get(0);
+        assertThat(dead.get("error").asText()).contains("version 9");
+        assertThat(dead.at("/headers/tiffin").asText()).isEqualTo("CQk=");
+        try (Admin admin = Admin.create(Map.of("bootstrap.servers", Kafka.bootstrap()))) {
+            TopicPartition only = new TopicPartition(String.join(".queue.", topic), 0);
+            assertThat(admin.listOffsets(Map.of(only, OffsetSpec.latest()))
+                            .partitionResult(only)
+                            .get()
+                            .offset())
+                    .as("records in the queue")
+                    .isZero();
+        }
     }
 
     @Test

@@ -18,7 +18,7 @@ import java.util.Optional;
  */
 record Notices(int format, String namespace, String queue, String name, List<JsonNode> payloads) {
     static final int FORMAT = 1;
-    static final TaskType<Notices> WAITING = TaskType.of(Notifier.QUEUE, "notify", Notices.class);
+    static final TaskType<JsonNode> WAITING = TaskType.of(Notifier.QUEUE, "notify", JsonNode.class);
 
     static Notices of(String namespace, Namespace.Subscription to, List<Change> changes) {
         return new Notices(
@@ -27,6 +27,17 @@ record Notices(int format, String namespace, String queue, String name, List<Jso
                 to.queue(),
                 to.name(),
                 changes.stream().map(Notices::payload).toList());
+    }
+
+    /** Empty for a newer format, which may have any shape. */
+    static Optional<Notices> read(JsonNode stored) {
+        return stored.path("format").asInt() > FORMAT
+                ? Optional.empty()
+                : Optional.of(Json.MAPPER.convertValue(stored, Notices.class));
+    }
+
+    Task<JsonNode> waiting() {
+        return WAITING.task(Json.MAPPER.valueToTree(this));
     }
 
     private static JsonNode payload(Change change) {

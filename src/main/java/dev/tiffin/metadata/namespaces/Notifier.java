@@ -69,14 +69,16 @@ public final class Notifier implements HandlerModule {
 
     @Override
     public void register(Handlers handlers) {
-        handlers.handle(Notices.WAITING, delivery -> resend(delivery.payload()));
+        handlers.handle(
+                Notices.WAITING,
+                delivery -> Notices.read(delivery.payload())
+                        .map(this::resend)
+                        .orElseGet(() -> Future.succeededFuture(Outcome.release(SLOW_RETRY))));
     }
 
     /** It never fails the task, which would make a dead letter of it in the end. */
     private Future<Outcome> resend(Notices notices) {
-        Future<Void> sent = notices.format() > Notices.FORMAT
-                ? Future.failedFuture("a newer release must send these")
-                : submit(notices).recover(failure -> dropIfUnwanted(notices, failure));
+        Future<Void> sent = submit(notices).recover(failure -> dropIfUnwanted(notices, failure));
         return sent.map(Outcome.done()).otherwise(failure -> {
             long since = refusingSince.get(notices.queue(), queue -> System.nanoTime());
             return Outcome.release(System.nanoTime() - since > PATIENCE.toNanos() ? SLOW_RETRY : RETRY);
@@ -101,7 +103,7 @@ public final class Notifier implements HandlerModule {
     }
 
     private Future<Void> defer(Notices notices) {
-        return waiting.submit(Notices.WAITING.task(notices)).compose(id -> count(notices, "deferred"));
+        return waiting.submit(notices.waiting()).compose(id -> count(notices, "deferred"));
     }
 
     private Future<Void> count(Notices notices, String outcome) {

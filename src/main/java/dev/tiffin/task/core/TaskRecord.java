@@ -59,6 +59,10 @@ public record TaskRecord(
         return history.turn() > 0;
     }
 
+    public boolean unreadable() {
+        return name.equals(UNREADABLE);
+    }
+
     public boolean expiredAt(long now) {
         return terms.expiresAt() != null && terms.expiresAt().toEpochMilli() <= now;
     }

@@ -106,7 +106,7 @@ final class Verdicts {
 
     /** The step for a task that must not run at all, if it is one. */
     static @Nullable Step barred(Slot slot, QueueSpec queue, long now) {
-        if (slot.task.name().equals(TaskRecord.UNREADABLE)) {
+        if (slot.task.unreadable()) {
             return buried(slot, requireNonNullElse(slot.lastError, "the record is not a task"));
         }
         return queue.purged(slot.task) ? Step.Drop.PURGED : slot.task.expiredAt(now) ? Step.Drop.EXPIRED : null;

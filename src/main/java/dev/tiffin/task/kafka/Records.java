@@ -36,8 +36,7 @@ final class Records {
 
     /** A record that could not be read goes back as it came, since a later release may read it. */
     static ProducerRecord<byte[], byte[]> inQueue(String topic, TaskRecord task) {
-        String original =
-                task.name().equals(TaskRecord.UNREADABLE) ? task.headers().get(ENVELOPE) : null;
+        String original = task.unreadable() ? task.headers().get(ENVELOPE) : null;
         byte[] envelope = original == null
                 ? TaskCodec.envelope(task)
                 : Base64.getDecoder().decode(original);

@@ -1,6 +1,8 @@
 package dev.tiffin.task.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.partitioningBy;
 
 import dev.tiffin.bus.Futures;
 import dev.tiffin.task.core.QueueSpec;
@@ -82,7 +84,17 @@ public final class Logs {
                 .findFirst()
                 .map(down -> Future.<Void>failedFuture(
                         Problems.unavailable("Kafka cluster " + down.cluster() + " is down", null)))
-                .orElseGet(() -> store(queue, tasks));
+                .orElseGet(() -> storeOrBury(queue, tasks));
+    }
+
+    /** An unreadable record's due time is unknown. In its queue, a newer node would run it at once. */
+    private Future<Void> storeOrBury(QueueSpec queue, List<TaskRecord> tasks) {
+        Map<Boolean, List<TaskRecord>> unreadable = tasks.stream().collect(partitioningBy(TaskRecord::unreadable));
+        List<Future<Void>> parts = new ArrayList<>();
+        parts.add(store(queue, requireNonNull(unreadable.get(false))));
+        requireNonNull(unreadable.get(true))
+                .forEach(task -> parts.add(pick(queue, task).bury(queue, task)));
+        return whole(parts);
     }
 
     /** A failure says that nothing was stored only if that holds for every part. */

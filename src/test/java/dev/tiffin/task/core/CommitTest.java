@@ -1,5 +1,6 @@
 package dev.tiffin.task.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tiffin.task.core.Checkpoint.Kind;
@@ -7,8 +8,11 @@ import dev.tiffin.task.core.Checkpoint.Lane;
 import dev.tiffin.task.core.Checkpoint.Mark;
 import dev.tiffin.task.core.Checkpoint.Run;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.zip.CRC32;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -65,6 +69,23 @@ class CommitTest {
         assertThat(new Commit(99, sound).checkpoint())
                 .as("after an offset reset that kept the text")
                 .isEqualTo(Checkpoint.at(99));
+    }
+
+    @Property(seed = "7", tries = 5000)
+    void anyBodyWithASoundChecksumStaysInRange(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        byte[] sound = Base64.getDecoder().decode(Commit.of(SAMPLE).metadata().substring(11));
+        byte[] bytes = Arrays.copyOf(sound, random.nextBoolean() ? sound.length : 1 + random.nextInt(60));
+        random.ints(1 + random.nextInt(4), 0, bytes.length).forEach(at -> bytes[at] = (byte) random.nextInt());
+        String body = Base64.getEncoder().withoutPadding().encodeToString(bytes);
+        CRC32 crc = new CRC32();
+        crc.update(("100:" + body).getBytes(UTF_8));
+
+        Checkpoint read = new Commit(100, "t1:%08x%s".formatted(crc.getValue(), body)).checkpoint();
+
+        assertThat(read.offset()).isBetween(100L, read.frontier());
+        assertThat(read.runs()).allMatch(run -> run.start() >= 100 && run.end() <= read.frontier());
+        assertThat(read.runs().stream().mapToLong(Run::length).sum()).isBetween(0L, 1L << 20);
     }
 
     @Test
