@@ -121,7 +121,8 @@ class CheckerTest {
         assertBreaks(new Story().with(read(2101, "node0", "cache", 1, 5)), Rule.STALE_READ);
         assertSound(new Story().with(new Read(4510, 4500, "node1", "c", "stale", 2, 1, 5)));
         assertBreaks(new Story().with(new Read(4510, 4500, "node1", "c", "stale", 1, 1, 5)), Rule.STALE_READ);
-        assertSound(new Story().with(read(4500, "node1", "fallback", 1, 5)));
+        assertSound(new Story().with(new Read(4510, 4500, "node1", "c", "fallback", 2, 1, 5)));
+        assertBreaks(new Story().with(new Read(4510, 4500, "node1", "c", "fallback", 1, 1, 5)), Rule.STALE_READ);
     }
 
     @Test
@@ -134,6 +135,7 @@ class CheckerTest {
     @Test
     void theFleetRecoversAndHasNoTrouble() {
         assertBreaks(new Story().without("recovered"), Rule.NO_RECOVERY);
+        assertBreaks(new Story().without("recovered").with(new Healed(9, 0), new Recovered(120_010)), Rule.NO_RECOVERY);
         assertBreaks(new Story().with(new Trouble(1, "a 500")), Rule.TROUBLE);
     }
 

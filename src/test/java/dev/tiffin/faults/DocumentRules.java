@@ -99,8 +99,8 @@ final class DocumentRules {
             case "consistent", "copy" -> 0;
             // It says how old it is, in whole seconds.
             case "stale" -> sameNode ? 0 : (read.age() + 1) * 1000;
-            // The copy lags for as long as the store or Kafka is down. It is checked at the end.
-            case "fallback" -> Integer.MAX_VALUE;
+            // A customer who has not reached the copy has no age. That is checked at the end.
+            case "fallback" -> read.version() == 0 ? Integer.MAX_VALUE : (read.age() + 1) * 1000;
             default -> sameNode ? 0 : VISIBLE_MS;
         };
     }

@@ -20,6 +20,7 @@ import picocli.CommandLine.Option;
 final class FaultsCommand implements Callable<Integer> {
     private static final int MOST_FAULTS = 1000;
     private static final int SOAK_SAMPLES = 40;
+    private static final Duration CALM = Duration.ofSeconds(20);
     private static final Duration SOAK_PACE = Duration.ofSeconds(10);
 
     @Option(names = "--seed", description = "Fixes the faults and the load.")
@@ -79,6 +80,7 @@ final class FaultsCommand implements Callable<Integer> {
         return new Run(
                 seed,
                 Fault.plan(seed, count, kinds),
+                CALM,
                 soak.isPresent() ? SOAK_PACE : Run.PACE,
                 plants,
                 soak.map(minutes -> Duration.ofMinutes(minutes).dividedBy(SOAK_SAMPLES)));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tiffin.testing.Scratch;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -26,8 +27,14 @@ class FaultsIT {
                 Fault.Kind.STORE_LOST_REPLIES);
         Path folder = Scratch.folder("faults");
 
-        Summary summary =
-                new Run(1, Fault.plan(1, kinds.size(), kinds), Run.PACE, List.of(), Optional.empty()).in(folder);
+        Summary summary = new Run(
+                        1,
+                        Fault.plan(1, kinds.size(), kinds),
+                        Duration.ofSeconds(3),
+                        Run.PACE,
+                        List.of(),
+                        Optional.empty())
+                .in(folder);
 
         assertThat(summary.violations().size())
                 .as("violations in %s%n%s%n", folder, summary)

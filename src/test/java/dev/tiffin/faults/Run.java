@@ -14,14 +14,17 @@ import java.util.Random;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 
-/** Starts a fleet, loads it, strikes it and judges its history. With {@code sampleEvery} it is a soak. */
-record Run(long seed, List<Fault> plan, Duration pace, List<Plant> plants, Optional<Duration> sampleEvery) {
+/**
+ * Starts a fleet, loads it, strikes it and judges its history. With {@code sampleEvery} it is a soak.
+ *
+ * @param calm the time under load before the first fault, in which nothing excuses a repeated task
+ */
+record Run(
+        long seed, List<Fault> plan, Duration calm, Duration pace, List<Plant> plants, Optional<Duration> sampleEvery) {
     static final String HISTORY = "history.ndjson";
     static final Duration PACE = Duration.ofSeconds(2);
     /** For recovery, and for any one call to get through. */
     static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    private static final Duration WARM_UP = Duration.ofSeconds(3);
 
     /** The history, the logs and the brokers' data stay in the folder. */
     Summary in(Path folder) throws Exception {
@@ -35,7 +38,7 @@ record Run(long seed, List<Fault> plan, Duration pace, List<Plant> plants, Optio
             drive(load, clients, exporter);
             sampleEvery.ifPresent(period -> load.repeat(() -> sample(fleet, recorder), period.toMillis()));
             try {
-                Thread.sleep(WARM_UP.toMillis());
+                Thread.sleep(calm.toMillis());
                 new Saboteur(fleet, recorder).strike(plan, pace);
                 load.finish();
                 Audit audit = new Audit(fleet, clients.get());
