@@ -3,7 +3,7 @@ openapi: "3.1.0"
 info:
   title: "Tiffin"
   version: "1"
-  description: "Tasks on Kafka and customer metadata on DynamoDB.\n\nNames are snake_case, times are RFC 3339, and durations look like `250ms`, `10s`, `5m`, `2h` or `30d`. A body is\ntaken as JSON whatever its content type. An unknown field or query parameter is a 400. Numbers come back digit\nfor digit.\n"
+  description: "Tasks on Kafka and customer metadata on DynamoDB.\n\nNames are snake_case, times are RFC 3339, and durations look like `250ms`, `10s`, `5m`, `2h` or `30d`. A body is\ntaken as JSON whatever its content type. An unknown field or query parameter is a 400. Numbers come back digit\nfor digit.\n\nA node with the `api` role serves every route. A `worker` node serves health, metrics, the console's files, the\nverticles and the status of tracked tasks. A `fallback` node serves health, metrics and reads of customers.\n"
   license:
     name: "Apache-2.0"
     identifier: "Apache-2.0"
@@ -140,6 +140,31 @@ paths:
           description: "Forgotten."
         default:
           $ref: "#/components/responses/Problem"
+  /v1/settings/verticles:
+    get:
+      tags:
+      - "operations"
+      operationId: "listVerticleSettings"
+      security:
+      - bearer:
+        - "ops:read"
+      summary: "The numbers of instances that are stored for the fleet"
+      parameters:
+      - $ref: "#/components/parameters/Cursor"
+      - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: "The verticles that have been scaled. A number in `roles` wins over `instances`, which may be absent. Where\nneither applies, a node's own settings decide.\n"
+          content:
+            application/json:
+              example:
+                items:
+                - name: "http"
+                  instances: 2
+                  roles:
+                    api: 4
+        default:
+          $ref: "#/components/responses/Problem"
   /metrics:
     get:
       tags:
@@ -152,6 +177,20 @@ paths:
           description: "The Prometheus text format."
           content:
             text/plain:
+              schema:
+                type: "string"
+  /:
+    get:
+      tags:
+      - "operations"
+      operationId: "console"
+      security: []
+      summary: "The console"
+      responses:
+        "200":
+          description: "Its page."
+          content:
+            text/html:
               schema:
                 type: "string"
   /openapi.json:
@@ -379,7 +418,7 @@ paths:
           description: "The caller has this reply."
         default:
           $ref: "#/components/responses/Problem"
-  /v1/customers/{id}/metadata/{ns}:
+  /v1/customers/{id}/metadata/{namespace}:
     parameters:
     - $ref: "#/components/parameters/CustomerId"
     - $ref: "#/components/parameters/DocumentNamespace"
@@ -389,7 +428,7 @@ paths:
       operationId: "readDocument"
       security:
       - bearer:
-        - "metadata:read:{ns}"
+        - "metadata:read:{namespace}"
       - bearer:
         - "self"
       summary: "Read one document"
@@ -419,7 +458,7 @@ paths:
       operationId: "putDocument"
       security:
       - bearer:
-        - "metadata:write:{ns}"
+        - "metadata:write:{namespace}"
       - bearer:
         - "self"
       summary: "Create or replace a document"
@@ -444,7 +483,7 @@ paths:
       operationId: "patchDocument"
       security:
       - bearer:
-        - "metadata:write:{ns}"
+        - "metadata:write:{namespace}"
       - bearer:
         - "self"
       summary: "Apply a JSON Merge Patch, creating the document if it is absent"
@@ -469,7 +508,7 @@ paths:
       operationId: "deleteDocument"
       security:
       - bearer:
-        - "metadata:write:{ns}"
+        - "metadata:write:{namespace}"
       - bearer:
         - "self"
       summary: "Delete a document"
@@ -482,7 +521,7 @@ paths:
           $ref: "#/components/responses/Written"
         default:
           $ref: "#/components/responses/Problem"
-  /v1/customers/{id}/metadata/{ns}/increment:
+  /v1/customers/{id}/metadata/{namespace}/increment:
     parameters:
     - $ref: "#/components/parameters/CustomerId"
     - $ref: "#/components/parameters/DocumentNamespace"
@@ -492,7 +531,7 @@ paths:
       operationId: "incrementDocument"
       security:
       - bearer:
-        - "metadata:write:{ns}"
+        - "metadata:write:{namespace}"
       - bearer:
         - "self"
       summary: "Add to numbers in a document, atomically and exactly"
@@ -1067,7 +1106,7 @@ paths:
       - bearer:
         - "queues:manage:{queue}"
       summary: "Delete a queue"
-      description: "One with unfinished tasks, delayed tasks or dead letters is a 409 unless forced."
+      description: "One with unfinished tasks, delayed tasks, dead letters or a schedule is a 409 unless forced."
       parameters:
       - $ref: "#/components/parameters/Force"
       responses:
@@ -1534,6 +1573,7 @@ paths:
       - bearer:
         - "ops:read"
       summary: "The nodes that are alive"
+      description: "A node with a part that is down also has `faults`, which maps each such part to its cause."
       parameters:
       - $ref: "#/components/parameters/Cursor"
       - $ref: "#/components/parameters/Limit"
@@ -1589,7 +1629,7 @@ components:
       schema:
         type: "string"
     DocumentNamespace:
-      name: "ns"
+      name: "namespace"
       in: "path"
       required: true
       schema:
@@ -1719,12 +1759,13 @@ components:
               error:
                 type: "string"
     Swept:
-      description: "How many were taken. With `more`, the call ran out of time after about 15 s; send it again."
+      description: "How many were taken. With `more`, the call ran out of time after about 15 s; send it again with the reply's `before`."
       content:
         application/json:
           example:
             count: 3
             more: false
+            before: "2026-01-31T09:30:00Z"
     Schedule:
       description: "The schedule."
       content:
@@ -2223,7 +2264,8 @@ components:
           description: "Of the tasks with one such key, only the first runs."
         headers:
           type: "object"
-          maxProperties: 64
+          maxProperties: 66
+          description: "Up to 64, besides `traceparent` and `tracestate`."
           additionalProperties:
             type: "string"
         delay:
@@ -2289,7 +2331,7 @@ components:
         application/json:
           schema:
             type: "object"
-            description: "Exactly one of these."
+            description: "Exactly one of `ids`, `name` and `all`."
             additionalProperties: false
             properties:
               ids:
@@ -2300,3 +2342,7 @@ components:
                 type: "string"
               all:
                 const: true
+              before:
+                type: "string"
+                format: "date-time"
+                description: "With `name` or `all`, takes only tasks submitted or last redriven before this. The default, and the latest, is now."

@@ -26,14 +26,14 @@ paths:
               schema: {$ref: "#/components/schemas/CustomerMetadata"}
         "304": {description: The caller has this reply.}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/customers/{id}/metadata/{ns}:
+  /v1/customers/{id}/metadata/{namespace}:
     parameters:
       - $ref: "#/components/parameters/CustomerId"
       - $ref: "#/components/parameters/DocumentNamespace"
     get:
       tags: [metadata]
       operationId: readDocument
-      security: [{bearer: ["metadata:read:{ns}"]}, {bearer: ["self"]}]
+      security: [{bearer: ["metadata:read:{namespace}"]}, {bearer: ["self"]}]
       summary: Read one document
       parameters:
         - $ref: "#/components/parameters/Consistent"
@@ -53,7 +53,7 @@ paths:
     put:
       tags: [metadata]
       operationId: putDocument
-      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
+      security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
       summary: Create or replace a document
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -70,7 +70,7 @@ paths:
     patch:
       tags: [metadata]
       operationId: patchDocument
-      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
+      security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
       summary: Apply a JSON Merge Patch, creating the document if it is absent
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -87,7 +87,7 @@ paths:
     delete:
       tags: [metadata]
       operationId: deleteDocument
-      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
+      security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
       summary: Delete a document
       description: It succeeds for an absent document too, and leaves a tombstone that older import rows lose to.
       parameters:
@@ -96,14 +96,14 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Problem"}
-  /v1/customers/{id}/metadata/{ns}/increment:
+  /v1/customers/{id}/metadata/{namespace}/increment:
     parameters:
       - $ref: "#/components/parameters/CustomerId"
       - $ref: "#/components/parameters/DocumentNamespace"
     post:
       tags: [metadata]
       operationId: incrementDocument
-      security: [{bearer: ["metadata:write:{ns}"]}, {bearer: ["self"]}]
+      security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
       summary: Add to numbers in a document, atomically and exactly
       parameters:
         - $ref: "#/components/parameters/IfMatch"
@@ -228,7 +228,7 @@ components:
       description: Any text of up to 256 bytes, percent-encoded.
       schema: {type: string}
     DocumentNamespace:
-      name: ns
+      name: namespace
       in: path
       required: true
       schema: {$ref: "#/components/schemas/Name"}

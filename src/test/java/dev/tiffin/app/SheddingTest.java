@@ -61,7 +61,8 @@ class SheddingTest {
         assertThat(answers.get(shed).json().get("outcome").asText()).isEqualTo("not_stored");
         http.get("/v1/customers/crowd-w" + shed + "/metadata/prefs?consistent=true")
                 .expect(404);
-        assertThat(http.metric("tiffin_http_requests_seconds_count", "PUT", "/v1/customers/{id}/metadata/{ns}", "429"))
+        assertThat(http.metric(
+                        "tiffin_http_requests_seconds_count", "PUT", "/v1/customers/{id}/metadata/{namespace}", "429"))
                 .isPositive();
     }
 

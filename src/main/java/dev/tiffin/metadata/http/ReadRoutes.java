@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 /** Reads of all, some or one of a customer's documents, and of many customers at once. */
 public record ReadRoutes(Reads reads, Limits limits) {
     static final String ALL = "/v1/customers/{id}/metadata";
-    static final String ONE = ALL + "/{ns}";
+    static final String ONE = ALL + "/{namespace}";
     static final String SOURCE = "Tiffin-Source";
 
     private static final int LOOKUPS_AT_ONCE = 32;
@@ -38,7 +38,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
 
     public void mount(Site site) {
         site.get(ALL + "?namespaces&consistent", CustomerAccess.READERS.onSome(), this::all)
-                .get(ONE + "?consistent", CustomerAccess.READERS.on("ns"), this::one)
+                .get(ONE + "?consistent", CustomerAccess.READERS.on("namespace"), this::one)
                 .post("/v1/metadata/lookup?consistent", CustomerAccess.READERS.onSome(), this::lookup);
     }
 
@@ -62,7 +62,7 @@ public record ReadRoutes(Reads reads, Limits limits) {
 
     private Future<Reply> one(Request request) {
         String customerId = customer(request, limits);
-        String namespace = Names.check("namespace", request.path("ns"));
+        String namespace = Names.check("namespace", request.path("namespace"));
         reads.access().require(request.caller(), Scope.METADATA_READ, customerId, namespace);
         return reads.read(customerId, request.flag("consistent"), Set.of(namespace))
                 .map(found -> marked(

@@ -18,7 +18,7 @@ import io.vertx.core.Future;
 
 /** Direct writes, and the erasure of a customer. */
 public record WriteRoutes(Writers writers, CustomerAccess access, Limits limits) {
-    private static final Who WRITERS = CustomerAccess.WRITERS.on("ns");
+    private static final Who WRITERS = CustomerAccess.WRITERS.on("namespace");
 
     public void mount(Site site) {
         site.put(ReadRoutes.ONE, WRITERS, request -> write(request, Edit.Op.PUT))
@@ -35,7 +35,7 @@ public record WriteRoutes(Writers writers, CustomerAccess access, Limits limits)
 
     private Future<Reply> write(Request request, Edit.Op op) {
         String customerId = ReadRoutes.customer(request, limits);
-        String namespace = Names.check("namespace", request.path("ns"));
+        String namespace = Names.check("namespace", request.path("namespace"));
         access.require(request.caller(), Scope.METADATA_WRITE, customerId, namespace);
         if (op == Edit.Op.PATCH
                 && request.header("Content-Type")
