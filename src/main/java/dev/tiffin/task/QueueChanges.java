@@ -5,7 +5,6 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.task.core.QueueSpec;
 import dev.tiffin.task.log.Logs;
 import dev.tiffin.task.log.Positions;
-import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -51,10 +50,7 @@ public final class QueueChanges {
         return queues.require(name)
                 .compose(exists -> change(
                         name,
-                        before -> {
-                            QueueSpec queue = before.orElseThrow(() -> deleted(name));
-                            return queues.json.read(name, Json.merge(QueueJson.write(queue), patch), queue);
-                        },
+                        before -> queues.json.patch(before.orElseThrow(() -> deleted(name)), patch),
                         force,
                         MAX_RACES));
     }

@@ -40,21 +40,7 @@ public record QueueJson(TaskSettings settings, Limits limits, Set<String> cluste
 
     /** What is left out takes its default, apart from partitions and clusters, which stay as they were. */
     QueueSpec read(String name, JsonNode body, @Nullable QueueSpec before) {
-        Field in = Field.root(body)
-                .object(
-                        "owner",
-                        "partitions",
-                        "max_in_flight",
-                        "max_backlog",
-                        "timeout",
-                        "max_attempts",
-                        "backoff",
-                        "rate_limit",
-                        "paused",
-                        "names",
-                        "track",
-                        "webhook",
-                        "clusters");
+        Field in = fields(body);
         return new QueueSpec(
                 name,
                 before == null ? HexFormat.of().formatHex(random(4)) : before.incarnation(),
@@ -86,6 +72,29 @@ public record QueueJson(TaskSettings settings, Limits limits, Set<String> cluste
                         .optional(field -> Placement.read(field, clusters))
                         .orElse(before == null ? Placement.MAIN : before.clusters()),
                 before == null ? Map.of() : before.purges());
+    }
+
+    /** The patch's own names are checked too, since merging drops a null under a mistyped one. */
+    QueueSpec patch(QueueSpec before, JsonNode patch) {
+        return read(before.name(), Json.merge(write(before), fields(patch).json()), before);
+    }
+
+    private static Field fields(JsonNode body) {
+        return Field.root(body)
+                .object(
+                        "owner",
+                        "partitions",
+                        "max_in_flight",
+                        "max_backlog",
+                        "timeout",
+                        "max_attempts",
+                        "backoff",
+                        "rate_limit",
+                        "paused",
+                        "names",
+                        "track",
+                        "webhook",
+                        "clusters");
     }
 
     /** The settings in force, in the form that {@link #read} takes. */

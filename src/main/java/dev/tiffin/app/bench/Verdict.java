@@ -93,7 +93,7 @@ record Verdict(List<Result> earlier) {
 
     String summary(Result run) {
         if (!run.faults().isEmpty()) {
-            return "This run is worse than it may be, and won't be part of the baseline.";
+            return "This run failed its limits, and is left out of the baseline.";
         }
         int runs = baseline().size();
         return runs == 0

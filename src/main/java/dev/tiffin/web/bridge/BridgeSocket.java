@@ -119,6 +119,10 @@ final class BridgeSocket implements Peer {
             refuseFrame(replyAddress, "missing_" + missing, Problems.malformed("the frame has no " + missing));
             return;
         }
+        if (replyAddress == null && frame.hasNonNull("replyAddress")) {
+            refuseFrame(null, "invalid_json", Problems.malformed("replyAddress must be a string"));
+            return;
+        }
         switch (type) {
             case "send", "publish" -> call(address, frame, replyAddress, bytes.length);
             case "register" -> {

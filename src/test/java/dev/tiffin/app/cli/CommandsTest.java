@@ -77,6 +77,7 @@ class CommandsTest {
                         "queue put tuned --owner ops --partitions 2 --max-in-flight 5 --max-backlog 9 --timeout 1m --max-attempts 3"
                                 + " --backoff-min 1s --backoff-max 2s --rate-limit 0.5 --submit-to main=1 --consume-from main")
                 .ok();
+        tiffin("queue set tuned --reset rate-limit").fails(1, "the nearest is 'rate_limit'");
         tiffin("queue set tuned --backoff-max 9s --reset rate_limit").ok();
         tiffin("queue pause tuned --name slow").ok();
 

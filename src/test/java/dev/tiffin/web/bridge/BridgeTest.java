@@ -64,6 +64,7 @@ class BridgeTest {
             not json                                                     | invalid_json    | invalid JSON
             [1]                                                          | missing_type    | no type
             {"address":"echo"}                                           | missing_type    | no type
+            {"type":"send","address":"echo","replyAddress":7}            | invalid_json    | must be a string
             {"type":"send","address":7}                                  | missing_address | no address
             {"type":"shout","address":"echo"}                            | invalid_type    | shout
             {"type":"send","address":"echo","body":NaN,"replyAddress":1} | invalid_json    | NaN

@@ -25,7 +25,7 @@ public record Checksums(byte[] sums) {
             if (more.getInt(at) != 0 && more.getInt(at) != sum) {
                 throw Problems.conflict(
                         "row " + row + " differs from the row " + row + " that the import " + Problems.quote(job)
-                                + " already has; each batch gives its own first_row, and another file needs a new job name");
+                                + " already has; each batch gives its own first_row, and another file, or other options for reading it, needs a new job name");
             }
             more.putInt(at, sum);
             row++;

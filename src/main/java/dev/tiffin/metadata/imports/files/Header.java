@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A CSV file's line of column names. It is the early line that, cut at one of the usual separators, has the id column
@@ -57,7 +58,11 @@ record Header(int line, int offset, char separator, List<String> names) {
                                     + Problems.quote(
                                             start.strip().lines().findFirst().orElse(""))
                                     + ". Name the id's column with " + dialect.option("id_column", "NAME")
-                                    + "; Spark writes a header only with header=true");
+                                    + ". Every batch needs the header, and Spark writes one only with header=true");
+        }
+        if (StringUtils.containsNone(start, "\r\n")) {
+            throw Problems.malformed(
+                    "the CSV has no line end, and so no rows; curl's -d removes line ends, and --data-binary keeps them");
         }
         return best;
     }

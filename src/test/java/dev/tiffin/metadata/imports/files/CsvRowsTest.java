@@ -162,6 +162,7 @@ class CsvRowsTest {
     @Test
     void aHeaderThatIsMissingOrAmbiguousStopsTheFile() {
         assertThatThrownBy(() -> csv("1,a\n2,b\n")).hasMessageContainingAll("--id-column", "header=true");
+        assertThatThrownBy(() -> csv("customer_id,name1,a2,b")).hasMessageContaining("--data-binary");
         assertThatThrownBy(() -> csv("customer_id,name,Name\n1,a,b\n")).hasMessageContaining("same field");
         assertThatThrownBy(() -> csv("customer_id,home,home.floor\n1,,2\n")).hasMessageContaining("same field");
         assertThat(csv("User,name,Unnamed: 0\n1,a,0\n", "id_column", "user", "ignore_columns", "Unnamed: 0"))
