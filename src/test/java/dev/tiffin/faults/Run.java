@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tiffin.faults.Event.Sampled;
 import dev.tiffin.testing.Heap;
 import dev.tiffin.testing.Http;
+import dev.tiffin.testing.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -90,7 +91,7 @@ record Run(
                     now(),
                     node.name(),
                     Heap.of(node.program()).bytes(),
-                    (long) api.metric("jvm_threads_live_threads"),
+                    Threads.of(node.program()).besideVertxPools(),
                     (long) api.metric("process_files_open_files")));
         }
     }
