@@ -226,12 +226,15 @@ class DynamoTest {
 
     @Test
     void aTableThatIsOpenedInAnOutageIsCreatedAfterIt() {
-        proxy.inject(call -> Fault.ERROR);
-        String name = dynamo.open(new Dynamo.Table(id, "p", "s", "ttl")).await();
-        proxy.heal();
+        // Its own client: until the last reply is read, a client puts off every other table's check too.
+        try (Dynamo starting = behindProxy("10s")) {
+            proxy.inject(call -> Fault.ERROR);
+            String name = starting.open(new Dynamo.Table(id, "p", "s", "ttl")).await();
+            proxy.heal();
 
-        await().until(() ->
-                proxy.answered(call -> call.operation().equals("DescribeTimeToLive") && call.mentions(name)) > 0);
+            await().until(() ->
+                    proxy.answered(call -> call.operation().equals("DescribeTimeToLive") && call.mentions(name)) > 0);
+        }
     }
 
     @Test
