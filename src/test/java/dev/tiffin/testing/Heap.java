@@ -1,18 +1,12 @@
 package dev.tiffin.testing;
 
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The live objects of a running program, by the JDK's own count. */
 public record Heap(String histogram) {
     public static Heap of(Program program) {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        return new Heap(Program.start(Map.of(), List.of(jcmd, Long.toString(program.pid()), "GC.class_histogram"))
-                .finish()
-                .out());
+        return new Heap(program.diagnose("GC.class_histogram"));
     }
 
     /** {@code name} is the end of a class's name. */

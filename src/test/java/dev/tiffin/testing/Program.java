@@ -136,6 +136,14 @@ public final class Program implements AutoCloseable {
                 .isZero();
     }
 
+    /** What the JDK's jcmd answers for this program, which must be a JVM. */
+    String diagnose(String command) {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        return start(Map.of(), List.of(jcmd, Long.toString(pid()), command))
+                .finish()
+                .out();
+    }
+
     /** As kill -9. */
     @Override
     public void close() {

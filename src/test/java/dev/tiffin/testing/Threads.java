@@ -1,8 +1,8 @@
 package dev.tiffin.testing;
 
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The threads of a running program, by name. */
@@ -10,12 +10,12 @@ public record Threads(List<String> names) {
     private static final Pattern NAME = Pattern.compile("(?m)^\"(.*)\" #\\d+ ");
 
     public static Threads of(Program program) {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        String dump = Program.start(Map.of(), List.of(jcmd, Long.toString(program.pid()), "Thread.print"))
-                .finish()
-                .out();
-        return new Threads(
-                NAME.matcher(dump).results().map(match -> match.group(1)).toList());
+        String dump = program.diagnose("Thread.print");
+        List<String> names =
+                NAME.matcher(dump).results().map(match -> match.group(1)).toList();
+        // A dump that is not understood would otherwise count as level.
+        assertThat(names).as(dump).contains("Finalizer");
+        return new Threads(names);
     }
 
     /** Vert.x's pools have fixed sizes, but start a thread only at its first job. A second pool's threads do count. */
