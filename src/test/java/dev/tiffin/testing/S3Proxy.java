@@ -28,7 +28,7 @@ public final class S3Proxy {
         if (port == 0) {
             DummyCredentials.install();
             try {
-                port = start();
+                port = withAtomicPuts(start());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -55,6 +55,13 @@ public final class S3Proxy {
                 Scratch.unique("t"),
                 "fallback.s3.timeout",
                 "10s");
+    }
+
+    /** S3 checks If-Match and writes in one step. S3Proxy takes two, so that two racing writers can both win. */
+    private static int withAtomicPuts(int server) {
+        StoreProxy front = new StoreProxy(server);
+        front.inject(call -> call.operation().equals("PUT") ? StoreProxy.Fault.IN_TURN : StoreProxy.Fault.NONE);
+        return front.port();
     }
 
     private static int start() throws IOException {

@@ -13,6 +13,8 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.PoolOptions;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -38,6 +40,8 @@ public final class StoreProxy implements AutoCloseable {
         Fault HANG = new Hang();
         /** The server applies the call, and the connection closes in place of its reply. */
         Fault LOSE_REPLY = new LoseReply();
+        /** The server sees the call only when it has answered the last such call to the same URI. */
+        Fault IN_TURN = new InTurn();
 
         Fault THROTTLE = new Refuse(400, "ProvisionedThroughputExceededException");
         Fault ERROR = new Refuse(500, "InternalServerError");
@@ -58,11 +62,15 @@ public final class StoreProxy implements AutoCloseable {
 
     private record LoseReply() implements Fault {}
 
+    private record InTurn() implements Fault {}
+
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
     private final HttpClient client = vertx.createHttpClient(new PoolOptions().setHttp1MaxSize(256));
     private final Collection<Call> calls = new ConcurrentLinkedQueue<>();
     private final Collection<Call> answered = new ConcurrentLinkedQueue<>();
     private final AtomicInteger connections = new AtomicInteger();
+    // On the proxy's one thread.
+    private final Map<String, Future<?>> lastInTurn = new HashMap<>();
     private final int target;
     private final int port;
     private volatile Function<Call, Fault> rule = call -> Fault.NONE;
@@ -81,6 +89,10 @@ public final class StoreProxy implements AutoCloseable {
                 .listen(0, "127.0.0.1")
                 .await()
                 .actualPort();
+    }
+
+    public int port() {
+        return port;
     }
 
     public String endpoint() {
@@ -134,6 +146,14 @@ public final class StoreProxy implements AutoCloseable {
                     .putHeader("Content-Type", "application/x-amz-json-1.0")
                     .end("{\"__type\":\"com.amazonaws.dynamodb.v20120810#" + refuse.code()
                             + "\",\"message\":\"injected\"}");
+        } else if (fault instanceof InTurn) {
+            Future<?> before = lastInTurn.getOrDefault(call.uri(), Future.succeededFuture());
+            lastInTurn.put(
+                    call.uri(),
+                    before.transform(ended -> forward(request, body))
+                            .onComplete(
+                                    request.response()::end,
+                                    failure -> request.connection().close()));
         } else if (!(fault instanceof Hang)) {
             forward(request, body)
                     .onSuccess(reply -> answered.add(call))

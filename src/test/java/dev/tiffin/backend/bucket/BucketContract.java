@@ -84,16 +84,20 @@ abstract class BucketContract {
 
     @Test
     void ofWritersThatHoldOneTagOneWins() {
-        put("key", "first", null);
-        String tag = get("key").orElseThrow().tag();
+        // One race seldom shows a check and a write that are two steps.
+        for (int race = 0; race < 30; race++) {
+            String key = "key" + race;
+            put(key, "first", null);
+            String tag = get(key).orElseThrow().tag();
 
-        List<Boolean> won = Futures.all(IntStream.range(0, 16)
-                        .mapToObj(i -> bucket.put("key", ("writer " + i).getBytes(UTF_8), tag))
-                        .toList())
-                .await();
+            List<Boolean> won = Futures.all(IntStream.range(0, 16)
+                            .mapToObj(i -> bucket.put(key, ("writer " + i).getBytes(UTF_8), tag))
+                            .toList())
+                    .await();
 
-        assertThat(won).containsOnlyOnce(true);
-        assertThat(get("key").orElseThrow().bytes()).asString(UTF_8).isEqualTo("writer " + won.indexOf(true));
+            assertThat(won).containsOnlyOnce(true);
+            assertThat(get(key).orElseThrow().bytes()).asString(UTF_8).isEqualTo("writer " + won.indexOf(true));
+        }
     }
 
     @Test
