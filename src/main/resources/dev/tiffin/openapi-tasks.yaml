@@ -37,8 +37,8 @@ paths:
       security: [{bearer: ["queues:manage:{queue}"]}]
       summary: Create a queue, or replace its settings
       description: |
-        What is left out takes its default, apart from `partitions` and `clusters`, which stay. Raising `partitions`,
-        or dropping a cluster that still has work, is a 409 unless forced.
+        What is left out takes its default, apart from `partitions`, `clusters`, `paused` and `names`, which stay.
+        Raising `partitions`, or dropping a cluster that still has work, is a 409 unless forced.
       parameters:
         - $ref: "#/components/parameters/Force"
       requestBody:

@@ -43,7 +43,7 @@ public final class QueueChanges {
 
     public Future<QueueSpec> put(String name, JsonNode body, boolean force) {
         return change(
-                Queues.usersOwn(name), before -> queues.json.read(name, body, before.orElse(null)), force, MAX_RACES);
+                Queues.usersOwn(name), before -> queues.json.put(name, body, before.orElse(null)), force, MAX_RACES);
     }
 
     public Future<QueueSpec> patch(String name, JsonNode patch, boolean force) {

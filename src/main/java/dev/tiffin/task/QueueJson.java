@@ -38,8 +38,14 @@ public record QueueJson(TaskSettings settings, Limits limits, Set<String> cluste
     private static final double MAX_RATE = 10_000_000;
     private static final SecureRandom RANDOM = new SecureRandom();
 
+    /** Pauses and names' limits stay if left out, so that a deploy's PUT doesn't undo what an operator holds back. */
+    QueueSpec put(String name, JsonNode body, @Nullable QueueSpec before) {
+        ObjectNode held = before == null ? Json.object() : write(before).retain("paused", "names");
+        return read(name, held.setAll((ObjectNode) fields(body).json()), before);
+    }
+
     /** What is left out takes its default, apart from partitions and clusters, which stay as they were. */
-    QueueSpec read(String name, JsonNode body, @Nullable QueueSpec before) {
+    private QueueSpec read(String name, JsonNode body, @Nullable QueueSpec before) {
         Field in = fields(body);
         return new QueueSpec(
                 name,
@@ -97,7 +103,7 @@ public record QueueJson(TaskSettings settings, Limits limits, Set<String> cluste
                         "clusters");
     }
 
-    /** The settings in force, in the form that {@link #read} takes. */
+    /** The settings in force, in the form that {@link #put} takes. */
     public static ObjectNode write(QueueSpec queue) {
         ObjectNode json = Json.MAPPER.valueToTree(queue);
         json.remove(List.of("name", "incarnation", "purges"));

@@ -73,7 +73,7 @@ public final class Queues {
                                 + " and a body like {\"owner\": \"TEAM\"}")));
             }
             // Never deleted, so nodes that race to create it can agree on its topic.
-            QueueSpec first = json.read(name, settings, null).incarnated("0");
+            QueueSpec first = json.put(name, settings, null).incarnated("0");
             return prepare(first)
                     .compose(made -> catalog.update(name, present -> present.or(() -> Optional.of(first))))
                     .map(Optional::orElseThrow);

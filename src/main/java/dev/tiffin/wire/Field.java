@@ -46,11 +46,11 @@ public final class Field {
         }
         for (Map.Entry<String, JsonNode> field : node.properties()) {
             if (!names.contains(field.getKey())) {
-                String hint = known.length == 2
-                        ? "; there are only '" + known[0] + "' and '" + known[1] + "'"
-                        : Names.nearest(field.getKey(), names)
-                                .map(near -> "; the nearest is '" + near + "'")
-                                .orElse("");
+                String hint = Names.nearest(field.getKey(), names)
+                        .map(near -> Names.alike(field.getKey(), near)
+                                ? "; the nearest is '" + near + "'"
+                                : "; the fields are " + String.join(", ", names))
+                        .orElse("");
                 throw get(field.getKey()).refuse("is not a known field" + hint);
             }
         }

@@ -28,11 +28,18 @@ public final class Names {
 
     /** The known word that is spelt most like the given one. */
     public static Optional<String> nearest(String given, Collection<String> known) {
-        // The distance costs the product of the lengths, and the given word is a user's.
-        String word = given.substring(0, Math.min(given.length(), 100)).toLowerCase(Locale.ROOT);
-        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-        return known.stream()
-                .sorted()
-                .min(Comparator.comparing(each -> distance.apply(word, each.toLowerCase(Locale.ROOT))));
+        return known.stream().sorted().min(Comparator.comparing(each -> distance(given, each)));
+    }
+
+    /** Whether the given word could be a slip for the known one. */
+    static boolean alike(String given, String known) {
+        return distance(given, known) <= (known.length() + 2) / 3;
+    }
+
+    private static int distance(String given, String known) {
+        // It costs the product of the lengths, and the given word is a user's.
+        String word = given.substring(0, Math.min(given.length(), 100));
+        return LevenshteinDistance.getDefaultInstance()
+                .apply(word.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT));
     }
 }

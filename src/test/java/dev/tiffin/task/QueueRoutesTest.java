@@ -36,6 +36,25 @@ class QueueRoutesTest {
     }
 
     @Test
+    void aPutKeepsWhatAnOperatorHeldBackUnlessItSaysOtherwise() {
+        TestQueue queue = TestQueue.create(
+                node.http(), "{'partitions':1,'timeout':'5m','paused':true,'names':{'a':{'rate_limit':2}}}");
+        String path = "/v1/queues/" + queue.name();
+
+        ObjectNode kept = (ObjectNode)
+                node.http().put(path, "{\"owner\":\"new\"}").expect(200).json();
+        assertThat(kept.retain("timeout", "paused", "names"))
+                .isEqualTo(
+                        TestQueue.json("{'timeout':'1m','paused':true,'names':{'a':{'paused':false,'rate_limit':2}}}"));
+
+        ObjectNode lifted = (ObjectNode) node.http()
+                .put(path, "{\"owner\":\"new\",\"paused\":false,\"names\":{}}")
+                .expect(200)
+                .json();
+        assertThat(lifted.retain("paused", "names")).isEqualTo(TestQueue.json("{'paused':false,'names':{}}"));
+    }
+
+    @Test
     void aQueueShowsItsDefaultsAndAPatchKeepsTheRest() {
         TestQueue queue =
                 TestQueue.create(node.http(), "{'partitions':1,'rate_limit':2.50,'names':{'a':{'paused':true}}}");
@@ -61,9 +80,10 @@ class QueueRoutesTest {
             PUT    | /v1/queues/plain_q             | {'owner':'x'}                                   | 409 | plain.q exists
             PUT    | /v1/queues/new                 | {}                                              | 400 | owner is required
             PUT    | /v1/queues/new                 | {'owner':'x','timeuot':'1s'}                    | 400 | the nearest is 'timeout'
+            PUT    | /v1/queues/new                 | {'owner':'x','stats':{}}                        | 400 | the fields are owner, partitions,
             PUT    | /v1/queues/new                 | {'owner':'x','backoff':{'min':'1h','max':'1s'}} | 400 | above its max
             PUT    | /v1/queues/new                 | {'owner':'x','backoff':'5s'}                    | 400 | an object (of min, max)
-            PUT    | /v1/queues/new                 | {'owner':'x','backoff':{'initial':'5s'}}        | 400 | only 'min' and 'max'
+            PUT    | /v1/queues/new                 | {'owner':'x','backoff':{'initial':'5s'}}        | 400 | the fields are min, max
             PUT    | /v1/schedules/new              | {'cron':'@daily','queue':'plain.q','task':{'name':'a'}} | 400 | such as 0 0 * * *
             PUT    | /v1/schedules/new              | {'cron':'0 0 9 ? * MON','queue':'plain.q','task':{'name':'a'}} | 400 | write '*'
             POST   | /v1/queues/plain.q/tasks       | {'name':'a','delay':'36500d','expires_at':'2100-01-01T00:00:00Z'} | 400 | could never run
