@@ -1,6 +1,5 @@
 package dev.tiffin.faults;
 
-import dev.tiffin.faults.Event.Healed;
 import dev.tiffin.faults.Event.Imported;
 import dev.tiffin.faults.Event.Read;
 import dev.tiffin.faults.Event.Recovered;
@@ -33,7 +32,7 @@ final class Checker {
     private static List<Violation> run(History history) {
         List<Violation> found = new ArrayList<>();
         history.all(Trouble.class).forEach(trouble -> found.add(Violation.of(Rule.TROUBLE, trouble)));
-        long deadline = history.all(Healed.class).mapToLong(Healed::at).max().orElse(0) + Run.PATIENCE.toMillis();
+        long deadline = history.healedAt().orElse(0) + Run.PATIENCE.toMillis();
         if (history.all(Recovered.class).noneMatch(recovered -> recovered.at() <= deadline)) {
             found.add(Violation.of(Rule.NO_RECOVERY, "the fleet was not seen healthy and idle in time"));
         }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -53,6 +54,11 @@ record History(List<Event> events) {
 
     <T extends Event, K> Map<K, List<T>> by(Class<T> kind, Function<T, K> key) {
         return all(kind).collect(Collectors.groupingBy(key));
+    }
+
+    /** When the last fault ended. */
+    OptionalLong healedAt() {
+        return all(Healed.class).mapToLong(Healed::at).max();
     }
 
     List<Outage> outages() {

@@ -2,7 +2,6 @@ package dev.tiffin.faults;
 
 import dev.tiffin.faults.Event.Buried;
 import dev.tiffin.faults.Event.Ended;
-import dev.tiffin.faults.Event.Healed;
 import dev.tiffin.faults.Event.Imported;
 import dev.tiffin.faults.Event.Read;
 import dev.tiffin.faults.Event.Recovered;
@@ -52,11 +51,7 @@ record Summary(History history, List<Violation> violations) {
         lines.add("longest wait of one task for its first start, in ms: " + longestWait());
         history.all(Recovered.class)
                 .forEach(end -> lines.add("from the last fault to idle and healthy, in ms: "
-                        + (end.at()
-                                - history.all(Healed.class)
-                                        .mapToLong(Healed::at)
-                                        .max()
-                                        .orElse(end.at()))));
+                        + (end.at() - history.healedAt().orElse(end.at()))));
         Levels.of(history).forEach(level -> lines.add(level.toString()));
         lines.add("violations: " + tally(violations.stream(), Violation::rule));
         violations.stream()

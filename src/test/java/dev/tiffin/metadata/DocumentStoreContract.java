@@ -75,8 +75,11 @@ public abstract class DocumentStoreContract {
         Map<Place, Slot> read = store().getMany(stored.keySet()).await();
 
         assertThat(read).hasSizeGreaterThan(1);
-        read.forEach(
-                (place, slot) -> assertThat(slot).usingRecursiveComparison().isEqualTo(stored.get(place)));
+        // Left to itself, the comparison would visit each byte by reflection.
+        read.forEach((place, slot) -> assertThat(slot)
+                .usingRecursiveComparison()
+                .withEqualsForType(Arrays::equals, byte[].class)
+                .isEqualTo(stored.get(place)));
     }
 
     @Test
