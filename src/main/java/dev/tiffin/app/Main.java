@@ -38,8 +38,9 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         sortOptions = false,
         abbreviateSynopsis = true,
-        versionProvider = Main.Version.class,
-        subcommands = {
+        versionProvider = Main.Version.class)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DevCommand.class,
             ServeCommand.class,
             NamespaceCommand.class,
@@ -56,9 +57,7 @@ import picocli.CommandLine.ScopeType;
             ScaleCommand.class,
             TokenCommand.class,
             FallbackCommand.class,
-            BenchCommand.class,
-        })
-public final class Main {
+            BenchCommand.class);
 
     private Main() {}
 
@@ -66,15 +65,21 @@ public final class Main {
         // Under its usual name the file would also configure an application that embeds Tiffin.
         System.getProperties().putIfAbsent("logback.configurationFile", "dev/tiffin/logback.xml");
         // JSON is UTF-8 under any locale. The default charset would print a customer's name as question marks.
-        System.exit(commandLine()
+        System.exit(commandLine(arguments)
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8))
                 .execute(arguments));
     }
 
-    public static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .setCaseInsensitiveEnumValuesAllowed(true)
+    /** If the arguments name a command it has only that one, since reading the others' options slows every start. */
+    public static CommandLine commandLine(String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(type -> arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandLine tiffin = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(tiffin::addSubcommand);
+        return tiffin.setCaseInsensitiveEnumValuesAllowed(true)
                 // A customer id or a payload may start with '@'.
                 .setExpandAtFiles(false)
                 .setExecutionStrategy(parsed -> {

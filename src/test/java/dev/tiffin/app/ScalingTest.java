@@ -251,7 +251,7 @@ class ScalingTest {
         PrintWriter out = new PrintWriter(said, true);
         String[] line = Stream.concat(Stream.of("scale", "--url", api.node().url()), Stream.of(arguments))
                 .toArray(String[]::new);
-        assertThat(Main.commandLine().setOut(out).setErr(out).execute(line))
+        assertThat(Main.commandLine(line).setOut(out).setErr(out).execute(line))
                 .as("%s", said)
                 .isEqualTo(exitCode);
         return said.toString();

@@ -70,6 +70,10 @@ public final class BenchCommand implements Callable<Integer> {
         Archive archive = new Archive(out);
         List<Result> earlier = archive.like(load);
 
+        command.commandLine()
+                .getErr()
+                .println("tiffin: storing " + customers + " customers, then warming up for " + Durations.format(warm)
+                        + " and measuring for " + duration);
         Result result = new Session(caller, workerNode, remote.caCert(), load).run(warm);
         Verdict verdict = new Verdict(earlier);
         result = result.judged(verdict.faults(result));
@@ -86,6 +90,7 @@ public final class BenchCommand implements Callable<Integer> {
                         figures.whole().p99Ms()));
         result.faults().forEach(fault -> console.println(Terminal.plain(fault)));
         console.println(verdict.summary(result));
+        Verdict.unjudged(result).ifPresent(console::println);
         console.println("Report: " + archive.add(result, HtmlReport.of(result, verdict)));
         console.flush();
         return result.faults().isEmpty() ? 0 : WORSE;

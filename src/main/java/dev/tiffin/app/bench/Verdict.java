@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
 
@@ -99,6 +101,17 @@ record Verdict(List<Result> earlier) {
         return runs == 0
                 ? "No earlier run had this URL and load, so this one starts the baseline."
                 : "No regression against " + runs + (runs == 1 ? " earlier run." : " earlier runs.");
+    }
+
+    static Optional<String> unjudged(Result run) {
+        List<String> calls = run.calls().entrySet().stream()
+                .filter(call -> call.getValue().count() < Measure.P99.fewestCalls)
+                .map(Map.Entry::getKey)
+                .toList();
+        return calls.isEmpty()
+                ? Optional.empty()
+                : Optional.of("With under " + Measure.P99.fewestCalls + " calls, p99 is not judged for "
+                        + String.join(", ", calls) + ".");
     }
 
     private static double median(double[] values) {

@@ -69,6 +69,18 @@ public final class Caller {
         return send("GET", target, null);
     }
 
+    /** Empty for a 404. */
+    Optional<JsonNode> find(Target target) {
+        try {
+            return Optional.of(get(target));
+        } catch (TiffinException e) {
+            if (e.status() != 404) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
     /** Sends JSON, or no body. An empty answer is a missing node. */
     public JsonNode send(String method, Target target, @Nullable JsonNode body) {
         return body == null

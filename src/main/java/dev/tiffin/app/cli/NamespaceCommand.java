@@ -2,6 +2,7 @@ package dev.tiffin.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.wire.Json;
 import dev.tiffin.wire.Problems;
 import java.nio.file.Path;
@@ -78,12 +79,36 @@ public final class NamespaceCommand {
                         .put("name", parts[1]);
             }
             body.set("schema", Inputs.json(schema));
+            JsonNode before = shell.node().find(Target.of(ONE, name)).orElseGet(Json::object);
             JsonNode reply = shell.node()
                     .send("PUT", Target.of(ONE, name).flag("force", force).flag("dry_run", dryRun), body);
+            noteDropped(before, body);
+            body.path("on_change").findValuesAsText("queue").forEach(this::noteIfMissing);
             shell.say(
                     reply,
                     "Namespace " + name + (dryRun ? " would be" : " is") + " at version " + reply.path("version")
                             + ".");
+        }
+
+        private void noteDropped(JsonNode before, JsonNode body) {
+            for (String field : List.of("ttl", "self_access", "on_change")) {
+                JsonNode old = before.path(field);
+                boolean wasSet = old.isTextual() ? !old.asText().equals("none") : !old.isEmpty();
+                if (wasSet && !body.has(field)) {
+                    shell.note("without --" + field.replace('_', '-') + ", this drops the namespace's " + field + " of "
+                            + old);
+                }
+            }
+        }
+
+        private void noteIfMissing(String queue) {
+            try {
+                if (shell.node().find(Target.of("/v1/queues/*", queue)).isEmpty()) {
+                    shell.note("there is no queue " + Problems.quote(queue) + "; changes wait until it is created");
+                }
+            } catch (TiffinException unseen) {
+                // The token need not cover the queue, and the namespace is stored.
+            }
         }
     }
 

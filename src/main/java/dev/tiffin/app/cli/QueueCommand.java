@@ -28,7 +28,7 @@ public final class QueueCommand {
 
     @Command(
             name = "put",
-            description = "Create a queue, or replace all its settings. Those left out take their defaults.",
+            description = "Create a queue, or replace its settings. Those left out take their defaults; pauses stay.",
             footer = {"", "Example:", "  tiffin queue put orders --owner checkout --timeout 1m --max-attempts 5"})
     void put(
             @Mixin OnQueue queue,

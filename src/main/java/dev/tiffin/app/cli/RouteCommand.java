@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.tiffin.wire.Problems;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,10 +53,22 @@ public final class RouteCommand implements Runnable {
             routing = shell.node().send("PUT", ROUTING, routing);
         }
         List<JsonNode> rules = routing.path("rules").valueStream().toList();
+        noteShadowed(routing.findValuesAsText("match"));
         if (rules.isEmpty()) {
             shell.say(routing, "There are no rules, so every Celery task stays on its own broker.");
         } else {
             shell.show(routing, Table.of(rules, List.of("match", "percent"))::print);
+        }
+    }
+
+    private void noteShadowed(List<String> matches) {
+        for (int place = 0; place < matches.size(); place++) {
+            String later = matches.get(place);
+            matches.subList(0, place).stream()
+                    .filter(earlier -> later.matches(Pattern.quote(earlier).replaceAll("\\*+", "\\\\E.*\\\\Q")))
+                    .findFirst()
+                    .ifPresent(earlier -> shell.note("the rule for " + Problems.quote(later) + " has no effect, since "
+                            + Problems.quote(earlier) + " comes before it; set it with --first"));
         }
     }
 

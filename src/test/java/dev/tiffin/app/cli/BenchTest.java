@@ -71,7 +71,7 @@ class BenchTest {
 
     @Test
     void aSlowerStoreIsCaught() throws IOException {
-        assertThat(briefly().ok()).contains("starts the baseline");
+        assertThat(briefly().ok()).contains("starts the baseline", "p99 is not judged for read, ");
         JsonNode calls = Json.parse(Files.readAllBytes(written(".json").get(0))).get("calls");
         assertThat(calls.valueStream().map(call -> call.get("count").asInt())).containsExactly(85, 5, 1, 3, 2, 2, 2);
 

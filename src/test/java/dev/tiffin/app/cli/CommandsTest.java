@@ -63,7 +63,12 @@ class CommandsTest {
                 .toString();
         tiffin("namespace put prefs --owner growth --schema", stricter).fails(1, "phone");
         tiffin("namespace put prefs --owner growth --schema", stricter).fails(1, "(--force overrides)");
-        tiffin("namespace put prefs --owner growth --force --schema", stricter).ok();
+        assertThat(tiffin("namespace put prefs --owner growth --force --on-change loyalti:review --schema", stricter)
+                        .err()
+                        .lines())
+                .containsExactly(
+                        "tiffin: without --ttl, this drops the namespace's ttl of \"30d\"",
+                        "tiffin: there is no queue 'loyalti'; changes wait until it is created");
         assertThat(tiffin("namespace get prefs --json").json().path("version").asInt())
                 .isEqualTo(2);
         tiffin("namespace put prefs --owner growth --schema absent.json").fails(1, "there is no such file");

@@ -36,7 +36,7 @@ class HelpTest {
                 "scale"
             })
     void aCommandsHelpHasExamplesThatParse(String name) {
-        CommandLine command = Main.commandLine().getSubcommands().get(name);
+        CommandLine command = Main.commandLine(name).getSubcommands().get(name);
         assertThat(examples(Run.of(List.of(name, "--help")).ok())).isNotEmpty().allSatisfy(HelpTest::parse);
         for (String verb : command.getSubcommands().keySet()) {
             assertThat(examples(Run.of(List.of(name, verb, "--help")).ok()))
@@ -44,6 +44,11 @@ class HelpTest {
                     .allSatisfy(example -> assertThat(example).startsWith("  tiffin " + name + " " + verb))
                     .allSatisfy(HelpTest::parse);
         }
+    }
+
+    @Test
+    void theFirstHelpListsEveryCommand() {
+        assertThat(Run.of(List.of("--help")).ok()).contains("\n  dev ", "\n  queue ", "\n  bench ");
     }
 
     @Test
@@ -77,11 +82,11 @@ class HelpTest {
     }
 
     private static void parse(String example) {
-        Main.commandLine()
-                .parseArgs(WORD.matcher(example)
-                        .results()
-                        .skip(1)
-                        .map(word -> requireNonNullElse(word.group(1), word.group(2)))
-                        .toArray(String[]::new));
+        String[] words = WORD.matcher(example)
+                .results()
+                .skip(1)
+                .map(word -> requireNonNullElse(word.group(1), word.group(2)))
+                .toArray(String[]::new);
+        Main.commandLine(words).parseArgs(words);
     }
 }

@@ -115,7 +115,12 @@ class OperatorCommandsTest {
                 .containsExactly("MATCH   PERCENT", "shop.*  12.5", "*       1");
         assertThat(tiffin("route * 2 --first --json").json().findValuesAsText("match"))
                 .containsExactly("*", "shop.*");
-        tiffin("route * --remove").ok();
+        assertThat(tiffin("route").err()).contains("the rule for 'shop.*' has no effect, since '*' comes before it");
+        assertThat(tiffin("route * --remove").err()).isEmpty();
+        assertThat(tiffin("route shop.pay 5").err()).contains("'shop.pay' has no effect");
+        tiffin("route shop.pay --remove").ok();
+        assertThat(tiffin("route shops 5").err()).isEmpty();
+        tiffin("route shops --remove").ok();
         tiffin("route * --remove").fails(1, "no rule");
         tiffin("route shop.* 101").fails(1, "from 0 to 100");
         tiffin("route shop.*").fails(2, "either a percentage or --remove");

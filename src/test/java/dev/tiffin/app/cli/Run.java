@@ -14,10 +14,11 @@ record Run(int exitCode, String out, String err) {
     static Run of(List<String> arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exitCode = Main.commandLine()
+        String[] words = arguments.toArray(String[]::new);
+        int exitCode = Main.commandLine(words)
                 .setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
-                .execute(arguments.toArray(String[]::new));
+                .execute(words);
         return new Run(exitCode, out.toString(), err.toString());
     }
 
