@@ -6,7 +6,7 @@ locals {
   definition = jsonencode(merge(var.settings, { owner = var.owner }))
 }
 
-# Sent only when the definition changes, so that other applies leave an operator's pause alone.
+# Sent only when the definition changes, so that other applies leave an operator's changes alone.
 # A destroy leaves the queue and its tasks in place.
 resource "terraform_data" "queue" {
   triggers_replace = [var.url, var.name, local.definition]

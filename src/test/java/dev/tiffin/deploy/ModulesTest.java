@@ -66,11 +66,13 @@ class ModulesTest {
         assertThat(module.folder().resolve("terraform.tfstate")).content().doesNotContain(token);
 
         node.http()
-                .patch("/v1/queues/orders", "{\"paused\": true}", "Authorization", "Bearer " + token)
+                .patch("/v1/queues/orders", "{\"max_attempts\": 3}", "Authorization", "Bearer " + token)
                 .expect(200);
         String rules =
                 module.rules(token, variables + "max_age_seconds = 60\nmax_backlog = 1000\nmax_dead_letters = 5");
-        assertThat(queue().get("paused").asBoolean()).as("an operator's pause").isTrue();
+        assertThat(queue().get("max_attempts").asInt())
+                .as("an operator's change")
+                .isEqualTo(3);
 
         AlertsTest.assertInRunbook(Tools.YAML.readTree(rules));
         Path cases = Files.copy(

@@ -169,7 +169,7 @@ class OnChangeTest {
 
         queue("late", "");
         awaitRun("late", changes);
-        queue("small", ",\"max_backlog\":5");
+        queue("small", ",\"max_backlog\":5,\"paused\":false");
         awaitRun("small", changes);
     }
 
