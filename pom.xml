@@ -23,8 +23,8 @@
     <skipITs>${skipTests}</skipITs>
     <kafka.version>4.4.0</kafka.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
-    <!-- Tests end too soon to repay the optimising compiler. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
+    <!-- Tests end too soon to repay the optimising compiler. Without it the code cache defaults to too little. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -445,6 +445,8 @@
           <argLine>-Xmx2g ${test.jvm}</argLine>
           <!-- These mostly wait. The *IT classes start JVMs that fill two cores, so they run one at a time. -->
           <forkCount>3</forkCount>
+          <!-- The longest classes are in app, and so don't run alone at the end. -->
+          <runOrder>alphabetical</runOrder>
         </configuration>
       </plugin>
       <plugin>

@@ -1,6 +1,7 @@
 package dev.tiffin.faults;
 
 import dev.tiffin.testing.Program;
+import dev.tiffin.testing.SharedClasses;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -38,6 +39,8 @@ final class Child {
                                 "-XX:+UseSerialGC",
                                 "-XX:+UnlockDiagnosticVMOptions",
                                 "-XX:-BytecodeVerificationRemote",
+                                "-XX:SharedArchiveFile=" + SharedClasses.archive(),
+                                "-Xlog:cds*=off",
                                 "-XX:+ExitOnOutOfMemoryError",
                                 "-Xms96m",
                                 "-Xmx256m",

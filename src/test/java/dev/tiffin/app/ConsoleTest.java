@@ -1,4 +1,4 @@
-package dev.tiffin.web;
+package dev.tiffin.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
