@@ -39,7 +39,7 @@ final class Child {
                                 "-XX:+UseSerialGC",
                                 "-XX:+UnlockDiagnosticVMOptions",
                                 "-XX:-BytecodeVerificationRemote",
-                                "-XX:SharedArchiveFile=" + SharedClasses.archive(),
+                                SharedClasses.option(),
                                 "-Xlog:cds*=off",
                                 "-XX:+ExitOnOutOfMemoryError",
                                 "-Xms96m",

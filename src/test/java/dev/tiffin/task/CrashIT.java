@@ -13,6 +13,7 @@ import dev.tiffin.testing.Heap;
 import dev.tiffin.testing.NodeProcess;
 import dev.tiffin.testing.Program;
 import dev.tiffin.testing.Scratch;
+import dev.tiffin.testing.SharedClasses;
 import dev.tiffin.testing.TestNode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -156,7 +157,8 @@ class CrashIT {
             int crashes = 0;
             for (; ; crashes++) {
                 assertThat(crashes).isLessThan(8);
-                try (Program node = Program.start(Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx256m"), command)) {
+                try (Program node = Program.start(
+                        Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx256m " + SharedClasses.option()), command)) {
                     eventually(() -> assertThat(!node.isAlive()
                                     || (queue.stats().get("backlog").asInt() == 0
                                             && !queue.items("/dead").isEmpty()))

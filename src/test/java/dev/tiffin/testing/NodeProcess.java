@@ -23,10 +23,12 @@ public record NodeProcess(Program program, Http http) implements AutoCloseable {
     }
 
     public static NodeProcess start(Map<String, String> environment, List<String> arguments) {
-        SharedClasses.archive();
         // Several JVMs share few cores here, and the optimising compiler would take most of them.
         Map<String, String> variables = new HashMap<>(environment);
-        variables.merge("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx384m", (given, usual) -> usual + " " + given);
+        variables.merge(
+                "JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -Xmx384m " + SharedClasses.option(),
+                (given, usual) -> usual + " " + given);
         Program program = Program.start(
                 variables,
                 Stream.concat(Stream.of("./tiffin"), arguments.stream()).toList());

@@ -15,8 +15,8 @@ public final class SharedClasses {
 
     private SharedClasses() {}
 
-    /** Makes it if it is older than the jar, as it is after Maven's build. */
-    public static synchronized Path archive() {
+    /** The JVM option that uses it. It is first made if it is older than the jar, as after Maven's build. */
+    public static synchronized String option() {
         if (ARCHIVE.toFile().lastModified() <= JAR.toFile().lastModified()) {
             Path folder = Scratch.folder("rehearsal");
             Path made = folder.resolve("classes");
@@ -41,6 +41,6 @@ public final class SharedClasses {
                 throw new UncheckedIOException(e);
             }
         }
-        return ARCHIVE;
+        return "-XX:SharedArchiveFile=" + ARCHIVE;
     }
 }

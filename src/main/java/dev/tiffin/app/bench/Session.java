@@ -49,7 +49,7 @@ record Session(Caller admin, Endpoint workerNode, Optional<Path> caCert, Result.
                 "PUT",
                 namespace,
                 Json.object().put("owner", OWNER).put("ttl", "2d").set("schema", Workload.SCHEMA));
-        admin.send("PUT", queue, Json.object().put("owner", OWNER));
+        admin.send("PUT", queue, Json.object().put("owner", OWNER).put("paused", false));
 
         Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
         try {

@@ -91,12 +91,16 @@ public final class NamespaceCommand {
         }
 
         private void noteDropped(JsonNode before, JsonNode body) {
-            for (String field : List.of("ttl", "self_access", "on_change")) {
-                JsonNode old = before.path(field);
-                boolean wasSet = old.isTextual() ? !old.asText().equals("none") : !old.isEmpty();
-                if (wasSet && !body.has(field)) {
-                    shell.note("without --" + field.replace('_', '-') + ", this drops the namespace's " + field + " of "
-                            + old);
+            for (String field : List.of("ttl", "self_access")) {
+                String old = before.path(field).asText("none");
+                if (!old.equals("none") && !body.has(field)) {
+                    shell.note("this drops --" + field.replace('_', '-') + " " + old);
+                }
+            }
+            for (JsonNode old : before.path("on_change")) {
+                if (body.path("on_change").valueStream().noneMatch(old::equals)) {
+                    shell.note("this drops --on-change " + old.path("queue").asText() + ":"
+                            + old.path("name").asText());
                 }
             }
         }

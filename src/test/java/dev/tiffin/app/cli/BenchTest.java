@@ -104,7 +104,7 @@ class BenchTest {
     @Test
     void theWorkerTakesWhatAnEarlierRunLeftInTheQueue() {
         Http http = node.http();
-        http.put("/v1/queues/behind", "{\"owner\": \"tiffin-bench\", \"partitions\": 1}")
+        http.put("/v1/queues/behind", "{\"owner\": \"tiffin-bench\", \"partitions\": 1, \"paused\": true}")
                 .expect(200);
         String task = "{\"name\": \"bench\", \"payload\": \"" + "x".repeat(200) + "\"}";
         http.post("/v1/queues/behind/tasks", Collections.nCopies(1000, task).toString())

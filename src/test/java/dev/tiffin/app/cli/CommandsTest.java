@@ -67,10 +67,14 @@ class CommandsTest {
                         .err()
                         .lines())
                 .containsExactly(
-                        "tiffin: without --ttl, this drops the namespace's ttl of \"30d\"",
+                        "tiffin: this drops --ttl 30d",
                         "tiffin: there is no queue 'loyalti'; changes wait until it is created");
         assertThat(tiffin("namespace get prefs --json").json().path("version").asInt())
                 .isEqualTo(2);
+        assertThat(tiffin("namespace put prefs --owner growth --dry-run --force --on-change a:b --schema", stricter)
+                        .err())
+                .containsOnlyOnce("this drops")
+                .contains("this drops --on-change loyalti:review");
         tiffin("namespace put prefs --owner growth --schema absent.json").fails(1, "there is no such file");
         tiffin("namespace delete prefs").ok();
         awaitOutput("namespace list", "There are no namespaces.");
