@@ -443,7 +443,7 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>-Xmx2g ${test.jvm}</argLine>
-          <!-- These mostly wait. The *IT classes start JVMs that fill two cores, so they run one at a time. -->
+          <!-- Three fill two cores, and a fourth gains nothing. -->
           <forkCount>3</forkCount>
           <!-- The longest classes are in app, and so don't run alone at the end. -->
           <runOrder>alphabetical</runOrder>
@@ -497,6 +497,16 @@
             <archive>${project.build.directory}/tiffin-${project.version}.tar.gz</archive>
           </systemPropertyVariables>
           <argLine>-Xmx1g ${test.jvm}</argLine>
+          <!-- Two classes at a time, since with three their nodes miss deadlines. One that needs both cores is @Isolated. -->
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.mode.classes.default=concurrent
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=2
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=2
+            </configurationParameters>
+          </properties>
         </configuration>
         <executions>
           <execution>

@@ -27,9 +27,11 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The recipe in deploy/nginx, with only its addresses changed, on real nginx. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Isolated("the recipe's time-outs are short")
 class GatewayIT {
     /** Only a gateway that passes the URL on as it came finds this customer. */
     private static final String ID = "a%2F..%2Fb%20%C3%A9";

@@ -33,12 +33,14 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A packaged {@code dev} node, with its broker in the same 256 MB of heap. It exits if it runs out. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Isolated("its node keeps the default deadlines")
 class LimitsIT {
     private static final int MIB = 1 << 20;
     private static final String DOCUMENT = "/v1/customers/1/metadata/any";

@@ -14,8 +14,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs the checks of the Python package in clients/python, on the programs that its environment.yml lists. */
+@Isolated("pytest runs its own lanes side by side")
 class CeleryIT {
     private static final String PACKAGE = "clients/python";
     private static final String BENCHMARK = "perf/celery";

@@ -15,8 +15,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** The archive and the Maven artifact, used far from the checkout as docs/install.md describes. */
+@ResourceLock("the local Maven repository")
 class InstallIT {
     private static final int KAFKA_PORT = Ports.free();
 

@@ -10,8 +10,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A short seed of the fault run, with few of the restarts that take most of its time. */
+@Isolated("its fleet needs both cores")
 class FaultsIT {
     @Test
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
