@@ -100,6 +100,7 @@ public final class Scheduler {
     }
 
     private void admit(Slot slot, long now) {
+        Verdicts.resume(slot, queue);
         Step step = Verdicts.barred(slot, queue, now);
         if (step == null && slot.runningInNode) {
             step = verdicts.crashed(slot, false, "the node died while it ran", queue, now);

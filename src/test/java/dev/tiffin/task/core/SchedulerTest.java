@@ -9,12 +9,20 @@ import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class SchedulerTest {
     @Property(seed = "20261226", tries = 150, shrinking = ShrinkingMode.OFF)
     void inAnyOrderOfEventsNothingIsLostRepeatedOrOutOfOrder(@ForAll long seed) {
         Simulation simulation = new Simulation(seed);
+        simulation.run(1500);
+        simulation.finish();
+    }
+
+    @Property(seed = "20261229", tries = 50, shrinking = ShrinkingMode.OFF)
+    void noCrashGivesATaskAnAttemptPastItsLast(@ForAll long seed, @ForAll @IntRange(min = 1, max = 3) int maxAttempts) {
+        Simulation simulation = new Simulation(seed, maxAttempts);
         simulation.run(1500);
         simulation.finish();
     }

@@ -37,8 +37,12 @@ final class Simulation implements Effects {
     int sheds;
 
     Simulation(long seed) {
+        this(seed, 1_000_000);
+    }
+
+    Simulation(long seed, int maxAttempts) {
         this.random = new SplittableRandom(seed);
-        this.queue = Samples.queue(1 + random.nextInt(8), 1_000_000);
+        this.queue = Samples.queue(1 + random.nextInt(8), maxAttempts);
         this.keys = 1 + random.nextInt(12);
         restart();
     }
@@ -168,6 +172,7 @@ final class Simulation implements Effects {
         int id = Integer.parseInt(attempt.task().id());
         String key = attempt.task().key();
         assertThat(finished).as("a finished task started").doesNotContain(id);
+        assertThat(attempt.number()).as("the attempt").isBetween(1, queue.maxAttempts());
         assertThat(hands.stream().flatMap(hand -> hand.running.stream()))
                 .as("what runs beside %s", attempt.task())
                 .hasSizeLessThan(queue.maxInFlight())
