@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** What an operator sees when a node can't start, or is told to stop. */
 class StartupIT {
@@ -91,6 +92,7 @@ class StartupIT {
     }
 
     @Test
+    @ResourceLock("the local Maven repository")
     void aFallbackCopyThatIsMissingOrRefused() {
         assertOneLine(run("serve", "--roles", "fallback"), "needs a copy", "fallback.type");
         assertOneLine(run("serve", "--roles", "api,fallback"), "goes with no other role");

@@ -100,7 +100,6 @@ public final class Scheduler {
     }
 
     private void admit(Slot slot, long now) {
-        Verdicts.resume(slot, queue);
         Step step = Verdicts.barred(slot, queue, now);
         if (step == null && slot.runningInNode) {
             step = verdicts.crashed(slot, false, "the node died while it ran", queue, now);
@@ -330,7 +329,7 @@ public final class Scheduler {
             return;
         }
         if (step instanceof Step.Wait wait) {
-            slot.notBefore = wait.until();
+            slot.waitUntil(wait.until(), now);
             if (queue.purged(slot.task)) {
                 step(slot, Step.Drop.PURGED, now);
             } else {

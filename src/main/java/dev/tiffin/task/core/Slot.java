@@ -40,6 +40,9 @@ public final class Slot {
     @Nullable
     String lastError;
 
+    /** What commits say until a step is durable. With half of a verdict, the next owner would start the next attempt. */
+    private Mark beforeVerdict;
+
     Slot(Ledger ledger, Fetched record, Mark mark) {
         this.ledger = ledger;
         this.offset = record.offset();
@@ -51,6 +54,7 @@ public final class Slot {
         this.runningInNode = mark.running();
         this.notBefore = mark.notBefore();
         this.lastError = task.history().lastError();
+        this.beforeVerdict = mark;
     }
 
     public TaskRecord task() {
@@ -69,7 +73,17 @@ public final class Slot {
         return failures;
     }
 
+    /** Its verdict, to wait in place, is durable. */
+    void waitUntil(long time, long now) {
+        notBefore = time;
+        beforeVerdict = current(now);
+    }
+
     Mark mark(long now) {
+        return state == State.STEPPING ? beforeVerdict : current(now);
+    }
+
+    private Mark current(long now) {
         long sleep = notBefore > now + RECORDED_SLEEP_MS ? notBefore : 0;
         return new Mark(failures - task.history().failures(), crashes, runningInNode, sleep);
     }

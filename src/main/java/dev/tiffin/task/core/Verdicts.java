@@ -104,12 +104,6 @@ final class Verdicts {
         return new Step.Bury(slot.task.after(slot.failures, error, null));
     }
 
-    /** A commit can count the last failure before the dead letter is durable. The next owner then repeats that attempt. */
-    static void resume(Slot slot, QueueSpec queue) {
-        int beforeLast = Math.max(slot.task.history().failures(), queue.maxAttemptsOf(slot.task) - 1);
-        slot.failures = Math.min(slot.failures, beforeLast);
-    }
-
     /** The step for a task that must not run at all, if it is one. */
     static @Nullable Step barred(Slot slot, QueueSpec queue, long now) {
         if (slot.task.unreadable()) {
