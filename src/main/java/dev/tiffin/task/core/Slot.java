@@ -80,7 +80,12 @@ public final class Slot {
     }
 
     Mark mark(long now) {
-        return state == State.STEPPING ? beforeVerdict : current(now);
+        if (state != State.STEPPING) {
+            return current(now);
+        }
+        // An answer clears a suspect at once, since the next suspect to start may kill the node.
+        int stillSuspected = Math.min(crashes, beforeVerdict.crashes());
+        return new Mark(beforeVerdict.failures(), stillSuspected, beforeVerdict.running(), beforeVerdict.notBefore());
     }
 
     private Mark current(long now) {

@@ -38,6 +38,17 @@ class HandOverTest {
         assertThat(first.next().delivered).extracting(Attempt::number).containsExactly(2);
     }
 
+    @Test
+    void aSuspectThatHasAnsweredIsClearedAtOnce() {
+        Life third = new Life(1, 5, true).next().next();
+        assertThat(third.committed.runs().get(0).mark().crashes()).isEqualTo(Verdicts.APART);
+
+        third.answer(Answer.Kind.DONE, null);
+        third.commit();
+
+        assertThat(third.committed.runs().get(0).mark().crashes()).isZero();
+    }
+
     /** A life ends at its first delivery, so the start of one task commits the other's verdict, and nothing later does. */
     @ParameterizedTest
     @CsvSource({"2, 1, true", "2, 3, true", "3, 2, true", "2, 3, false"})
