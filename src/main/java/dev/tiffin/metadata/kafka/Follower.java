@@ -20,9 +20,6 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  */
 final class Follower extends FeedReader {
     private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-    private static final long CONFIRMED_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
-
-    private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** A fetch costs more than many changes do, so a steady trickle is left to gather. A backlog never waits. */
     private static final Duration GATHER = Duration.ofMillis(10);
@@ -32,7 +29,7 @@ final class Follower extends FeedReader {
     private record Ends(Uuid topicId, Map<TopicPartition, Long> offsets) {}
 
     private final Invalidator invalidator;
-    private volatile long confirmedUntil = System.nanoTime();
+    private final Confirmation confirmation = new Confirmation(System.nanoTime());
 
     Follower(FeedTopic feed, Invalidator invalidator) {
         super(feed, "The change feed");
@@ -40,12 +37,12 @@ final class Follower extends FeedReader {
     }
 
     boolean isCurrent() {
-        return confirmedUntil - System.nanoTime() > 0;
+        return confirmation.holds(System.nanoTime());
     }
 
     /** Whether the cluster is down, or the follower has been behind for too long to be a hiccup. */
     boolean isLost() {
-        return !feed.cluster().condition().up() || System.nanoTime() - confirmedUntil > LOST_AFTER_NANOS;
+        return !feed.cluster().condition().up() || confirmation.isLost(System.nanoTime());
     }
 
     @Override
@@ -77,7 +74,7 @@ final class Follower extends FeedReader {
                     && ends.offsets().entrySet().stream()
                             .allMatch(end -> positions.getOrDefault(end.getKey(), 0L) >= end.getValue());
             if (reached) {
-                confirmedUntil = asked + CONFIRMED_FOR_NANOS;
+                confirmation.confirm(asked, System.nanoTime());
                 probe.succeeded();
             }
             if ((reached || question.failed()) && System.nanoTime() - asked > ASK_EVERY_NANOS) {
