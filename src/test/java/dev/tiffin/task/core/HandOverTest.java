@@ -63,7 +63,7 @@ class HandOverTest {
     }
 
     /** One owner of a partition, with a handler in its own JVM. Only its waits ever become durable. */
-    private static final class Life implements Effects, Worker {
+    private static final class Life extends PlainEffects implements Worker {
         final List<Attempt> delivered = new ArrayList<>();
         final List<TaskRecord> buried = new ArrayList<>();
         private final Deque<Runnable> pending = new ArrayDeque<>();
@@ -73,7 +73,6 @@ class HandOverTest {
         private final Scheduler scheduler;
         private final Ledger ledger;
         private Checkpoint committed;
-        private boolean quarantined;
 
         Life(int tasks, int maxAttempts, boolean waitsNeedNoStore) {
             this(tasks, maxAttempts, waitsNeedNoStore, Checkpoint.at(0));
@@ -140,29 +139,7 @@ class HandOverTest {
         }
 
         @Override
-        public boolean enterQuarantine() {
-            boolean free = !quarantined;
-            quarantined = true;
-            return free;
-        }
-
-        @Override
-        public void leaveQuarantine() {
-            quarantined = false;
-        }
-
-        @Override
         public void ended(Attempt attempt, String how, long startedAt, long now) {}
-
-        @Override
-        public void check(Attempt attempt) {
-            throw new AssertionError("no task is tracked");
-        }
-
-        @Override
-        public void reserve(String name, double rate) {
-            throw new AssertionError("there is no rate limit");
-        }
 
         @Override
         public Kind kind() {

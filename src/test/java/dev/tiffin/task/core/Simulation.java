@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** One partition, its scheduler and two workers, driven by a seed through every order of events, crashes included. */
-final class Simulation implements Effects {
+final class Simulation extends PlainEffects {
     /** Small, so that a few tasks make backlogs. */
     private static final Held.Sizes SIZES = new Held.Sizes(12, 2, 4, 40);
 
@@ -31,7 +31,6 @@ final class Simulation implements Effects {
     private Ledger ledger;
     private long position;
     private boolean reading;
-    private boolean quarantined;
     private long now = 1;
     int catchUps;
     int sheds;
@@ -161,7 +160,7 @@ final class Simulation implements Effects {
         hands.forEach(hand -> hand.running.clear());
         pending.clear();
         reading = false;
-        quarantined = false;
+        leaveQuarantine();
         position = 0;
         scheduler = new Scheduler(queue, this, random.split());
         ledger = new Ledger(commit.checkpoint().within(0, log.size()), SIZES);
@@ -215,30 +214,8 @@ final class Simulation implements Effects {
     }
 
     @Override
-    public boolean enterQuarantine() {
-        boolean free = !quarantined;
-        quarantined = true;
-        return free;
-    }
-
-    @Override
-    public void leaveQuarantine() {
-        quarantined = false;
-    }
-
-    @Override
     public void ended(Attempt attempt, String how, long startedAt, long at) {
         hands.forEach(hand -> hand.running.remove(attempt));
-    }
-
-    @Override
-    public void check(Attempt attempt) {
-        throw new AssertionError("no task is tracked");
-    }
-
-    @Override
-    public void reserve(String name, double rate) {
-        throw new AssertionError("there is no rate limit");
     }
 
     private final class Hand implements Worker {
