@@ -9,6 +9,7 @@ import dev.tiffin.tasks.delay.SetAsidePartition;
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskCodec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskRecord.History;
 import dev.tiffin.tasks.model.TaskRecord.Options;
@@ -137,7 +138,8 @@ public final class KafkaTaskRecords {
                         record.offset(),
                         0,
                         0,
-                        "the record is not a task: " + why + (whole ? "" : "; it was too large to keep whole")));
+                        "the record is not a task: " + why + (whole ? "" : "; it was too large to keep whole")),
+                TaskFlow.NONE);
     }
 
     private static byte @Nullable [] header(ConsumerRecord<byte[], byte[]> record, String name) {

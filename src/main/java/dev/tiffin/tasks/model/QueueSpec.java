@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param incarnation part of its topic's name, so that a queue that is deleted and made again shares nothing with the old
  * @param purges by task name, or by "" for all: tasks submitted before this time are cancelled
+ * @param concurrency how many of its tasks may run at once in the whole fleet
+ * @param readsAhead it has been given a task with a priority or a group, so its owners read past what they can start
  */
 public record QueueSpec(
         String name,
@@ -29,12 +31,15 @@ public record QueueSpec(
         int maxAttempts,
         Backoff backoff,
         @Nullable BigDecimal rateLimit,
+        @Nullable Integer concurrency,
+        @Nullable GroupRules groups,
         boolean paused,
         Map<String, NameRule> names,
         boolean track,
         @Nullable Webhook webhook,
         ClusterPlacement clusters,
-        Map<String, Instant> purges) {
+        Map<String, Instant> purges,
+        boolean readsAhead) {
 
     /** Stands for the whole queue where a task name may stand. */
     public static final String ALL_NAMES = "";
@@ -69,15 +74,25 @@ public record QueueSpec(
                 10,
                 new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(10)),
                 null,
+                null,
+                null,
                 false,
                 Map.of(),
                 false,
                 null,
                 ClusterPlacement.MAIN,
-                Map.of());
+                Map.of(),
+                false);
     }
 
-    public record NameRule(boolean paused, @Nullable BigDecimal rateLimit) {}
+    public record NameRule(
+            boolean paused,
+            @Nullable BigDecimal rateLimit,
+            @Nullable Integer concurrency) {}
+
+    /** The limits are for each group. One that {@code weights} doesn't list weighs 1. */
+    public record GroupRules(
+            @Nullable Integer concurrency, @Nullable BigDecimal rateLimit, Map<String, BigDecimal> weights) {}
 
     public record Webhook(String url, int concurrency, String secret) {}
 
@@ -105,6 +120,21 @@ public record QueueSpec(
         return rule == null ? null : rule.rateLimit();
     }
 
+    /** How many tasks may run at once, for a task name or {@link #ALL_NAMES}. */
+    public @Nullable Integer concurrencyOf(String taskName) {
+        if (taskName.equals(ALL_NAMES)) {
+            return concurrency;
+        }
+        NameRule rule = names.get(taskName);
+        return rule == null ? null : rule.concurrency();
+    }
+
+    public double weightOf(@Nullable String group) {
+        BigDecimal weight =
+                groups == null || group == null ? null : groups.weights().get(group);
+        return weight == null ? 1 : weight.doubleValue();
+    }
+
     public boolean purged(String taskName, long submittedAt) {
         return !purges.isEmpty() && submittedAt < Math.max(purgedBefore(ALL_NAMES), purgedBefore(taskName));
     }
@@ -125,6 +155,14 @@ public record QueueSpec(
         more.entrySet()
                 .removeIf(purge ->
                         !purge.getKey().equals(ALL_NAMES) && !purge.getValue().isAfter(all));
+        return with(more, readsAhead);
+    }
+
+    public QueueSpec readingAhead() {
+        return with(purges, true);
+    }
+
+    private QueueSpec with(Map<String, Instant> newPurges, boolean newReadsAhead) {
         return new QueueSpec(
                 name,
                 incarnation,
@@ -137,12 +175,15 @@ public record QueueSpec(
                 maxAttempts,
                 backoff,
                 rateLimit,
+                concurrency,
+                groups,
                 paused,
                 names,
                 track,
                 webhook,
                 clusters,
-                more);
+                newPurges,
+                newReadsAhead);
     }
 
     public Duration timeoutOf(TaskRecord task) {

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's envelope: everything but its payload, in one header. docs/formats.md gives the layout. */
 public final class TaskCodec {
-    private static final int VERSION = 1;
+    /** A task with no {@link TaskFlow} has this version, which every release reads. */
+    private static final int PLAIN_VERSION = 1;
+
+    private static final int FLOW_VERSION = 2;
 
     private static final int BINARY = 1;
     private static final int KEY = 1 << 1;
@@ -31,7 +34,8 @@ public final class TaskCodec {
         Options options = task.options();
         History history = task.history();
         BinaryWriter out = new BinaryWriter();
-        out.varint(VERSION);
+        boolean plain = task.flow().equals(TaskFlow.NONE);
+        out.varint(plain ? PLAIN_VERSION : FLOW_VERSION);
         out.varint((task.payload().binary() ? BINARY : 0)
                 | flag(task.key(), KEY)
                 | flag(options.dedupeKey(), DEDUPE_KEY)
@@ -58,20 +62,27 @@ public final class TaskCodec {
         out.varint(history.turn());
         out.varint(history.failures());
         Optional.ofNullable(history.lastError()).ifPresent(out::text);
+        if (!plain) {
+            TaskFlowCodec.write(task.flow(), out);
+        }
         return out.bytes();
     }
 
-    private static int flag(@Nullable Object value, int bit) {
+    static int flag(@Nullable Object value, int bit) {
         return value == null ? 0 : bit;
     }
 
     /** Throws {@link IllegalArgumentException}, with the reason, for an envelope that this release didn't write. */
     public static TaskRecord decode(byte[] envelope, byte[] payload) {
+        return decode(envelope, payload, 0);
+    }
+
+    static TaskRecord decode(byte[] envelope, byte[] payload, int depth) {
         BinaryReader in = new BinaryReader(envelope);
         int version = in.varintAsInt();
-        if (version != VERSION) {
+        if (version < PLAIN_VERSION || version > FLOW_VERSION) {
             throw new IllegalArgumentException(
-                    "its format is version " + version + ", and this node knows only " + VERSION);
+                    "its format is version " + version + ", and this node knows none past " + FLOW_VERSION);
         }
         long flags = in.varint(2 * LAST_ERROR - 1);
         String id = in.text();
@@ -92,10 +103,12 @@ public final class TaskCodec {
                 in.varintAsLong(),
                 in.varintAsInt(),
                 (flags & LAST_ERROR) == 0 ? null : in.text());
+        TaskFlow flow = version == PLAIN_VERSION ? TaskFlow.NONE : TaskFlowCodec.read(in, depth);
         if (in.remaining() > 0 || id.isEmpty() || name.isEmpty()) {
             throw new IllegalArgumentException("it is not a task's envelope");
         }
-        return new TaskRecord(id, name, key, headers, new Payload(payload, (flags & BINARY) != 0), options, history);
+        return new TaskRecord(
+                id, name, key, headers, new Payload(payload, (flags & BINARY) != 0), options, history, flow);
     }
 
     private static Map<String, String> headers(BinaryReader in) {

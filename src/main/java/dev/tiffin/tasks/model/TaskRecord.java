@@ -21,7 +21,8 @@ public record TaskRecord(
         Map<String, String> headers,
         Payload payload,
         Options options,
-        History history) {
+        History history,
+        TaskFlow flow) {
 
     /** The name given to a record that can't be read as a task. It goes straight to the dead letters. */
     public static final String UNREADABLE = "tiffin.unreadable";
@@ -76,7 +77,11 @@ public record TaskRecord(
     }
 
     public TaskRecord withHeaders(Map<String, String> newHeaders) {
-        return new TaskRecord(id, name, key, newHeaders, payload, options, history);
+        return new TaskRecord(id, name, key, newHeaders, payload, options, history, flow);
+    }
+
+    public TaskRecord withFlow(TaskFlow newFlow) {
+        return new TaskRecord(id, name, key, headers, payload, options, history, newFlow);
     }
 
     public TaskRecord withTurn(long turn) {
@@ -104,12 +109,13 @@ public record TaskRecord(
     }
 
     private TaskRecord with(Options newOptions, History newHistory) {
-        return new TaskRecord(id, name, key, headers, payload, newOptions, newHistory);
+        return new TaskRecord(id, name, key, headers, payload, newOptions, newHistory, flow);
     }
 
     /** Roughly the kibibytes that it takes in memory, and at least 1. Buffers are bounded in these. */
     public int weight() {
         int bytes = payload.bytes().length
+                + flow.bytes()
                 + (history.lastError() == null ? 0 : history.lastError().length());
         for (Map.Entry<String, String> header : headers.entrySet()) {
             bytes += header.getKey().length() + header.getValue().length();

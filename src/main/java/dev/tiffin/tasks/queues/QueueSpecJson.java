@@ -13,6 +13,7 @@ import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.model.Backoff;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.QueueSpec.GroupRules;
 import dev.tiffin.tasks.model.QueueSpec.NameRule;
 import dev.tiffin.tasks.model.QueueSpec.Webhook;
 import java.math.BigDecimal;
@@ -34,12 +35,15 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
 
     private static final String[] FIELDS =
             ("owner partitions max_in_flight max_backlog max_delayed timeout max_attempts"
-                            + " backoff rate_limit paused names track webhook clusters")
+                            + " backoff rate_limit concurrency groups paused names track webhook clusters")
                     .split(" ");
     private static final QueueSpec DEFAULTS = QueueSpec.withDefaults("", "", "", 1000, Duration.ofMinutes(1));
     /** Past this a JavaScript number is not exact. */
     private static final long MAX_COUNT = 1L << 53;
 
+    private static final int MAX_IN_FLIGHT = 100_000;
+    private static final double MIN_WEIGHT = 0.01;
+    private static final double MAX_WEIGHT = 1000;
     private static final double MIN_RATE = 0.00001;
     private static final double MAX_RATE = 10_000_000;
     private static final SecureRandom RANDOM = new SecureRandom();
@@ -68,25 +72,28 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
                 incarnation,
                 in.get("owner").text(100),
                 (int) count(in.get("partitions"), 1000, before.partitions()),
-                (int) count(in.get("max_in_flight"), 100_000, DEFAULTS.maxInFlight()),
+                (int) count(in.get("max_in_flight"), MAX_IN_FLIGHT, DEFAULTS.maxInFlight()),
                 count(in.get("max_backlog"), MAX_COUNT, DEFAULTS.maxBacklog()),
                 count(in.get("max_delayed"), MAX_COUNT, DEFAULTS.maxDelayed()),
                 duration(in.get("timeout"), QueueSpec.MIN_TIMEOUT).orElse(DEFAULTS.timeout()),
                 (int) count(in.get("max_attempts"), QueueSpec.MAX_ATTEMPTS, DEFAULTS.maxAttempts()),
                 backoff(in.get("backoff")),
                 rate(in.get("rate_limit")),
+                concurrency(in.get("concurrency")),
+                in.get("groups").optional(this::groups).orElse(null),
                 flag(in.get("paused")),
                 in.get("names").optional(this::names).orElse(Map.of()),
                 flag(in.get("track")),
                 in.get("webhook").optional(hook -> webhook(hook, before)).orElse(null),
                 placement(in.get("clusters"), before.clusters()),
-                before.purges());
+                before.purges(),
+                before.readsAhead());
     }
 
     /** The settings in force, in the form that {@link #put} takes. */
     public static ObjectNode write(QueueSpec queue) {
         ObjectNode json = Json.MAPPER.valueToTree(queue);
-        json.remove(List.of("name", "incarnation", "purges"));
+        json.remove(List.of("name", "incarnation", "purges", "reads_ahead"));
         if (json.get("webhook") instanceof ObjectNode webhook) {
             webhook.remove("secret");
         }
@@ -141,15 +148,40 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
 
     private Map<String, NameRule> names(RequestField field) {
         Map<String, NameRule> rules = new TreeMap<>(field.map(rule -> {
-            rule.optional(present -> present.object("paused", "rate_limit"));
-            return new NameRule(flag(rule.get("paused")), rate(rule.get("rate_limit")));
+            rule.optional(present -> present.object("paused", "rate_limit", "concurrency"));
+            return new NameRule(
+                    flag(rule.get("paused")), rate(rule.get("rate_limit")), concurrency(rule.get("concurrency")));
         }));
         rules.keySet().forEach(name -> limits.checkId("a task name under names", name));
-        rules.values().removeIf(new NameRule(false, null)::equals);
+        rules.values().removeIf(new NameRule(false, null, null)::equals);
         if (rules.size() > QueueSpec.MAX_NAMES) {
             throw Problems.tooLarge("names has " + rules.size() + " rules; the limit is " + QueueSpec.MAX_NAMES);
         }
         return rules;
+    }
+
+    private static @Nullable Integer concurrency(RequestField field) {
+        return field.optional(cap -> cap.integer(1, MAX_IN_FLIGHT)).orElse(null);
+    }
+
+    private GroupRules groups(RequestField field) {
+        field.object("concurrency", "rate_limit", "weights");
+        Map<String, BigDecimal> weights = new TreeMap<>(field.get("weights")
+                .optional(given -> given.map(QueueSpecJson::weight))
+                .orElse(Map.of()));
+        weights.keySet().forEach(group -> limits.checkId("a group under groups.weights", group));
+        if (weights.size() > QueueSpec.MAX_NAMES) {
+            throw Problems.tooLarge(
+                    "groups.weights has " + weights.size() + " groups; the limit is " + QueueSpec.MAX_NAMES);
+        }
+        return new GroupRules(concurrency(field.get("concurrency")), rate(field.get("rate_limit")), weights);
+    }
+
+    private static BigDecimal weight(RequestField field) {
+        if (field.positiveNumber() < MIN_WEIGHT || field.positiveNumber() > MAX_WEIGHT) {
+            throw field.refuse("must be from 0.01 to 1000");
+        }
+        return field.json().decimalValue();
     }
 
     private Webhook webhook(RequestField field, QueueSpec before) {

@@ -7,6 +7,7 @@ import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskRecord.History;
 import dev.tiffin.tasks.model.TaskRecord.Options;
@@ -39,7 +40,8 @@ record TaskValidator(RequestLimits limits, long now) {
                 headers(task.headers(), place),
                 payload(task, place),
                 options(task, place),
-                new History(now, token, 0, 0, null));
+                new History(now, token, 0, 0, null),
+                TaskFlow.NONE);
     }
 
     String name(String name, RequestField field) {

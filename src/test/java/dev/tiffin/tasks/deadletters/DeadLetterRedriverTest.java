@@ -9,6 +9,7 @@ import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.ScratchStateStore;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskRecord.History;
 import dev.tiffin.tasks.model.TaskRecord.Options;
@@ -66,7 +67,8 @@ class DeadLetterRedriverTest {
                 Map.of(),
                 new Payload(new byte[0], false),
                 new Options(null, null, expiresAt, null, null),
-                new History(token, token, 0, 1, "no gas"));
+                new History(token, token, 0, 1, "no gas"),
+                TaskFlow.NONE);
     }
 
     private Future<?> submit(String queue, Supplier<List<TaskRecord>> read) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -22,7 +23,8 @@ class DeadLetterWriterTest {
             Map.of(),
             new TaskRecord.Payload(new byte[0], false),
             TaskRecord.Options.NONE,
-            new TaskRecord.History(0, 0, 0, 1, "burnt"));
+            new TaskRecord.History(0, 0, 0, 1, "burnt"),
+            TaskFlow.NONE);
 
     @Test
     void aThrottledPutFailsNeitherTheLettersBeforeItNorAnotherQueues() {

@@ -13,6 +13,7 @@ import dev.tiffin.platform.store.sqlite.SqliteStateStore;
 import dev.tiffin.tasks.SocketWorker;
 import dev.tiffin.tasks.TestQueue;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.testing.TestDeployment;
 import dev.tiffin.testing.TestNode;
@@ -81,7 +82,8 @@ class DeadLettersIT {
                 Map.of(),
                 new TaskRecord.Payload("1".getBytes(UTF_8), false),
                 new TaskRecord.Options(null, null, expiry, null, null),
-                new TaskRecord.History(1, 1, 0, 1, "burnt"));
+                new TaskRecord.History(1, 1, 0, 1, "burnt"),
+                TaskFlow.NONE);
         try (SqliteDatabase sqlite =
                 SqliteDatabase.open(node.vertx(), Path.of(deployment.settings().get("store.sqlite.path")))) {
             StateStore store = SqliteStateStore.open(sqlite, Clock.systemUTC()).await();

@@ -30,7 +30,8 @@ class TaskCodecTest {
                     Instant.ofEpochSecond(1_900_000_000),
                     Duration.ofSeconds(30),
                     5),
-            new History(1_700_000_000_000L, -2, 3, 4, "declined"));
+            new History(1_700_000_000_000L, -2, 3, 4, "declined"),
+            TaskFlow.NONE);
 
     @Test
     void versionOneStaysReadable() {
@@ -44,8 +45,8 @@ class TaskCodecTest {
     @Test
     void aLaterVersionIsRefusedByName() {
         byte[] envelope = TaskCodec.envelope(FULL);
-        envelope[0] = 2;
-        assertThatThrownBy(() -> TaskCodec.decode(envelope, PAYLOAD)).hasMessageContaining("version 2");
+        envelope[0] = 3;
+        assertThatThrownBy(() -> TaskCodec.decode(envelope, PAYLOAD)).hasMessageContaining("version 3");
     }
 
     @Property(seed = "7", tries = 2000)

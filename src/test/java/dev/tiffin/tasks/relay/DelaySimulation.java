@@ -10,6 +10,7 @@ import dev.tiffin.tasks.delay.SetAsidePartition;
 import dev.tiffin.tasks.kafka.KafkaTaskRecords;
 import dev.tiffin.tasks.kafka.TaskPartitioner;
 import dev.tiffin.tasks.model.TaskCodec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -158,7 +159,8 @@ final class DelaySimulation implements RelayStrategy {
                 Map.of(),
                 new TaskRecord.Payload(new byte[payloadBytes], false),
                 TaskRecord.Options.NONE,
-                new TaskRecord.History(now, token++, 0, 0, null));
+                new TaskRecord.History(now, token++, 0, 0, null),
+                TaskFlow.NONE);
         ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>(
                 "t", 0, lastTier.records.size(), null, task.payload().bytes());
         record.headers().add("tiffin", TaskCodec.envelope(task)).add("tiffin.queue", "q".getBytes(UTF_8));

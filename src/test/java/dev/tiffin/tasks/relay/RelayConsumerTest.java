@@ -10,6 +10,7 @@ import dev.tiffin.tasks.kafka.SharedTopics;
 import dev.tiffin.tasks.log.TaskLogRouter;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.SampleTasks;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import java.time.Clock;
@@ -315,7 +316,8 @@ class RelayConsumerTest {
                 Map.of(),
                 new TaskRecord.Payload(new byte[0], false),
                 new TaskRecord.Options(null, clock.instant().plusMillis(delay), null, null, null),
-                new TaskRecord.History(clock.millis(), submitted.size(), 0, 0, null));
+                new TaskRecord.History(clock.millis(), submitted.size(), 0, 0, null),
+                TaskFlow.NONE);
     }
 
     private static ClusterRelays.Sink sink(Function<TaskRecord, Future<Void>> store) {

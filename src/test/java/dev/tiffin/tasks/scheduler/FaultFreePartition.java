@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.SampleTasks;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import java.time.Duration;
@@ -56,7 +57,8 @@ final class FaultFreePartition extends UntrackedQueueEffects {
         Integer previous = key == null ? null : lastOfKey.put(key, log.size());
         previousInKey.add(previous);
         TaskRecord task = SampleTasks.task(log.size(), name, key);
-        log.add(new TaskRecord(task.id(), name, key, Map.of(), task.payload(), NO_TIMEOUT, task.history()));
+        log.add(new TaskRecord(
+                task.id(), name, key, Map.of(), task.payload(), NO_TIMEOUT, task.history(), TaskFlow.NONE));
     }
 
     /** As at a deploy. */

@@ -9,6 +9,7 @@ import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.ScratchStateStore;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskRecord.History;
@@ -49,7 +50,8 @@ class TaskStatusStoreTest {
 
     private static TaskRecord task(Options options, long submittedAt, long token) {
         History history = new History(submittedAt, token, 0, 0, null);
-        return new TaskRecord("a", "cook", null, Map.of(), new Payload(new byte[0], false), options, history);
+        return new TaskRecord(
+                "a", "cook", null, Map.of(), new Payload(new byte[0], false), options, history, TaskFlow.NONE);
     }
 
     private static State shown(TaskStatusStore statuses, QueueSpec queue) {

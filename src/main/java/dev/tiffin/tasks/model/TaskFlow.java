@@ -1,0 +1,61 @@
+package dev.tiffin.tasks.model;
+
+import dev.tiffin.api.Priority;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a task relates to others. A task that has any of it needs version 2 of the envelope.
+ *
+ * @param group its tenant. Those with none are in one common group.
+ * @param dedupeUntil null leaves it to the node's retention
+ * @param parent JSON that says what started it, as its worker gets it
+ * @param track its submitter asked for its status to be kept, whatever its queue says
+ */
+public record TaskFlow(
+        Priority priority,
+        @Nullable String group,
+        @Nullable DedupeUntil dedupeUntil,
+        @Nullable Debounce debounce,
+        @Nullable NextTask then,
+        @Nullable NextTask onDead,
+        @Nullable String batch,
+        byte @Nullable [] parent,
+        boolean track) {
+    public static final TaskFlow NONE = new TaskFlow(Priority.NORMAL, null, null, null, null, null, null, null, false);
+
+    /** How long a de-duplication key holds. */
+    public sealed interface DedupeUntil {
+        enum Event implements DedupeUntil {
+            STARTED,
+            ENDED
+        }
+
+        record Elapsed(Duration time) implements DedupeUntil {}
+    }
+
+    /** Of the tasks with this key, the last runs: {@code quiet} after it came, or {@code maxWait} after the first. */
+    public record Debounce(
+            String key, Duration quiet, @Nullable Duration maxWait) {}
+
+    /**
+     * A task to submit later.
+     *
+     * @param delay counts from then
+     */
+    public record NextTask(String queue, @Nullable Duration delay, TaskRecord task) {}
+
+    /** Whether the task may start before earlier ones, or after later ones. */
+    public boolean hasPriorityOrGroup() {
+        return priority != Priority.NORMAL || group != null;
+    }
+
+    /** Roughly what it takes in memory, beside a few short texts. */
+    int bytes() {
+        return (parent == null ? 0 : parent.length) + bytes(then) + bytes(onDead);
+    }
+
+    private static int bytes(@Nullable NextTask next) {
+        return next == null ? 0 : next.task().weight() << 10;
+    }
+}
