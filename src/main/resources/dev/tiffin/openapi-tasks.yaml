@@ -878,6 +878,7 @@ components:
         timezone: {$ref: "#/components/schemas/TimeZone"}
         queue: {$ref: "#/components/schemas/Name"}
         task: {$ref: "#/components/schemas/Task", description: "With no `id`, `dedupe_key`, `run_at` or `expires_at`."}
+        paused: {type: boolean, description: "Its ticks are skipped, and are not made up for later. If it is left out, it keeps its value."}
         name: {$ref: "#/components/schemas/Ignored"}
         next_at: {$ref: "#/components/schemas/Ignored"}
         last_at: {$ref: "#/components/schemas/Ignored"}
@@ -885,7 +886,7 @@ components:
     Schedule:
       allOf: [{$ref: "#/components/schemas/ScheduleDefinition"}]
       type: object
-      required: [name, timezone]
+      required: [name, timezone, paused]
       properties:
         name: {$ref: "#/components/schemas/Name", readOnly: true}
         next_at: {$ref: "#/components/schemas/Time", readOnly: true}

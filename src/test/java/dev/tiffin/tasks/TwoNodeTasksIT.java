@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.testing.TestDeployment;
 import dev.tiffin.testing.TestNode;
 import java.time.Duration;
@@ -122,6 +123,46 @@ public class TwoNodeTasksIT {
             queue.awaitBacklog(0);
             queue.checker().ended("wanted");
             assertThat(queue.checker().verify().starts("unwanted")).isZero();
+        }
+    }
+
+    @Test
+    void aPausedScheduleSkipsItsTicksAndOutlastsADeploy() {
+        TestQueue queue = TestQueue.create(one.http(), "{'partitions':1}");
+        String path = "/v1/schedules/tidy";
+        ObjectNode schedule =
+                TestQueue.json("{'cron':'* * * * * *','task':{'name':'tidy'}}").put("queue", queue.name());
+        List<Instant> ticks = new CopyOnWriteArrayList<>();
+        try (SocketWorker worker = queue.worker(
+                10,
+                delivery -> ticks.add(Instant.parse(delivery.get("id").asText().substring("tidy@".length())))
+                        ? "done"
+                        : null)) {
+            one.http().put(path, schedule.toString()).expect(200);
+            eventually(
+                    () -> assertThat(one.http().get(path).json().has("last_at")).isTrue());
+            one.http()
+                    .put(path, schedule.deepCopy().put("paused", true).toString())
+                    .expect(200);
+            JsonNode deployed =
+                    other.http().put(path, schedule.toString()).expect(200).json();
+            assertThat(deployed.get("paused").asBoolean()).isTrue();
+            assertThat(deployed.get("cron").asText()).isEqualTo("* * * * * *");
+            assertThat(deployed.has("next_at")).isFalse();
+
+            // Both nodes have stored the pause, so both know of it.
+            Instant paused = Instant.now();
+            throughout(Duration.ofMillis(2500), () -> assertThat(ticks).noneMatch(paused::isBefore));
+            Instant resumed = Instant.now();
+            JsonNode running = other.http()
+                    .put(path, schedule.put("paused", false).toString())
+                    .expect(200)
+                    .json();
+            assertThat(running.has("last_at")).isTrue();
+            eventually(() -> assertThat(ticks).anyMatch(resumed::isBefore));
+            assertThat(ticks).noneMatch(tick -> tick.isAfter(paused) && tick.isBefore(resumed));
+        } finally {
+            one.http().delete(path);
         }
     }
 

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  */
 final class CronExpression {
     /** 30 February. */
-    private static final String NEVER = "0 0 30 2 *";
+    static final String NEVER = "0 0 30 2 *";
 
     private static final Pattern IGNORED_TAIL = Pattern.compile("(/[^\\s,|/-]+)/[^\\s,|]*|([^\\s,|-])-+(?![^\\s,|])");
 

@@ -2,6 +2,7 @@ package dev.tiffin.tasks.schedules;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param portableCron all that a node of the first release knows of its times; see {@link CronExpression#forFirstRelease}
  * @param task the JSON of the task to submit
- * @param since when its times were set; no earlier tick fires
+ * @param since when its times were set, or it was resumed; no earlier tick fires
  * @param expression as the user wrote it, if that differs
  */
 public record Schedule(
@@ -22,7 +23,8 @@ public record Schedule(
         String queue,
         String task,
         Instant since,
-        @Nullable String expression) {
+        @Nullable String expression,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean paused) {
 
     /** Throws {@link IllegalArgumentException} if the expression is not valid, or has no tick after {@code since}. */
     static Schedule of(String name, String cron, String timezone, String queue, String task, Instant since) {
@@ -31,13 +33,18 @@ public record Schedule(
             throw new IllegalArgumentException("its date never comes");
         }
         String portable = times.forFirstRelease();
-        return new Schedule(name, portable, timezone, queue, task, since, portable.equals(cron) ? null : cron);
+        return new Schedule(name, portable, timezone, queue, task, since, portable.equals(cron) ? null : cron, false);
     }
 
-    /** Putting the same times again, as a deploy does, must not skip a tick that is due. */
+    /** A node of the first release knows no pause, so it is given times that never come. */
+    Schedule asPaused() {
+        return new Schedule(name, CronExpression.NEVER, timezone, queue, task, since, writtenCron(), true);
+    }
+
+    /** Putting the same times again, as a deploy does, must not skip a tick that is due. The ticks of a pause are skipped. */
     Schedule replacing(Schedule old) {
-        return old.writtenCron().equals(writtenCron()) && old.timezone.equals(timezone)
-                ? new Schedule(name, portableCron, timezone, queue, task, old.since, expression)
+        return !old.paused && old.writtenCron().equals(writtenCron()) && old.timezone.equals(timezone)
+                ? new Schedule(name, portableCron, timezone, queue, task, old.since, expression, paused)
                 : this;
     }
 

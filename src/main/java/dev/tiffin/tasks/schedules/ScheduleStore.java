@@ -42,18 +42,22 @@ public record ScheduleStore(
             @Nullable Instant fired,
             @Nullable String error) {}
 
-    /** A schedule belongs to its queue's managers, and submits on behalf of the one who puts it. */
+    /** A schedule belongs to its queue's managers, and submits on behalf of the one who puts it. A pause stays if it is left out, so that a deploy doesn't undo it. */
     public Future<Schedule> put(String name, RequestField body, ETagCondition condition, CallerIdentity caller) {
         ResourceNames.check("schedule", name);
-        body.ignoring("name", "next_at", "last_at", "error").object("cron", "timezone", "queue", "task");
+        body.ignoring("name", "next_at", "last_at", "error").object("cron", "timezone", "queue", "task", "paused");
         Instant now = Instant.ofEpochMilli(clock.millis());
         Schedule next = read(name, body, now);
+        Optional<Boolean> pause = body.get("paused").optional(RequestField::bool);
         caller.require(AccessScope.QUEUES_MANAGE, next.queue());
         caller.require(AccessScope.TASKS_SUBMIT, next.queue());
         return queues.require(next.queue())
                 .compose(exists -> catalog.update(name, stored -> {
                     checkMayChange(name, stored, condition, caller);
-                    return Optional.of(stored.map(next::replacing).orElse(next));
+                    boolean paused =
+                            pause.or(() -> stored.map(Schedule::paused)).orElse(false);
+                    Schedule given = paused ? next.asPaused() : next;
+                    return Optional.of(stored.map(given::replacing).orElse(given));
                 }))
                 .map(Optional::orElseThrow);
     }
@@ -132,16 +136,21 @@ public record ScheduleStore(
                     .put("name", schedule.name())
                     .put("cron", schedule.writtenCron())
                     .put("timezone", schedule.timezone())
-                    .put("queue", schedule.queue());
+                    .put("queue", schedule.queue())
+                    .put("paused", schedule.paused());
             // A null counted as left out, except in the payload, where it is a value.
             ObjectNode task = (ObjectNode) Json.parse(schedule.task());
             task.properties()
                     .removeIf(field ->
                             field.getValue().isNull() && !field.getKey().equals("payload"));
             json.set("task", task);
-            schedule.times().nextTickAfter(cursor.through()).ifPresent(next -> json.put("next_at", next.toString()));
             Optional.ofNullable(cursor.fired()).ifPresent(fired -> json.put("last_at", fired.toString()));
-            Optional.ofNullable(cursor.error()).ifPresent(error -> json.put("error", error));
+            if (!schedule.paused()) {
+                schedule.times()
+                        .nextTickAfter(cursor.through())
+                        .ifPresent(next -> json.put("next_at", next.toString()));
+                Optional.ofNullable(cursor.error()).ifPresent(error -> json.put("error", error));
+            }
             return json;
         });
     }
@@ -163,9 +172,9 @@ public record ScheduleStore(
         return new StateTable<>(store, "schedules", CURSOR);
     }
 
-    /** One from before the schedule's times were set doesn't count. */
+    /** One from before the schedule's times were set only says when it last fired. */
     private static Cursor cursor(Schedule schedule, Optional<Cursor> stored) {
         return stored.filter(cursor -> !cursor.through().isBefore(schedule.since()))
-                .orElse(new Cursor(schedule.since(), null, null));
+                .orElse(new Cursor(schedule.since(), stored.map(Cursor::fired).orElse(null), null));
     }
 }

@@ -72,7 +72,7 @@ public final class ScheduleTicker {
         int rank = Math.min(MAX_RANK, fleet.withRole("worker").indexOf(fleet.id()));
         long dueBy = now - DELAY_PER_RANK_MS * rank;
         for (Schedule schedule : all.values()) {
-            if (nextCheck.getOrDefault(schedule, 0L) <= dueBy) {
+            if (!schedule.paused() && nextCheck.getOrDefault(schedule, 0L) <= dueBy) {
                 nextCheck.put(schedule, Long.MAX_VALUE);
                 Futures.attempt(() -> schedules.cursor(schedule).compose(cursor -> fireIfDue(schedule, cursor, dueBy)))
                         .map(cursor -> cursor.error() != null ? now + RETRY_MS : nextTick(schedule, cursor))

@@ -2,6 +2,7 @@ package dev.tiffin.tools.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.json.Json;
+import dev.tiffin.platform.json.Problems;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -81,9 +82,37 @@ public final class ScheduleCommand {
                 "cron",
                 "timezone",
                 "queue",
+                "paused",
                 "next_at",
                 "error",
                 "task");
+    }
+
+    @Command(
+            name = "pause",
+            description = "Skip a schedule's ticks until it is resumed.",
+            footer = {"", "Example:", "  tiffin schedule pause nightly"})
+    void pause(@Parameters(paramLabel = "SCHEDULE", description = "The schedule.") String name, @Mixin CommandIo io) {
+        setPaused(name, true, io);
+    }
+
+    @Command(
+            name = "resume",
+            description = "Fire a paused schedule again, from its next tick.",
+            footer = {"", "Example:", "  tiffin schedule resume nightly"})
+    void resume(@Parameters(paramLabel = "SCHEDULE", description = "The schedule.") String name, @Mixin CommandIo io) {
+        setPaused(name, false, io);
+    }
+
+    private static void setPaused(String name, boolean paused, CommandIo io) {
+        RequestPath path = RequestPath.of(ONE, name);
+        ConditionalPut put = ConditionalPut.send(io.node(), path, path, stored -> {
+            if (stored instanceof ObjectNode schedule) {
+                return schedule.put("paused", paused);
+            }
+            throw Problems.notFound("there is no schedule " + Problems.quote(name));
+        });
+        io.printResult(put.reply(), "Schedule " + name + " is " + (paused ? "paused." : "resumed."));
     }
 
     @Command(

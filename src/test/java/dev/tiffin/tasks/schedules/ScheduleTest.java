@@ -7,6 +7,7 @@ import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.StoredCodec;
 import dev.tiffin.platform.json.StoredFormat;
 import java.time.Instant;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,6 +36,14 @@ class ScheduleTest {
         Schedule read = Json.read(CODEC.encode(schedule), Schedule.class);
         assertThat(read).isEqualTo(schedule);
         assertThat(read.writtenCron()).isEqualTo(written);
+    }
+
+    @Test
+    void anOlderNodeIsGivenNoTimesForAPausedOne() {
+        Schedule paused = Schedule.of("s", "0 3 * * *", "UTC", "q", "{}", SINCE).asPaused();
+        assertThat(new String(CODEC.encode(paused), UTF_8))
+                .isEqualTo(STORED.formatted("0 0 30 2 *", ",\"expression\":\"0 3 * * *\",\"paused\":true"));
+        assertThat(CODEC.decode(CODEC.encode(paused))).isEqualTo(paused);
     }
 
     @ParameterizedTest

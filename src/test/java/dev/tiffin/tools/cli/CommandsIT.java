@@ -158,6 +158,13 @@ class CommandsIT {
         assertThat(tiffin("schedule get nightly --json").json().at("/task/name").asText())
                 .isEqualTo("daily");
         tiffin("schedule put nightly reports daily --cron never").fails(1, "cron");
+        assertThat(tiffin("schedule pause nightly").ok()).isEqualTo("Schedule nightly is paused.\n");
+        assertThat(tiffin("schedule get nightly").ok())
+                .containsPattern("paused +true")
+                .doesNotContain("next_at");
+        assertThat(tiffin("schedule resume nightly --json").json().has("next_at"))
+                .isTrue();
+        tiffin("schedule pause weekly").fails(1, "no schedule");
         tiffin("schedule delete nightly").ok();
         assertThat(tiffin("schedule list --json").ok()).isEqualTo("{\"items\":[]}\n");
     }
