@@ -619,6 +619,19 @@ components:
     MinBackoff: {$ref: "#/components/schemas/Duration", default: 1s}
     MaxBackoff: {$ref: "#/components/schemas/Duration", default: 10m}
     RateLimit: {type: number, exclusiveMinimum: 0, description: "Starts a second, for the whole fleet. From 0.00001 to 10000000."}
+    Concurrency: {type: integer, minimum: 1, maximum: 100000, description: "Tasks running at once, in the whole fleet."}
+    GroupWeight: {type: number, minimum: 0.01, maximum: 1000, description: "A group's share of the starts, beside that of a group of weight 1."}
+    GroupRules:
+      type: object
+      description: The limits are for each group. Tasks with no group are in one common group.
+      properties:
+        concurrency: {$ref: "#/components/schemas/Concurrency"}
+        rate_limit: {$ref: "#/components/schemas/RateLimit"}
+        weights:
+          type: object
+          maxProperties: 300
+          description: By group, which must not start or end with a space. A group that is not listed weighs 1.
+          additionalProperties: {$ref: "#/components/schemas/GroupWeight"}
     Track: {type: boolean, default: false, description: Keep each task's status and result.}
     WebhookConcurrency: {type: integer, minimum: 1, maximum: 1000, default: 10, description: On each node.}
     QueueClusters:
@@ -642,6 +655,8 @@ components:
         timeout: {$ref: "#/components/schemas/QueueTimeout"}
         max_attempts: {$ref: "#/components/schemas/MaxAttempts"}
         rate_limit: {$ref: "#/components/schemas/RateLimit"}
+        concurrency: {$ref: "#/components/schemas/Concurrency"}
+        groups: {$ref: "#/components/schemas/GroupRules"}
         paused: {$ref: "#/components/schemas/Paused"}
         track: {$ref: "#/components/schemas/Track"}
         backoff:
@@ -658,6 +673,7 @@ components:
             properties:
               paused: {type: boolean}
               rate_limit: {$ref: "#/components/schemas/RateLimit"}
+              concurrency: {$ref: "#/components/schemas/Concurrency"}
         webhook:
           type: object
           required: [url]
@@ -681,6 +697,13 @@ components:
         timeout: {anyOf: [{$ref: "#/components/schemas/QueueTimeout"}, {type: "null"}]}
         max_attempts: {anyOf: [{$ref: "#/components/schemas/MaxAttempts"}, {type: "null"}]}
         rate_limit: {anyOf: [{$ref: "#/components/schemas/RateLimit"}, {type: "null"}]}
+        concurrency: {anyOf: [{$ref: "#/components/schemas/Concurrency"}, {type: "null"}]}
+        groups:
+          type: [object, "null"]
+          properties:
+            concurrency: {anyOf: [{$ref: "#/components/schemas/Concurrency"}, {type: "null"}]}
+            rate_limit: {anyOf: [{$ref: "#/components/schemas/RateLimit"}, {type: "null"}]}
+            weights: {type: [object, "null"], additionalProperties: {anyOf: [{$ref: "#/components/schemas/GroupWeight"}, {type: "null"}]}}
         paused: {anyOf: [{$ref: "#/components/schemas/Paused"}, {type: "null"}]}
         track: {anyOf: [{$ref: "#/components/schemas/Track"}, {type: "null"}]}
         backoff:
@@ -695,6 +718,7 @@ components:
             properties:
               paused: {anyOf: [{$ref: "#/components/schemas/Paused"}, {type: "null"}]}
               rate_limit: {anyOf: [{$ref: "#/components/schemas/RateLimit"}, {type: "null"}]}
+              concurrency: {anyOf: [{$ref: "#/components/schemas/Concurrency"}, {type: "null"}]}
         webhook:
           type: [object, "null"]
           properties:
@@ -719,6 +743,8 @@ components:
         timeout: {$ref: "#/components/schemas/QueueTimeout"}
         max_attempts: {$ref: "#/components/schemas/MaxAttempts"}
         rate_limit: {$ref: "#/components/schemas/RateLimit"}
+        concurrency: {$ref: "#/components/schemas/Concurrency"}
+        groups: {$ref: "#/components/schemas/GroupRules"}
         paused: {$ref: "#/components/schemas/Paused"}
         track: {$ref: "#/components/schemas/Track"}
         backoff:
@@ -736,6 +762,7 @@ components:
             properties:
               paused: {type: boolean}
               rate_limit: {$ref: "#/components/schemas/RateLimit"}
+              concurrency: {$ref: "#/components/schemas/Concurrency"}
         webhook:
           type: object
           required: [url, concurrency]

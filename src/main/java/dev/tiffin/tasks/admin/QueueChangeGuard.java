@@ -2,6 +2,7 @@ package dev.tiffin.tasks.admin;
 
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.coordination.SettingsCatalog;
+import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.deadletters.DeadLetterStore;
 import dev.tiffin.tasks.log.DelayedTaskCount;
@@ -28,7 +29,11 @@ public record QueueChangeGuard(
         DeadLetterStore deadLetters) {
     private static final String FORCE = "; ?force=true goes ahead";
 
+    /** What an item of the store holds, less room for its format. */
+    private static final int MAX_STORED_BYTES = 389_900;
+
     Future<?> checkChange(@Nullable QueueSpec before, QueueSpec next, boolean force) {
+        refuseOversize(next);
         if (before == null) {
             refuseLookalikeName(next.name());
             return Future.succeededFuture();
@@ -43,6 +48,14 @@ public record QueueChangeGuard(
         List<TaskLog> dropped = new ArrayList<>(force ? List.of() : logs.consumed(before));
         dropped.removeAll(logs.consumed(next));
         return Futures.all(dropped, log -> requireDrained(log, before));
+    }
+
+    private static void refuseOversize(QueueSpec queue) {
+        int bytes = Json.bytes(queue).length;
+        if (bytes > MAX_STORED_BYTES) {
+            throw Problems.tooLarge("the settings of queue " + queue.name() + " would take " + bytes
+                    + " bytes; the limit is " + MAX_STORED_BYTES + " for its names, weights and purges together");
+        }
     }
 
     private void refuseLookalikeName(String name) {

@@ -129,6 +129,13 @@ public record QueueSpec(
         return rule == null ? null : rule.concurrency();
     }
 
+    /** Whether all of its partitions belong on one node, which then counts for the whole fleet. */
+    public boolean hasOneOwner() {
+        return concurrency != null
+                || groups != null
+                || names.values().stream().anyMatch(rule -> rule.concurrency() != null);
+    }
+
     public double weightOf(@Nullable String group) {
         BigDecimal weight =
                 groups == null || group == null ? null : groups.weights().get(group);

@@ -80,7 +80,7 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
                 backoff(in.get("backoff")),
                 rate(in.get("rate_limit")),
                 concurrency(in.get("concurrency")),
-                in.get("groups").optional(this::groups).orElse(null),
+                groups(in.get("groups")),
                 flag(in.get("paused")),
                 in.get("names").optional(this::names).orElse(Map.of()),
                 flag(in.get("track")),
@@ -102,10 +102,16 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
 
     /** For a PUT or a PATCH. A rule that is stored must not block every other change to the queue. */
     public static void refuseOuterSpaces(JsonNode body, @Nullable QueueSpec before) {
-        RequestField names = RequestField.root(body).get("names");
-        body.path("names").fieldNames().forEachRemaining(name -> {
-            if (before == null || !before.names().containsKey(name)) {
-                ResourceNames.refuseOuterSpaces(names.get(name), name, FORCE_HINT);
+        RequestField root = RequestField.root(body);
+        JsonNode stored = before == null ? Json.object() : write(before);
+        refuseOuterSpaces(root.get("names"), stored.path("names"));
+        refuseOuterSpaces(root.get("groups").get("weights"), stored.at("/groups/weights"));
+    }
+
+    private static void refuseOuterSpaces(RequestField rules, JsonNode stored) {
+        rules.optional(RequestField::json).orElseGet(Json::object).fieldNames().forEachRemaining(name -> {
+            if (!stored.has(name)) {
+                ResourceNames.refuseOuterSpaces(rules.get(name), name, FORCE_HINT);
             }
         });
     }
@@ -164,17 +170,25 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
         return field.optional(cap -> cap.integer(1, MAX_IN_FLIGHT)).orElse(null);
     }
 
-    private GroupRules groups(RequestField field) {
+    /** Rules that say nothing are none, so that they don't keep the queue on one node. */
+    private @Nullable GroupRules groups(RequestField field) {
+        if (!field.isPresent()) {
+            return null;
+        }
         field.object("concurrency", "rate_limit", "weights");
-        Map<String, BigDecimal> weights = new TreeMap<>(field.get("weights")
-                .optional(given -> given.map(QueueSpecJson::weight))
-                .orElse(Map.of()));
+        Map<String, BigDecimal> weights = new TreeMap<>();
+        field.get("weights")
+                .optional(given -> given.map(entry -> entry.optional(QueueSpecJson::weight)))
+                .orElse(Map.of())
+                .forEach((group, weight) -> weight.ifPresent(present -> weights.put(group, present)));
         weights.keySet().forEach(group -> limits.checkId("a group under groups.weights", group));
         if (weights.size() > QueueSpec.MAX_NAMES) {
             throw Problems.tooLarge(
                     "groups.weights has " + weights.size() + " groups; the limit is " + QueueSpec.MAX_NAMES);
         }
-        return new GroupRules(concurrency(field.get("concurrency")), rate(field.get("rate_limit")), weights);
+        GroupRules rules =
+                new GroupRules(concurrency(field.get("concurrency")), rate(field.get("rate_limit")), weights);
+        return rules.equals(new GroupRules(null, null, Map.of())) ? null : rules;
     }
 
     private static BigDecimal weight(RequestField field) {

@@ -72,6 +72,69 @@ class QueueRoutesIT {
     }
 
     @Test
+    void capsArePatchedOneByOneAndWhatIsShownCanBePutBack() {
+        TestQueue queue = TestQueue.create(node.http(), """
+                {'partitions':1,'concurrency':5,'names':{'a':{'concurrency':2}},
+                 'groups':{'concurrency':3,'rate_limit':0.5,'weights':{'big':2.5,'small':0.1}}}""");
+        JsonNode shown = queue.get("");
+        node.http().put(queue.path(""), shown.toString()).expect(200);
+        assertThat(caps(queue)).isEqualTo(((ObjectNode) shown).retain("concurrency", "names", "groups"));
+
+        queue.patch("{'concurrency':null,'groups':{'rate_limit':null,'weights':{'big':null,'absent':null}}}");
+        assertThat(caps(queue)).isEqualTo(TestQueue.json("""
+                {'groups':{'concurrency':3,'weights':{'small':0.1}},'names':{'a':{'paused':false,'concurrency':2}}}"""));
+
+        queue.patch("{'names':{'a':{'concurrency':null}},'groups':{'concurrency':null,'weights':null}}");
+        assertThat(caps(queue)).isEqualTo(TestQueue.json("{'names':{}}"));
+    }
+
+    @Test
+    void aPutThatLeavesOutTheCapsKeepsOnlyThoseOfNames() {
+        TestQueue queue = TestQueue.create(
+                node.http(),
+                "{'partitions':1,'concurrency':5,'groups':{'concurrency':3},'names':{'a':{'concurrency':2}}}");
+        node.http().put(queue.path(""), "{\"owner\":\"new\"}").expect(200);
+        assertThat(caps(queue)).isEqualTo(TestQueue.json("{'names':{'a':{'paused':false,'concurrency':2}}}"));
+    }
+
+    private static ObjectNode caps(TestQueue queue) {
+        return ((ObjectNode) queue.get("")).retain("concurrency", "names", "groups");
+    }
+
+    @Test
+    void theMostNamesAndWeightsFitUnlessTheyGrowWhenStored() {
+        TestQueue queue = TestQueue.create(node.http(), "{'partitions':1}");
+        node.http().patch(queue.path(""), mostRules("x")).expect(200);
+        assertThat(node.http()
+                        .patch(queue.path(""), mostRules("x").replace("x", "y"))
+                        .expect(413)
+                        .json()
+                        .toString())
+                .contains("the limit is 300");
+        queue.patch("{'names':null,'groups':null}");
+        assertThat(node.http()
+                        .patch(queue.path(""), mostRules("\1"))
+                        .expect(413)
+                        .json()
+                        .toString())
+                .contains("for its names, weights and purges together");
+    }
+
+    /** Each name is as long as an id may be. */
+    private static String mostRules(String filler) {
+        ObjectNode body = TestQueue.json("{}");
+        for (int i = 100; i < 400; i++) {
+            String name = i + filler.repeat(252) + "z";
+            body.withObjectProperty("names")
+                    .putObject(name)
+                    .put("concurrency", 100_000)
+                    .put("rate_limit", 0.00001);
+            body.withObject("/groups/weights").put(name, 999.99);
+        }
+        return body.toString();
+    }
+
+    @Test
     void aQueueShowsItsDefaultsAndAPatchKeepsTheRest() {
         TestQueue queue =
                 TestQueue.create(node.http(), "{'partitions':1,'rate_limit':2.50,'names':{'a':{'paused':true}}}");
@@ -107,6 +170,12 @@ class QueueRoutesIT {
             PUT    | /v1/queues/new                 | {'owner':'x','rate_limit':1e-400}               | 400 | rate_limit must be
             PUT    | /v1/queues/new                 | {'owner':'x','webhook':{'url':'http://127.0.0.1:1/'}} | 400 | webhooks.allow
             PUT    | /v1/queues/new                 | {'owner':'x','clusters':{'submit':{'b':1},'consume':['b']}} | 400 | has only main
+            PATCH  | /v1/queues/plain.q             | {'concurrency':0}                               | 400 | concurrency must be
+            PATCH  | /v1/queues/plain.q             | {'names':{'a':{'concurrency':1.5}}}             | 400 | concurrency must be
+            PATCH  | /v1/queues/plain.q             | {'groups':5}                                    | 400 | an object (of concurrency, rate_limit, weights)
+            PATCH  | /v1/queues/plain.q             | {'groups':{'weight':{'a':2}}}                   | 400 | the nearest is 'weights'
+            PATCH  | /v1/queues/plain.q             | {'groups':{'weights':{'a':1001}}}               | 400 | from 0.01 to 1000
+            PATCH  | /v1/queues/plain.q             | {'groups':{'weights':{'a ':2}}}                 | 400 | force=true
             PATCH  | /v1/queues/plain.q             | {'partitions':9}                                | 409 | force=true
             PATCH  | /v1/queues/plain.q?force=true  | {'partitions':7}                                | 409 | can't remove
             PATCH  | /v1/queues/plain.q             | [1]                                             | 400 | must be an object
