@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param purges by task name, or by "" for all: tasks submitted before this time are cancelled
  * @param concurrency how many of its tasks may run at once in the whole fleet
  * @param readsAhead it has been given a task with a priority or a group, so its owners read past what they can start
+ * @param withdrawalsSince when it first had a {@link Withdrawal}. Until then no node looks for any.
  */
 public record QueueSpec(
         String name,
@@ -39,7 +40,8 @@ public record QueueSpec(
         @Nullable Webhook webhook,
         ClusterPlacement clusters,
         Map<String, Instant> purges,
-        boolean readsAhead) {
+        boolean readsAhead,
+        @Nullable Instant withdrawalsSince) {
 
     /** Stands for the whole queue where a task name may stand. */
     public static final String ALL_NAMES = "";
@@ -82,7 +84,8 @@ public record QueueSpec(
                 null,
                 ClusterPlacement.MAIN,
                 Map.of(),
-                false);
+                false,
+                null);
     }
 
     public record NameRule(
@@ -162,14 +165,24 @@ public record QueueSpec(
         more.entrySet()
                 .removeIf(purge ->
                         !purge.getKey().equals(ALL_NAMES) && !purge.getValue().isAfter(all));
-        return with(more, readsAhead);
+        return with(more, readsAhead, withdrawalsSince);
     }
 
     public QueueSpec readingAhead() {
-        return with(purges, true);
+        return with(purges, true, withdrawalsSince);
     }
 
-    private QueueSpec with(Map<String, Instant> newPurges, boolean newReadsAhead) {
+    public boolean hasWithdrawals() {
+        return withdrawalsSince != null;
+    }
+
+    /** This queue with a withdrawal, which is its first unless it has had one. */
+    public QueueSpec withWithdrawals(Instant now) {
+        return hasWithdrawals() ? this : with(purges, readsAhead, now);
+    }
+
+    private QueueSpec with(
+            Map<String, Instant> newPurges, boolean newReadsAhead, @Nullable Instant newWithdrawalsSince) {
         return new QueueSpec(
                 name,
                 incarnation,
@@ -190,7 +203,8 @@ public record QueueSpec(
                 webhook,
                 clusters,
                 newPurges,
-                newReadsAhead);
+                newReadsAhead,
+                newWithdrawalsSince);
     }
 
     public Duration timeoutOf(TaskRecord task) {

@@ -17,6 +17,9 @@ public sealed interface TaskOutcome {
 
     record Dead(TaskRecord task) implements TaskOutcome {}
 
+    /** A copy has been stored to run in its place, so the task itself has not ended. */
+    record Superseded() implements TaskOutcome {}
+
     /** It ends without running. */
     record Dropped(TaskStatus.State state, String why) implements TaskOutcome {
         public static final Dropped CANCELLED = new Dropped(TaskStatus.State.CANCELLED, "cancelled");

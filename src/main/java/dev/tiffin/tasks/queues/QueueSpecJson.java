@@ -87,13 +87,14 @@ public record QueueSpecJson(TaskSettings settings, RequestLimits limits, Set<Str
                 in.get("webhook").optional(hook -> webhook(hook, before)).orElse(null),
                 placement(in.get("clusters"), before.clusters()),
                 before.purges(),
-                before.readsAhead());
+                before.readsAhead(),
+                before.withdrawalsSince());
     }
 
     /** The settings in force, in the form that {@link #put} takes. */
     public static ObjectNode write(QueueSpec queue) {
         ObjectNode json = Json.MAPPER.valueToTree(queue);
-        json.remove(List.of("name", "incarnation", "purges", "reads_ahead"));
+        json.remove(List.of("name", "incarnation", "purges", "reads_ahead", "withdrawals_since"));
         if (json.get("webhook") instanceof ObjectNode webhook) {
             webhook.remove("secret");
         }

@@ -65,6 +65,7 @@ public final class SampleTasks {
                 null,
                 ClusterPlacement.MAIN,
                 Map.of(),
-                false);
+                false,
+                null);
     }
 }
