@@ -38,6 +38,31 @@ public interface TaskClient {
         return notImplemented();
     }
 
+    /** Opens a batch, which submits {@code then} once it is closed and all its members have ended. Safe to repeat. */
+    default Future<BatchStatus> openBatch(String id, Task<?> then) {
+        return notImplemented();
+    }
+
+    /** The same for a batch that is abandoned unless it is done within {@code timeout}, in place of 30 days. */
+    default Future<BatchStatus> openBatch(String id, Task<?> then, Duration timeout) {
+        return notImplemented();
+    }
+
+    /** Says how many different members the batch has. Fails with 409 if it was closed with another number. */
+    default Future<BatchStatus> closeBatch(String id, long tasks) {
+        return notImplemented();
+    }
+
+    /** Fails with 404 if there is no such batch. */
+    default Future<BatchStatus> batchStatus(String id) {
+        return notImplemented();
+    }
+
+    /** The batch will have no callback, though its members still run. Fails with 409 if they have all ended. */
+    default Future<BatchStatus> abandonBatch(String id) {
+        return notImplemented();
+    }
+
     /** For an implementation that is older than the call. Tiffin's own have them all. */
     private <T> Future<T> notImplemented() {
         return Future.failedFuture(new TiffinException(501, getClass().getName() + " does not implement this call"));

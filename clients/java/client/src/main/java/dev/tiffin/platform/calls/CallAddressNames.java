@@ -5,6 +5,10 @@ public final class CallAddressNames {
     public static final String SUBMIT = "tiffin.tasks.submit";
     public static final String STATUS = "tiffin.tasks.status";
     public static final String CANCEL = "tiffin.tasks.cancel";
+    public static final String OPEN_BATCH = "tiffin.batches.open";
+    public static final String CLOSE_BATCH = "tiffin.batches.close";
+    public static final String BATCH_STATUS = "tiffin.batches.status";
+    public static final String ABANDON_BATCH = "tiffin.batches.abandon";
     public static final String READ = "tiffin.metadata.read";
     public static final String LOOKUP = "tiffin.metadata.lookup";
     public static final String WRITE = "tiffin.metadata.write";
