@@ -556,6 +556,11 @@ components:
               run_at: {$ref: "#/components/schemas/Time"}
               result: {description: "What the handler gave, which is any JSON value."}
               error: {type: string}
+              priority: {$ref: "#/components/schemas/Priority"}
+              group: {type: string}
+              batch: {type: string}
+              then: {$ref: "#/components/schemas/NextTaskId"}
+              on_dead: {$ref: "#/components/schemas/NextTaskId"}
     Swept:
       description: >-
         How many were taken. With `more`, the call ran out of time after about 15 s; send it again with the reply's `before`.
@@ -842,6 +847,15 @@ components:
         expires_at: {anyOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]}
         submitted_at: {$ref: "#/components/schemas/Time"}
         died_at: {$ref: "#/components/schemas/Time"}
+        priority: {$ref: "#/components/schemas/Priority"}
+        group: {type: string}
+        dedupe_until: {$ref: "#/components/schemas/DedupeUntil"}
+        debounce: {$ref: "#/components/schemas/Debounce"}
+        then: {$ref: "#/components/schemas/NextTask"}
+        on_dead: {$ref: "#/components/schemas/NextTask"}
+        batch: {type: string}
+        track: {type: boolean}
+        parent: {$ref: "#/components/schemas/TaskParent"}
     Cluster:
       type: object
       required: [name, status, submitting, consuming]
@@ -896,6 +910,80 @@ components:
         expires_at: {$ref: "#/components/schemas/Time"}
         timeout: {$ref: "#/components/schemas/Duration"}
         max_attempts: {type: integer, minimum: 1}
+        priority: {$ref: "#/components/schemas/Priority"}
+        group: {type: [string, integer], description: Its tenant. The groups that have work take turns.}
+        dedupe_until: {$ref: "#/components/schemas/DedupeUntil"}
+        debounce: {$ref: "#/components/schemas/Debounce"}
+        then: {$ref: "#/components/schemas/NextTask", description: A task to submit once this one is done.}
+        on_dead: {$ref: "#/components/schemas/NextTask", description: A task to submit once this one is a dead letter.}
+        batch: {type: [string, integer], description: The id of the batch that it is a member of.}
+        track: {type: boolean, description: "Keep its status and result, even if its queue doesn't."}
+    NextTask:
+      description: A task that Tiffin submits later. Its `delay` counts from then.
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        queue: {$ref: "#/components/schemas/Name", description: "By default, its parent's."}
+        name: {type: string}
+        payload: {description: Any JSON value.}
+        payload_base64: {type: string, contentEncoding: base64, description: "Bytes, in place of `payload`."}
+        id: {type: [string, integer], description: "By default, one made from its parent's queue and id."}
+        key: {type: [string, integer], description: "Tasks with one key run one at a time, in order."}
+        dedupe_key: {type: [string, integer], description: "Of the tasks with one such key, only the first runs."}
+        headers:
+          type: object
+          maxProperties: 66
+          description: Up to 64, besides `traceparent` and `tracestate`.
+          additionalProperties: {type: string}
+        delay: {$ref: "#/components/schemas/Duration"}
+        run_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        timeout: {$ref: "#/components/schemas/Duration"}
+        max_attempts: {type: integer, minimum: 1}
+        priority: {$ref: "#/components/schemas/Priority"}
+        group: {type: [string, integer], description: Its tenant. The groups that have work take turns.}
+        dedupe_until: {$ref: "#/components/schemas/DedupeUntil"}
+        debounce: {$ref: "#/components/schemas/Debounce"}
+        then: {$ref: "#/components/schemas/NextTask", description: A task to submit once this one is done.}
+        on_dead: {$ref: "#/components/schemas/NextTask", description: A task to submit once this one is a dead letter.}
+        track: {type: boolean, description: "Keep its status and result, even if its queue doesn't."}
+    Priority:
+      enum: [high, normal, low]
+      description: With none it is `normal`.
+    DedupeUntil:
+      description: How long `dedupe_key` holds.
+      anyOf: [{enum: [started, ended]}, {$ref: "#/components/schemas/Duration"}]
+    Debounce:
+      type: object
+      description: Of a burst of tasks with this key, the last runs, `wait` after it came or `max_wait` after the first.
+      required: [key, wait]
+      additionalProperties: false
+      properties:
+        key: {type: [string, integer]}
+        wait: {$ref: "#/components/schemas/Duration"}
+        max_wait: {$ref: "#/components/schemas/Duration"}
+    NextTaskId:
+      type: object
+      required: [queue, id]
+      properties:
+        queue: {$ref: "#/components/schemas/Name"}
+        id: {type: string}
+    TaskParent:
+      type: object
+      description: >-
+        What started a task. It has `id` and `result` after `then`, `id` and `error` after `on_dead`, and `batch` with
+        its counts after a batch.
+      properties:
+        id: {type: string}
+        result: {description: "What the parent's handler gave, which is any JSON value."}
+        error: {type: string}
+        batch: {type: string}
+        tasks: {type: integer}
+        done: {type: integer}
+        dead: {type: integer}
+        cancelled: {type: integer}
+        expired: {type: integer}
     TimeZone: {type: string, default: UTC, examples: [Europe/London]}
     ScheduleDefinition:
       type: object
@@ -904,7 +992,7 @@ components:
         cron: {type: string, description: "As in crontab: five fields, six with seconds first, or a name like `@daily`.", examples: ["30 2 * * *"]}
         timezone: {$ref: "#/components/schemas/TimeZone"}
         queue: {$ref: "#/components/schemas/Name"}
-        task: {$ref: "#/components/schemas/Task", description: "With no `id`, `dedupe_key`, `run_at` or `expires_at`."}
+        task: {$ref: "#/components/schemas/Task", description: "With no `id`, `dedupe_key`, `run_at`, `expires_at` or `batch`, at any depth."}
         paused: {type: boolean, description: "Its ticks are skipped, and are not made up for later. If it is left out, it keeps its value."}
         name: {$ref: "#/components/schemas/Ignored"}
         next_at: {$ref: "#/components/schemas/Ignored"}

@@ -129,7 +129,7 @@ final class NodeAssembly {
         tasks.register(namespaces.startOnChangeTasks(changes.feed(), tasks), documents.client());
         namespaces.startRemovals(fallback, pollers);
         // An unknown list must not count, or each start of a node would begin the expiry backfill again.
-        BooleanSupplier anyOlderNode = () -> fleet.isListKnown() && !fleet.allUpgraded();
+        BooleanSupplier anyOlderNode = fleet::knowsOfOlderNode;
         fallback.startCopying(changes.feed(), anyOlderNode, meters, pollers);
         modules.forEach(module -> tasks.register(module, documents.client()));
         tasks.startMonitoring(pollers);

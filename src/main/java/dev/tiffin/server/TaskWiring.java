@@ -9,6 +9,7 @@ import dev.tiffin.platform.config.ConfigKey;
 import dev.tiffin.platform.config.RequestLimitKeys;
 import dev.tiffin.platform.config.StartupException;
 import dev.tiffin.platform.coordination.Fleet;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.eventbus.LocalBus;
 import dev.tiffin.platform.http.EarlyRefusal;
 import dev.tiffin.platform.http.RouteTable;
@@ -94,6 +95,7 @@ final class TaskWiring {
     private static final int SYSTEM_PAYLOAD_BYTES = 900 << 10;
 
     private static final long LAST_MEASURE_MS = 2000;
+    private static final long FIRST_NODE_LIST_MS = 2000;
 
     private final Clock clock = Clock.systemUTC();
     private final BacklogAgeReader ages = new BacklogAgeReader(clock);
@@ -103,6 +105,7 @@ final class TaskWiring {
     private final Lifecycle lifecycle;
     private final RequestLimits limits;
     private final TaskSettings settings;
+    private final UpgradeGuard upgrades;
     private final TaskLogRouter logs;
     private final QueueRegistry queues;
     private final ProgressTracker progress;
@@ -138,6 +141,7 @@ final class TaskWiring {
         limits = RequestLimitKeys.from(config);
         settings = TaskSettings.from(config);
 
+        upgrades = upgradeGuard(fleet);
         StateStore state = storage.state();
         List<KafkaTaskLog> kafkaLogs = kafka.all().stream()
                 .map(cluster -> lifecycle.closeOnStop(new KafkaTaskLog(vertx, cluster, clock, settings.drainTimeout())))
@@ -164,10 +168,10 @@ final class TaskWiring {
         QueueCapacity capacity = new QueueCapacity(logs, progress, delayed, clock);
         LoadShedders shedders = new LoadShedders(config.get(LoadShedders.ENABLED), meters);
         submitter = new TaskSubmitter(
-                vertx, queues, capacity, statuses, logs, metrics, tracing, shedders, limits.writeTimeout());
+                vertx, queues, capacity, upgrades, statuses, logs, metrics, tracing, shedders, limits.writeTimeout());
         parser = new TaskParser(limits, clock);
         schedules = new ScheduleStore(
-                storage.catalog("the schedules", "schedules", Schedule.class), state, queues, parser, clock);
+                storage.catalog("the schedules", "schedules", Schedule.class), state, queues, parser, upgrades, clock);
         boolean workerRole = fleet.withRole(NodeRole.WORKER.apiName()).contains(fleet.id());
         waits = new WaitWiring(vertx, config, queues, statuses, links, workerRole, meters);
         tracked = new TrackedTasks(queues, statuses, signals, waits.waiters(), limits, clock);
@@ -186,6 +190,18 @@ final class TaskWiring {
         ScheduleTicker ticker = new ScheduleTicker(vertx, schedules, parser, submitter, fleet, clock);
         workers = new WorkerWiring(
                 vertx, settings, queues, dispatchers, javaWorkers, addresses, relays(kafkaLogs), ticker, lifecycle);
+    }
+
+    /** The first request must be judged by the list of nodes, but an outage of the store must not hold up a start. */
+    private static UpgradeGuard upgradeGuard(Fleet fleet) {
+        if (!fleet.isListKnown()) {
+            BlockingWait.await(
+                    "list the nodes",
+                    fleet.list()
+                            .timeout(FIRST_NODE_LIST_MS, TimeUnit.MILLISECONDS)
+                            .otherwiseEmpty());
+        }
+        return new UpgradeGuard(fleet::knowsOfOlderNode);
     }
 
     private List<ClusterRelays> relays(List<KafkaTaskLog> kafkaLogs) {
@@ -218,7 +234,7 @@ final class TaskWiring {
                 deadLetters, submitter::submit, storage.state(), DeadLetterRedriver.MAX_IN_MEMORY, clock);
         QueueSpecJson json = new QueueSpecJson(settings, limits, logs.names());
         QueueChangeGuard guard = new QueueChangeGuard(vertx, queues, logs, progress, delayed, deadLetters);
-        QueueAdmin admin = new QueueAdmin(queues, json, guard, logs, progress, actions, clock);
+        QueueAdmin admin = new QueueAdmin(queues, json, guard, upgrades, logs, progress, actions, clock);
         QueueViews views = new QueueViews(logs, progress, ages, delayed, deadLetters, reports, dispatchers::report);
         new QueueRoutes(queues, admin, views, new ClusterViews(queues, logs, progress), schedules, parser)
                 .mount(routes);

@@ -1,6 +1,9 @@
 package dev.tiffin.platform.calls;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
+import dev.tiffin.api.Priority;
 import dev.tiffin.api.Task;
 import dev.tiffin.platform.telemetry.TraceHeaders;
 import java.time.Duration;
@@ -26,7 +29,28 @@ public record TaskRequest(
         @Nullable Instant runAt,
         @Nullable Instant expiresAt,
         @Nullable Duration timeout,
-        @Nullable Integer maxAttempts) {
+        @Nullable Integer maxAttempts,
+        Flow flow) {
+
+    /** How it is to relate to other tasks. */
+    public record Flow(
+            Priority priority,
+            @Nullable String group,
+            @Nullable DedupeUntil dedupeUntil,
+            @Nullable Debounce debounce,
+            @Nullable Next then,
+            @Nullable Next onDead,
+            @Nullable String batch,
+            boolean track) {
+        public static final Flow NONE = new Flow(Priority.NORMAL, null, null, null, null, null, null, false);
+    }
+
+    /** A task to submit later. With no queue it goes to its parent's. */
+    public record Next(@Nullable String queue, TaskRequest task) {
+        public static Next of(Task<?> task) {
+            return new Next(task.type().queue(), TaskRequest.of(task, Map.of()));
+        }
+    }
 
     /** A task with no trace of its own joins the calling thread's. */
     public static List<TaskRequest> allOf(List<? extends Task<?>> tasks) {
@@ -35,6 +59,7 @@ public record TaskRequest(
     }
 
     private static TaskRequest of(Task<?> task, Map<String, String> trace) {
+        SubmitRules.checkNextTaskCount(task);
         // The caller may reuse its array while the submit waits.
         byte[] binary = task.payload() instanceof byte[] bytes ? bytes.clone() : null;
         return new TaskRequest(
@@ -53,6 +78,15 @@ public record TaskRequest(
                 task.timeout()
                         .map(timeout -> SubmitRules.wholeMillis("timeout", timeout))
                         .orElse(null),
-                task.maxAttempts().orElse(null));
+                task.maxAttempts().orElse(null),
+                new Flow(
+                        task.priority(),
+                        task.group().orElse(null),
+                        task.dedupeUntil().map(SubmitRules::wholeMillis).orElse(null),
+                        task.debounce().map(SubmitRules::wholeMillis).orElse(null),
+                        task.then().map(Next::of).orElse(null),
+                        task.onDead().map(Next::of).orElse(null),
+                        task.batch().orElse(null),
+                        task.track()));
     }
 }

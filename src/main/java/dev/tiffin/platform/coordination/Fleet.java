@@ -154,6 +154,11 @@ public final class Fleet implements AutoCloseable {
         return allUpgraded;
     }
 
+    /** The opposite of {@link #allUpgraded}, except that a list which can't be read counts as having no older node. */
+    public boolean knowsOfOlderNode() {
+        return listKnown && !allUpgraded;
+    }
+
     /** Whether this node has read the list at least once. */
     public boolean isListKnown() {
         return listKnown;

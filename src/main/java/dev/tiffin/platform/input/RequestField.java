@@ -240,6 +240,11 @@ public final class RequestField {
         return Problems.field(400, pointer(), complaint);
     }
 
+    /** The same as a 413. */
+    public TiffinException refuseAsTooLarge(String complaint) {
+        return Problems.field(413, pointer(), complaint);
+    }
+
     private void expect(boolean holds, String what) {
         if (!holds) {
             String found = node.getNodeType().name().toLowerCase(Locale.ROOT);

@@ -3,6 +3,7 @@ package dev.tiffin.tasks.admin;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.input.ETagCondition;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.deadletters.DeadLetterActions;
@@ -17,8 +18,11 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.commons.lang3.ObjectUtils;
@@ -31,6 +35,7 @@ public record QueueAdmin(
         QueueRegistry queues,
         QueueSpecJson json,
         QueueChangeGuard guard,
+        UpgradeGuard upgrades,
         TaskLogRouter logs,
         ProgressTracker progress,
         DeadLetterActions deadLetters,
@@ -64,8 +69,12 @@ public record QueueAdmin(
         AtomicReference<@Nullable QueueSpec> created = new AtomicReference<>();
         Future<Optional<QueueSpec>> changed = queues.update(name, before -> {
             removeTopicsOfLostCreation(created.getAndSet(null), before);
-            condition.require("queue " + name, before.orElse(null));
+            condition.require(
+                    "queue " + name, before.map(QueueSpec::asUsersSetIt).orElse(null));
             QueueSpec next = change.apply(before);
+            if (!before.map(QueueAdmin::flowSettings).orElse(Set.of()).containsAll(flowSettings(next))) {
+                upgrades.require("a queue's concurrency and groups");
+            }
             if (before.isEmpty()) {
                 created.set(next);
             }
@@ -74,6 +83,17 @@ public record QueueAdmin(
                     .map(Optional.of(next));
         });
         return changed.map(Optional::orElseThrow);
+    }
+
+    /** Those that a node of the first release would overlook. One that is stored must not block every other change. */
+    private static Set<Object> flowSettings(QueueSpec queue) {
+        Set<Object> settings = new HashSet<>();
+        Optional.ofNullable(queue.concurrency()).ifPresent(settings::add);
+        Optional.ofNullable(queue.groups()).ifPresent(settings::add);
+        queue.names()
+                .forEach((name, rule) ->
+                        Optional.ofNullable(rule.concurrency()).ifPresent(cap -> settings.add(Map.entry(name, cap))));
+        return settings;
     }
 
     /** Another node created the queue first, with topics of its own. */
@@ -121,7 +141,8 @@ public record QueueAdmin(
     public Future<?> delete(String name, List<String> schedules, ETagCondition condition, boolean force) {
         return queues.fetch(QueueRegistry.requireUserQueue(name)).compose(queue -> {
             Future<?> deleted = queues.update(name, stored -> {
-                condition.require("queue " + name, stored.orElse(null));
+                condition.require(
+                        "queue " + name, stored.map(QueueSpec::asUsersSetIt).orElse(null));
                 if (!isSameQueue(stored, queue)) {
                     return Future.succeededFuture(stored);
                 }

@@ -28,6 +28,7 @@ final class BridgeWorker implements Worker {
     /** Far below a client's usual limit, apart from a single task that is larger. */
     private static final int MESSAGE_BYTES = 200 << 10;
 
+    private final DispatcherRegistry dispatchers;
     private final String queue;
     private final WorkerSession session;
     private final Context context;
@@ -44,6 +45,7 @@ final class BridgeWorker implements Worker {
     private boolean leavingUntold;
 
     BridgeWorker(DispatcherRegistry dispatchers, String queue, Context context, BridgePeer peer, String address) {
+        this.dispatchers = dispatchers;
         this.queue = queue;
         this.context = context;
         this.peer = peer;
@@ -111,7 +113,8 @@ final class BridgeWorker implements Worker {
             WorkerAttempt attempt = tasks.next();
             tasks.remove();
             unsettled.put(attempt.id(), attempt);
-            message.appendString(first ? "" : ",").appendBytes(DeliveryJson.of(queue, attempt));
+            message.appendString(first ? "" : ",")
+                    .appendBytes(DeliveryJson.of(queue, attempt, dispatchers.maxAttempts(queue, attempt)));
         }
         message.appendString("]");
         if (!stops.isEmpty()) {

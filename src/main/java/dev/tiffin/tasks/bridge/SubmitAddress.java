@@ -8,6 +8,7 @@ import dev.tiffin.platform.bridge.BridgePeer;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tasks.queues.QueueAccess;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.submit.TaskParser;
 import dev.tiffin.tasks.submit.TaskSubmitter;
@@ -22,7 +23,8 @@ public record SubmitAddress(TaskSubmitter submitter, TaskParser parser) implemen
         Future<List<String>> submitted = Futures.attempt(() -> {
             RequestField body = RequestField.root(json).object("queue", "tasks");
             String queue = QueueRegistry.requireUserQueue(body.get("queue").text());
-            return submitter.submit(queue, () -> parser.parseAll(body.get("tasks")));
+            return submitter.submit(
+                    queue, () -> QueueAccess.requireMaySubmitNext(caller, parser.parseAll(queue, body.get("tasks"))));
         });
         return submitted
                 .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)))

@@ -6,6 +6,7 @@ import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.tasks.deadletters.DeadLetterStore.LoadedLetter;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlowJson;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import java.time.Clock;
@@ -62,8 +63,9 @@ public record DeadLetterActions(DeadLetterStore letters, Clock clock) {
     private static ObjectNode json(QueueSpec queue, LoadedLetter loaded) {
         TaskRecord task = loaded.task();
         Instant submittedAt = Instant.ofEpochMilli(task.history().submittedAt());
-        return task.toJson(queue.name(), task.headers())
-                .put("ref", loaded.letter().key().ref())
+        ObjectNode json = task.toJson(queue.name(), task.headers());
+        TaskFlowJson.put(json, task.flow());
+        return json.put("ref", loaded.letter().key().ref())
                 .put("expires_at", Objects.toString(task.options().expiresAt(), null))
                 .put("attempts", task.history().failures())
                 .put("error", task.history().lastError())

@@ -64,7 +64,7 @@ public record QueueRoutes(
     private Future<ApiReply> show(ApiRequest request) {
         return queues.requireLatest(request.path("queue"))
                 .compose(queue -> views.withStats(List.of(queue))
-                        .map(one -> ApiReply.ok(one.get(0)).withETagOf(queue)));
+                        .map(one -> ApiReply.ok(one.get(0)).withETagOf(queue.asUsersSetIt())));
     }
 
     private Future<ApiReply> put(ApiRequest request) {
@@ -91,7 +91,7 @@ public record QueueRoutes(
         if (queue.webhook() != null) {
             json.withObjectProperty("webhook").put("secret", queue.webhook().secret());
         }
-        return ApiReply.ok(json).withETagOf(queue);
+        return ApiReply.ok(json).withETagOf(queue.asUsersSetIt());
     }
 
     private Future<ApiReply> purge(ApiRequest request) {

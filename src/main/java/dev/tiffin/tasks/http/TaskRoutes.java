@@ -51,11 +51,14 @@ public record TaskRoutes(
             JsonNode body = request.json();
             Map<String, String> trace = TraceHeaders.of(
                     TraceHeaders.read(name -> request.header(name).orElse(null)));
-            Supplier<List<TaskRecord>> tasks = () -> parser.parseAll(RequestField.root(body)).stream()
-                    .map(task -> task.withHeaders(TraceHeaders.inherit(task.headers(), trace)))
-                    .toList();
+            String queue = QueueRegistry.requireUserQueue(request.path("queue"));
+            Supplier<List<TaskRecord>> tasks = () ->
+                    QueueAccess.requireMaySubmitNext(request.caller(), parser.parseAll(queue, RequestField.root(body)))
+                            .stream()
+                            .map(task -> task.withHeaders(TraceHeaders.inherit(task.headers(), trace)))
+                            .toList();
             return submitter
-                    .submit(QueueRegistry.requireUserQueue(request.path("queue")), tasks)
+                    .submit(queue, tasks)
                     .map(ids -> ApiReply.json(202, body.isArray() ? Map.of("ids", ids) : Map.of("id", ids.get(0))));
         });
         return reply.recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));

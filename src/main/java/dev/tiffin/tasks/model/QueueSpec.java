@@ -2,6 +2,7 @@ package dev.tiffin.tasks.model;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tiffin.platform.input.ClusterPlacement;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -40,7 +41,7 @@ public record QueueSpec(
         @Nullable Webhook webhook,
         ClusterPlacement clusters,
         Map<String, Instant> purges,
-        boolean readsAhead,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean readsAhead,
         @Nullable Instant withdrawalsSince) {
 
     /** Stands for the whole queue where a task name may stand. */
@@ -166,6 +167,11 @@ public record QueueSpec(
                 .removeIf(purge ->
                         !purge.getKey().equals(ALL_NAMES) && !purge.getValue().isAfter(all));
         return with(more, readsAhead, withdrawalsSince);
+    }
+
+    /** What its ETag is made from: what Tiffin notes here by itself must not fail a user's {@code If-Match}. */
+    public QueueSpec asUsersSetIt() {
+        return with(purges, false, null);
     }
 
     public QueueSpec readingAhead() {

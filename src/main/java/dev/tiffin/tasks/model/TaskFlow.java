@@ -1,7 +1,10 @@
 package dev.tiffin.tasks.model;
 
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Priority;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,26 +27,35 @@ public record TaskFlow(
         boolean track) {
     public static final TaskFlow NONE = new TaskFlow(Priority.NORMAL, null, null, null, null, null, null, null, false);
 
-    /** How long a de-duplication key holds. */
-    public sealed interface DedupeUntil {
-        enum Event implements DedupeUntil {
-            STARTED,
-            ENDED
-        }
-
-        record Elapsed(Duration time) implements DedupeUntil {}
-    }
-
-    /** Of the tasks with this key, the last runs: {@code quiet} after it came, or {@code maxWait} after the first. */
-    public record Debounce(
-            String key, Duration quiet, @Nullable Duration maxWait) {}
-
     /**
      * A task to submit later.
      *
      * @param delay counts from then
      */
-    public record NextTask(String queue, @Nullable Duration delay, TaskRecord task) {}
+    public record NextTask(String queue, @Nullable Duration delay, TaskRecord task) {
+        /** This task, and those that may follow it at any depth. */
+        public Stream<NextTask> withDescendants() {
+            return Stream.concat(Stream.of(this), task.flow().descendants());
+        }
+    }
+
+    /** The tasks under {@code then} and {@code onDead}, at any depth. */
+    public Stream<NextTask> descendants() {
+        return Stream.concat(Stream.ofNullable(then), Stream.ofNullable(onDead)).flatMap(NextTask::withDescendants);
+    }
+
+    public boolean hasNextTask() {
+        return then != null || onDead != null;
+    }
+
+    public TaskFlow withParent(byte @Nullable [] newParent) {
+        return new TaskFlow(priority, group, dedupeUntil, debounce, then, onDead, batch, newParent, track);
+    }
+
+    /** Without the parts that may be large. */
+    public TaskFlow withoutChain() {
+        return new TaskFlow(priority, group, dedupeUntil, debounce, null, null, batch, null, track);
+    }
 
     /** Whether the task may start before earlier ones, or after later ones. */
     public boolean hasPriorityOrGroup() {

@@ -1,8 +1,8 @@
 package dev.tiffin.tasks.model;
 
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Priority;
-import dev.tiffin.tasks.model.TaskFlow.Debounce;
-import dev.tiffin.tasks.model.TaskFlow.DedupeUntil;
 import dev.tiffin.tasks.model.TaskFlow.NextTask;
 import java.time.Duration;
 import java.util.List;

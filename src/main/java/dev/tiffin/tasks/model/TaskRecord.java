@@ -84,6 +84,10 @@ public record TaskRecord(
         return new TaskRecord(id, name, key, headers, payload, options, history, newFlow);
     }
 
+    public TaskRecord withDueAt(@Nullable Instant time) {
+        return with(options.dueAt(time), history);
+    }
+
     public TaskRecord withTurn(long turn) {
         return with(
                 options,

@@ -58,7 +58,8 @@ public record TaskStatus(
             long token,
             long submittedAt,
             @Nullable Instant expiresAt,
-            @Nullable String dedupeKey) {
+            @Nullable String dedupeKey,
+            @Nullable FlowSummary flow) {
 
         static TaskSummary of(TaskRecord task) {
             return new TaskSummary(
@@ -66,7 +67,8 @@ public record TaskStatus(
                     task.history().token(),
                     task.history().submittedAt(),
                     task.options().expiresAt(),
-                    task.options().dedupeKey());
+                    task.options().dedupeKey(),
+                    FlowSummary.of(task.flow()));
         }
 
         boolean outlasts(TaskSummary other) {

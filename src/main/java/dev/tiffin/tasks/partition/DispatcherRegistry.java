@@ -11,8 +11,10 @@ import dev.tiffin.platform.telemetry.HealthProbe;
 import dev.tiffin.platform.telemetry.HealthStatus;
 import dev.tiffin.tasks.lending.LendingCodec;
 import dev.tiffin.tasks.lending.LinkedNode;
+import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.scheduler.Worker;
+import dev.tiffin.tasks.scheduler.WorkerAttempt;
 import dev.tiffin.tasks.status.NodeQueueReport;
 import dev.tiffin.tasks.status.TaskSignals;
 import io.vertx.core.Deployable;
@@ -210,5 +212,11 @@ public final class DispatcherRegistry implements ScalableVerticle {
         public <T> Future<T> executeBlocking(Callable<T> work) {
             return vertx.executeBlocking(work, false);
         }
+    }
+
+    /** The number of the task's last attempt. If its queue has just been deleted, that is this one. */
+    public int maxAttempts(String queue, WorkerAttempt attempt) {
+        QueueSpec known = queues.known().get(queue);
+        return known == null ? attempt.number() : known.maxAttemptsOf(attempt.task());
     }
 }

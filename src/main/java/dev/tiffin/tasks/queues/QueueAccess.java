@@ -3,6 +3,10 @@ package dev.tiffin.tasks.queues;
 import dev.tiffin.platform.auth.AccessRule;
 import dev.tiffin.platform.auth.AccessScope;
 import dev.tiffin.platform.auth.CallerIdentity;
+import dev.tiffin.tasks.model.TaskFlow.NextTask;
+import dev.tiffin.tasks.model.TaskRecord;
+import java.util.List;
+import java.util.Optional;
 
 /** Who may see and change queues, over HTTP and the bridge alike. */
 public final class QueueAccess {
@@ -26,5 +30,19 @@ public final class QueueAccess {
             AccessRule.ADMIN.require(caller, queue);
         }
         return queue;
+    }
+
+    /** Tiffin submits a next task on its submitter's behalf, so they need the scope of its queue, at any depth. */
+    public static void requireMaySubmit(CallerIdentity caller, NextTask next) {
+        next.withDescendants().forEach(each -> caller.require(AccessScope.TASKS_SUBMIT, each.queue()));
+    }
+
+    /** As {@link #requireMaySubmit}, for whatever follows these tasks. It returns them. */
+    public static List<TaskRecord> requireMaySubmitNext(CallerIdentity caller, List<TaskRecord> tasks) {
+        for (TaskRecord task : tasks) {
+            Optional.ofNullable(task.flow().then()).ifPresent(next -> requireMaySubmit(caller, next));
+            Optional.ofNullable(task.flow().onDead()).ifPresent(next -> requireMaySubmit(caller, next));
+        }
+        return tasks;
     }
 }

@@ -2,10 +2,12 @@ package dev.tiffin.tasks.schedules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.auth.AccessScope;
 import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.coordination.SettingsCatalog;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.input.ETagCondition;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.ResourceNames;
@@ -15,8 +17,11 @@ import dev.tiffin.platform.json.StoredCodec;
 import dev.tiffin.platform.json.StoredFormat;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.StateTable;
+import dev.tiffin.tasks.model.TaskRecord;
+import dev.tiffin.tasks.queues.QueueAccess;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.submit.TaskParser;
+import dev.tiffin.tasks.submit.TaskSubmitter;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.DateTimeException;
@@ -25,16 +30,22 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The schedules, and how far each has fired. Safe on any thread. */
 public record ScheduleStore(
-        SettingsCatalog<Schedule> catalog, StateStore store, QueueRegistry queues, TaskParser parser, Clock clock) {
+        SettingsCatalog<Schedule> catalog,
+        StateStore store,
+        QueueRegistry queues,
+        TaskParser parser,
+        UpgradeGuard upgrades,
+        Clock clock) {
     private static final StoredCodec<Cursor> CURSOR =
             new StoredFormat("how far the schedule has fired", 1).json(Cursor.class);
     private static final int MAX_TASK_BYTES = 128 << 10;
     /** Each tick has its own time and identity. */
-    private static final List<String> PER_TICK = List.of("id", "dedupe_key", "run_at", "expires_at");
+    private static final List<String> PER_TICK = List.of("id", "dedupe_key", "run_at", "expires_at", "batch");
 
     /** Every tick up to {@code through} has fired. {@code error} says why the next one hasn't yet. */
     record Cursor(
@@ -51,6 +62,9 @@ public record ScheduleStore(
         Optional<Boolean> pause = body.get("paused").optional(RequestField::bool);
         caller.require(AccessScope.QUEUES_MANAGE, next.queue());
         caller.require(AccessScope.TASKS_SUBMIT, next.queue());
+        TaskRecord task = parser.parseOne(next.queue(), body.get("task"));
+        QueueAccess.requireMaySubmitNext(caller, List.of(task));
+        TaskSubmitter.requireReadableByFleet(task, upgrades);
         return queues.require(next.queue())
                 .compose(exists -> catalog.update(name, stored -> {
                     checkMayChange(name, stored, condition, caller);
@@ -66,7 +80,7 @@ public record ScheduleStore(
         String cron = body.get("cron").text(200);
         String timezone = body.get("timezone").optional(ScheduleStore::zone).orElse("UTC");
         String queue = QueueRegistry.requireUserQueue(body.get("queue").text());
-        String task = task(body.get("task"));
+        String task = task(queue, body.get("task"));
         try {
             return Schedule.of(name, cron, timezone, queue, task, now);
         } catch (IllegalArgumentException e) {
@@ -89,16 +103,23 @@ public record ScheduleStore(
         }
     }
 
-    private String task(RequestField task) {
-        parser.parseOne(task);
-        PER_TICK.stream().map(task::get).filter(RequestField::isPresent).forEach(field -> {
-            throw field.refuse("can't be given in a schedule, since it differs for each tick");
-        });
+    private String task(String queue, RequestField task) {
+        parser.parseOne(queue, task);
+        refusePerTickFields(task);
         byte[] json = Json.bytes(task.json());
         if (json.length > MAX_TASK_BYTES) {
             throw Problems.tooLarge("a schedule's task is " + json.length + " bytes; the limit is " + MAX_TASK_BYTES);
         }
         return new String(json, UTF_8);
+    }
+
+    private static void refusePerTickFields(RequestField task) {
+        PER_TICK.stream().map(task::get).filter(RequestField::isPresent).forEach(field -> {
+            throw field.refuse("can't be given in a schedule, since it differs for each tick");
+        });
+        Stream.of(task.get("then"), task.get("on_dead"))
+                .filter(RequestField::isPresent)
+                .forEach(ScheduleStore::refusePerTickFields);
     }
 
     public Future<Schedule> require(String name) {
@@ -138,11 +159,8 @@ public record ScheduleStore(
                     .put("timezone", schedule.timezone())
                     .put("queue", schedule.queue())
                     .put("paused", schedule.paused());
-            // A null counted as left out, except in the payload, where it is a value.
-            ObjectNode task = (ObjectNode) Json.parse(schedule.task());
-            task.properties()
-                    .removeIf(field ->
-                            field.getValue().isNull() && !field.getKey().equals("payload"));
+            JsonNode task = Json.parse(schedule.task());
+            removeNulls(task);
             json.set("task", task);
             Optional.ofNullable(cursor.fired()).ifPresent(fired -> json.put("last_at", fired.toString()));
             if (!schedule.paused()) {
@@ -153,6 +171,16 @@ public record ScheduleStore(
             }
             return json;
         });
+    }
+
+    /** A null counted as left out, except in a payload, where it is a value. */
+    private static void removeNulls(JsonNode task) {
+        if (task instanceof ObjectNode fields) {
+            fields.properties()
+                    .removeIf(field ->
+                            field.getValue().isNull() && !field.getKey().equals("payload"));
+            Stream.of("then", "on_dead", "debounce").map(fields::path).forEach(ScheduleStore::removeNulls);
+        }
     }
 
     Future<Cursor> cursor(Schedule schedule) {

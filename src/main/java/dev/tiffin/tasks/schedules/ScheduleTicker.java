@@ -91,7 +91,7 @@ public final class ScheduleTicker {
                 .put("id", schedule.name() + "@" + tick)
                 .put("dedupe_key", "schedule:" + schedule.name() + "@" + tick);
         return submitter
-                .submit(schedule.queue(), () -> List.of(parser.parseOne(RequestField.root(task))))
+                .submit(schedule.queue(), () -> List.of(parser.parseOne(schedule.queue(), RequestField.root(task))))
                 // This one stands for any others that were missed.
                 .map(new Cursor(Instant.ofEpochMilli(dueBy), tick, null))
                 .otherwise(failure -> new Cursor(cursor.through(), cursor.fired(), Problems.describe(failure)))

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tasks.model.FlowSummary;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskStatus;
 import java.time.Instant;
@@ -20,20 +21,28 @@ public record TaskStatusView(
         int attempts,
         @Nullable Instant runAt,
         @Nullable JsonNode result,
-        @Nullable String error) {
+        @Nullable String error,
+        @Nullable FlowSummary flow) {
 
     public static TaskStatusView of(QueueSpec queue, String id, TaskStatus status, long now) {
         TaskStatus.State state = status.stateAt(queue, now);
         Instant runAt = state == TaskStatus.State.SCHEDULED ? status.dueAt() : null;
         return new TaskStatusView(
-                id, status.subject().name(), state, status.attempts(), runAt, status.result(), status.error());
+                id,
+                status.subject().name(),
+                state,
+                status.attempts(),
+                runAt,
+                status.result(),
+                status.error(),
+                status.subject().flow());
     }
 
     /** The 404 for an id that has no status. */
     public static TiffinException unknown(QueueSpec queue, String id) {
         String why = queue.track()
                 ? " knows no task " + Problems.quote(id)
-                : " does not track its tasks; set \"track\": true to see and cancel those submitted from then on";
+                : " does not track its tasks; set \"track\": true on a task, or on the queue, to see and cancel those submitted from then on";
         return Problems.notFound("queue " + queue.name() + why);
     }
 
@@ -57,6 +66,7 @@ public record TaskStatusView(
         Optional.ofNullable(runAt).ifPresent(time -> json.put("run_at", time.toString()));
         Optional.ofNullable(result).ifPresent(value -> json.set("result", value));
         Optional.ofNullable(error).ifPresent(text -> json.put("error", text));
+        Optional.ofNullable(flow).ifPresent(fields -> json.setAll(Json.MAPPER.<ObjectNode>valueToTree(fields)));
         return json;
     }
 }

@@ -24,7 +24,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The {@link TaskClient} of code that runs inside a node. Only a {@code system} one may submit to Tiffin's own queues. */
 public record LocalTaskClient(
@@ -83,9 +82,7 @@ public record LocalTaskClient(
         List<TaskRecord> accepted = new ArrayList<>();
         for (TaskRequest task : TaskRequest.allOf(tasks)) {
             RequestField place = RequestField.root(MissingNode.getInstance()).get(Integer.toString(accepted.size()));
-            Optional.ofNullable(task.runAt()).ifPresent(place.get("run_at")::checkYear);
-            Optional.ofNullable(task.expiresAt()).ifPresent(place.get("expires_at")::checkYear);
-            accepted.add(validator.accept(task, place));
+            accepted.add(validator.accept(queue, task, place));
         }
         return accepted;
     }

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.limits.LoadShedder;
 import dev.tiffin.platform.limits.LoadShedders;
@@ -11,12 +12,15 @@ import dev.tiffin.tasks.log.TaskLogRouter;
 import dev.tiffin.tasks.metrics.TaskMetrics;
 import dev.tiffin.tasks.metrics.TaskTracing;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.queues.QueueRegistry;
+import dev.tiffin.tasks.queues.ReadAheadEnabler;
 import dev.tiffin.tasks.status.TaskStatusStore;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
@@ -33,6 +37,8 @@ public final class TaskSubmitter {
     private final Vertx vertx;
     private final QueueRegistry queues;
     private final QueueCapacity capacity;
+    private final UpgradeGuard upgrades;
+    private final ReadAheadEnabler readAhead;
     private final TaskStatusStore statuses;
     private final TaskLogRouter logs;
     private final TaskMetrics metrics;
@@ -45,6 +51,7 @@ public final class TaskSubmitter {
             Vertx vertx,
             QueueRegistry queues,
             QueueCapacity capacity,
+            UpgradeGuard upgrades,
             TaskStatusStore statuses,
             TaskLogRouter logs,
             TaskMetrics metrics,
@@ -54,6 +61,8 @@ public final class TaskSubmitter {
         this.vertx = vertx;
         this.queues = queues;
         this.capacity = capacity;
+        this.upgrades = upgrades;
+        this.readAhead = new ReadAheadEnabler(vertx, queues);
         this.statuses = statuses;
         this.logs = logs;
         this.metrics = metrics;
@@ -110,29 +119,56 @@ public final class TaskSubmitter {
     }
 
     private Future<List<String>> store(String queue, List<TaskRecord> tasks, Function<Batch, Future<Void>> send) {
+        tasks.forEach(task -> requireReadableByFleet(task, upgrades));
         int weight = tasks.stream().mapToInt(TaskRecord::weight).sum();
         Future<Void> stored = sequencer.sendInOrder(queue, weight, () -> prepare(queue, tasks), send);
         return stored.map(all -> tasks.stream().map(TaskRecord::id).toList());
     }
 
+    /** A node of the first release would make a dead letter of a task with a flow. */
+    public static void requireReadableByFleet(TaskRecord task, UpgradeGuard upgrades) {
+        if (!task.flow().equals(TaskFlow.NONE)) {
+            upgrades.require("a task's priority, group, dedupe_until, debounce, then, on_dead, batch and track");
+        }
+    }
+
     private Future<Batch> prepare(String name, List<TaskRecord> tasks) {
         return queues.require(name)
                 .compose(queue -> capacity.admit(queue, tasks)
-                        .compose(fits -> track(queue, tasks))
+                        .compose(fits -> enableReadAhead(queue, tasks))
+                        .compose(enabled -> track(queue, tasks))
                         .map(tracked -> new Batch(queue, tracked)));
+    }
+
+    private Future<Void> enableReadAhead(QueueSpec queue, List<TaskRecord> tasks) {
+        boolean needed = !queue.readsAhead()
+                && tasks.stream().anyMatch(task -> task.flow().hasPriorityOrGroup());
+        return needed ? readAhead.enable(queue) : Future.succeededFuture();
     }
 
     /** The status comes first, so that any node finds a task that has been acknowledged. */
     private Future<List<TaskRecord>> track(QueueSpec queue, List<TaskRecord> tasks) {
-        if (!queue.track()) {
-            // A dead letter may be from a time when its queue tracked tasks.
-            return Future.succeededFuture(tasks.stream()
-                    .map(task -> task.tracked() ? task.withTurn(0) : task)
-                    .toList());
+        List<TaskRecord> wanted = queue.track()
+                ? tasks
+                : tasks.stream().filter(task -> task.flow().track()).toList();
+        if (wanted.isEmpty()) {
+            return Future.succeededFuture(
+                    tasks.stream().map(TaskSubmitter::untracked).toList());
         }
         // Whatever became of a status, no task has been stored.
-        return Futures.mapBounded(tasks, STATUSES_AT_ONCE, task -> statuses.recordSubmit(queue, task))
+        return Futures.mapBounded(wanted, STATUSES_AT_ONCE, task -> statuses.recordSubmit(queue, task))
+                .map(recorded -> {
+                    Iterator<TaskRecord> withTurns = recorded.iterator();
+                    return tasks.stream()
+                            .map(task -> queue.track() || task.flow().track() ? withTurns.next() : untracked(task))
+                            .toList();
+                })
                 .recover(failure -> Future.failedFuture(
                         new TiffinException(Problems.of(failure).status(), Problems.describe(failure))));
+    }
+
+    /** A dead letter may be from a time when its queue tracked tasks. */
+    private static TaskRecord untracked(TaskRecord task) {
+        return task.tracked() ? task.withTurn(0) : task;
     }
 }

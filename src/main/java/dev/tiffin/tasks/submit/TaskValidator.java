@@ -1,24 +1,34 @@
 package dev.tiffin.tasks.submit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.platform.calls.TaskRequest;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
+import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskCodec;
 import dev.tiffin.tasks.model.TaskFlow;
+import dev.tiffin.tasks.model.TaskFlow.NextTask;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskRecord.History;
 import dev.tiffin.tasks.model.TaskRecord.Options;
 import dev.tiffin.tasks.model.TaskRecord.Payload;
+import dev.tiffin.tasks.queues.QueueRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the tasks of one submit at the time {@code now}, whether they came as JSON or from Java code in this node. */
@@ -29,19 +39,108 @@ record TaskValidator(RequestLimits limits, long now) {
     /** As much of a {@code tracestate} as W3C asks everyone to pass on. */
     private static final int USUAL_TRACE_LENGTH = 512;
 
+    /** With the largest payload or result, a chain of this size still fits in a Kafka record. */
+    private static final int MAX_CHAIN_BYTES = 384 << 10;
+
+    /** A next task gets its own when it is submitted. */
+    private static final History NOT_SUBMITTED = new History(0, 0, 0, 0, null);
+
     /** Returns the task as it will be stored. A refusal points at a field below {@code place}. */
-    TaskRecord accept(TaskRequest task, RequestField place) {
+    TaskRecord accept(String queue, TaskRequest task, RequestField place) {
         long token = SubmitIdGenerator.next(now);
         String id = id(task.id(), place, "id");
+        TaskRecord accepted = record(
+                queue, id != null ? id : SubmitIdGenerator.id(token), task, new History(now, token, 0, 0, null), place);
+        if (accepted.flow().hasNextTask()) {
+            checkChainSize(
+                    Stream.concat(
+                            Stream.ofNullable(accepted.flow().then()),
+                            Stream.ofNullable(accepted.flow().onDead())),
+                    place);
+        }
+        return accepted;
+    }
+
+    /** For a task that follows something other than a task, and so must name its queue. */
+    NextTask acceptNext(TaskRequest.Next next, String idSeed, RequestField place) {
+        if (next.queue() == null) {
+            throw place.get("queue").refuse("is required");
+        }
+        NextTask accepted = next(next.queue(), next.task(), idSeed, place);
+        checkChainSize(Stream.of(accepted), place);
+        return accepted;
+    }
+
+    private TaskRecord record(String queue, String id, TaskRequest task, History history, RequestField place) {
         return new TaskRecord(
-                id != null ? id : SubmitIdGenerator.id(token),
+                id,
                 name(task.name(), place.get("name")),
                 id(task.key(), place, "key"),
                 headers(task.headers(), place),
                 payload(task, place),
                 options(task, place),
-                new History(now, token, 0, 0, null),
-                TaskFlow.NONE);
+                history,
+                flow(queue, id, task, place));
+    }
+
+    private TaskFlow flow(String queue, String id, TaskRequest task, RequestField place) {
+        TaskRequest.Flow flow = task.flow();
+        if (flow.equals(TaskRequest.Flow.NONE)) {
+            return TaskFlow.NONE;
+        }
+        new TaskFlowValidator(limits).check(task, place);
+        return new TaskFlow(
+                flow.priority(),
+                flow.group(),
+                flow.dedupeUntil(),
+                flow.debounce(),
+                next(flow.then(), "then", queue, id, place),
+                next(flow.onDead(), "on_dead", queue, id, place),
+                flow.batch(),
+                null,
+                flow.track());
+    }
+
+    private @Nullable NextTask next(
+            TaskRequest.@Nullable Next next, String field, String parentQueue, String parentId, RequestField parent) {
+        return next == null
+                ? null
+                : next(
+                        requireNonNullElse(next.queue(), parentQueue),
+                        next.task(),
+                        field + " " + parentQueue + " " + parentId,
+                        parent.get(field));
+    }
+
+    /** Its id is settled now, so that every run of its parent, and every submit of its parent's id, gives the same one. */
+    private NextTask next(String queue, TaskRequest task, String idSeed, RequestField place) {
+        if (!ResourceNames.isValid(queue) || QueueRegistry.isSystem(queue)) {
+            throw place.get("queue")
+                    .refuse("must be a queue's name, and not one of Tiffin's own, but is " + Problems.quote(queue));
+        }
+        if (task.flow().batch() != null) {
+            throw place.get("batch")
+                    .refuse(
+                            "can't be given in a next task, since the batch would wait for a member that may never come");
+        }
+        String given = id(task.id(), place, "id");
+        String id = given != null
+                ? given
+                : UUID.nameUUIDFromBytes(idSeed.getBytes(UTF_8)).toString();
+        TaskRecord record = record(queue, id, task, NOT_SUBMITTED, place);
+        // A delay counts from its parent's end.
+        return new NextTask(queue, task.delay(), task.delay() == null ? record : record.withDueAt(null));
+    }
+
+    private static void checkChainSize(Stream<NextTask> tasks, RequestField place) {
+        long bytes = tasks.map(NextTask::task)
+                .mapToLong(task ->
+                        (long) TaskCodec.envelope(task).length + task.payload().bytes().length)
+                .sum();
+        if (bytes > MAX_CHAIN_BYTES) {
+            throw place.refuseAsTooLarge(
+                    "has next tasks of " + bytes + " bytes in all; the limit is " + MAX_CHAIN_BYTES);
+        }
     }
 
     String name(String name, RequestField field) {
@@ -90,6 +189,10 @@ record TaskValidator(RequestLimits limits, long now) {
     }
 
     private Options options(TaskRequest task, RequestField place) {
+        // Java's times reach further than JSON's.
+        Optional.ofNullable(task.runAt()).ifPresent(time -> place.get("run_at").checkYear(time));
+        Optional.ofNullable(task.expiresAt())
+                .ifPresent(time -> place.get("expires_at").checkYear(time));
         Instant due = dueAt(task, place);
         // One that has expired already is taken, as a retry of a submit may be, and ends as expired. The due time
         // may have been rounded up.

@@ -38,6 +38,7 @@ final class WebhookWorker implements Worker {
     private static final int READ_BYTES = 1 << 20;
 
     private final WorkerSession session;
+    private final DispatcherRegistry dispatchers;
     private final String queue;
     private final Context context;
     private final HttpClient http;
@@ -52,6 +53,7 @@ final class WebhookWorker implements Worker {
             Context context,
             HttpClient http,
             Clock clock) {
+        this.dispatchers = dispatchers;
         this.queue = queue;
         this.hook = hook;
         this.context = context;
@@ -98,7 +100,7 @@ final class WebhookWorker implements Worker {
 
     private Future<WorkerAnswer> post(WorkerAttempt attempt) {
         QueueSpec.Webhook target = hook;
-        byte[] body = DeliveryJson.of(queue, attempt);
+        byte[] body = DeliveryJson.of(queue, attempt, dispatchers.maxAttempts(queue, attempt));
         String id = messageId(attempt.task().history().token(), attempt.task().id());
         long seconds = clock.instant().getEpochSecond();
         RequestOptions options = new RequestOptions()

@@ -1,7 +1,12 @@
 package dev.tiffin.tasks.workers;
 
 import dev.tiffin.api.Delivery;
+import dev.tiffin.api.Priority;
+import dev.tiffin.api.TaskParent;
 import dev.tiffin.api.TaskType;
+import dev.tiffin.platform.calls.CallResults;
+import dev.tiffin.platform.calls.UserValues;
+import dev.tiffin.platform.json.Json;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
 import dev.tiffin.tasks.scheduler.WorkerAttempt;
 import java.time.Clock;
@@ -13,14 +18,22 @@ import java.util.function.Consumer;
 /** An attempt as a Java handler sees it. Safe on any thread. */
 final class JavaDelivery<T> implements Delivery<T> {
     private final WorkerAttempt attempt;
+    private final int maxAttempts;
     private final TaskType<T> type;
     private final T payload;
     private final Consumer<WorkerAnswer> answers;
     private final Clock clock;
     private volatile Instant deadline;
 
-    JavaDelivery(WorkerAttempt attempt, TaskType<T> type, T payload, Consumer<WorkerAnswer> answers, Clock clock) {
+    JavaDelivery(
+            WorkerAttempt attempt,
+            int maxAttempts,
+            TaskType<T> type,
+            T payload,
+            Consumer<WorkerAnswer> answers,
+            Clock clock) {
         this.attempt = attempt;
+        this.maxAttempts = maxAttempts;
         this.type = type;
         this.payload = payload;
         this.answers = answers;
@@ -51,6 +64,27 @@ final class JavaDelivery<T> implements Delivery<T> {
     @Override
     public Map<String, String> headers() {
         return attempt.headers();
+    }
+
+    @Override
+    public Priority priority() {
+        return attempt.task().flow().priority();
+    }
+
+    @Override
+    public Optional<String> group() {
+        return Optional.ofNullable(attempt.task().flow().group());
+    }
+
+    @Override
+    public Optional<TaskParent> parent() {
+        return Optional.ofNullable(attempt.task().flow().parent())
+                .map(json -> CallResults.parent(Json.parse(json), UserValues.CODEC));
+    }
+
+    @Override
+    public int maxAttempts() {
+        return maxAttempts;
     }
 
     @Override

@@ -19,12 +19,18 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an application's handler on an attempt, and gives the scheduler its outcome. Safe on any thread. */
-public record JavaHandler<T>(TaskType<T> type, TaskHandler<T> handler, RequestLimits limits, Clock clock) {
+public record JavaHandler<T>(
+        TaskType<T> type,
+        TaskHandler<T> handler,
+        ToIntFunction<WorkerAttempt> maxAttempts,
+        RequestLimits limits,
+        Clock clock) {
 
     /** It answers whatever is thrown, since a blocking handler's credit would otherwise never come back. */
     public void run(WorkerAttempt attempt, Consumer<WorkerAnswer> answers) {
@@ -43,7 +49,12 @@ public record JavaHandler<T>(TaskType<T> type, TaskHandler<T> handler, RequestLi
         Delivery<T> delivery;
         try {
             delivery = new JavaDelivery<>(
-                    attempt, type, read(attempt.task().payload().bytes()), answers, clock);
+                    attempt,
+                    maxAttempts.applyAsInt(attempt),
+                    type,
+                    read(attempt.task().payload().bytes()),
+                    answers,
+                    clock);
         } catch (IOException | RuntimeException | LinkageError e) {
             String error = "the payload is not a " + type.payloadType().getName() + ": " + Problems.describe(e);
             return Future.succeededFuture(WorkerAnswer.of(attempt, WorkerAnswer.Kind.FAIL, error));

@@ -109,7 +109,8 @@ public final class JavaWorkers implements ScalableVerticle {
         if (!names.add(limits.checkId("a task's name", type.name()))) {
             throw new IllegalArgumentException(type + " has two handlers");
         }
-        return new JavaHandler<>(type, handler, limits, clock);
+        return new JavaHandler<>(
+                type, handler, attempt -> dispatchers.maxAttempts(type.queue(), attempt), limits, clock);
     }
 
     private record HandlerRegistry(JavaWorkers workers, TaskClient tasks, MetadataClient metadata, Vertx vertx)

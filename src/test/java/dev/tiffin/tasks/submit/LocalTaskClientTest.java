@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
+import dev.tiffin.api.Priority;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.api.TiffinException;
@@ -44,7 +47,7 @@ class LocalTaskClientTest {
     private static List<TaskRecord> remote(List<Task<?>> tasks) {
         byte[] json = SubmitJson.tasks(tasks, UserValues.CODEC, Map.of());
         return new TaskParser(LIMITS, CLOCK)
-                .parseAll(RequestField.root(Json.parse("[" + new String(json, UTF_8) + "]")));
+                .parseAll("kitchen", RequestField.root(Json.parse("[" + new String(json, UTF_8) + "]")));
     }
 
     static Stream<Task<?>> accepted() {
@@ -55,6 +58,16 @@ class LocalTaskClientTest {
                 PLAIN.withDelay(Duration.ZERO).withExpiresAt(Instant.EPOCH),
                 PLAIN.withRunAt(NOW.plusNanos(1)).withExpiresAt(NOW.plusSeconds(1)),
                 PLAIN.withRunAt(NOW.minusSeconds(1)),
+                PLAIN.withPriority(Priority.HIGH).withGroup("é").withBatch("b").withTrack(true),
+                PLAIN.withDedupeKey("d").withDedupeUntil(DedupeUntil.STARTED),
+                PLAIN.withDedupeKey("d").withDedupeUntil(DedupeUntil.ENDED),
+                PLAIN.withDedupeKey("d").withDedupeUntil(DedupeUntil.after(Duration.ofNanos(1_000_001))),
+                PLAIN.withDebounce(Debounce.of("k", Duration.ofNanos(1)).withMaxWait(Duration.ofMinutes(1))),
+                PLAIN.withThen(TaskType.of("bar", "pour", byte[].class)
+                                .task(new byte[] {0, -1})
+                                .withDelay(Duration.ofHours(1))
+                                .withOnDead(PLAIN))
+                        .withOnDead(COOK.task("é").withPriority(Priority.LOW)),
                 COOK.task(new byte[] {0, -1}).withId("a"),
                 COOK.task(Json.MAPPER.nullNode()).withId("a"),
                 COOK.task(Map.of("price", new BigDecimal("1.10"))).withId("a"));
@@ -70,6 +83,21 @@ class LocalTaskClientTest {
 
     static Stream<Arguments> refused() {
         return Stream.of(
+                arguments(PLAIN.withGroup(""), "/1/group must not be empty"),
+                arguments(PLAIN.withBatch(LONG), "/1/batch is 21 bytes"),
+                arguments(PLAIN.withDedupeUntil(DedupeUntil.ENDED), "/1/dedupe_until says how long dedupe_key holds"),
+                arguments(
+                        PLAIN.withDedupeKey("d").withDedupeUntil(DedupeUntil.after(Duration.ZERO)),
+                        "/1/dedupe_until must be from 1ms"),
+                arguments(
+                        PLAIN.withDebounce(
+                                Debounce.of("k", Duration.ofSeconds(2)).withMaxWait(Duration.ofSeconds(1))),
+                        "/1/debounce/max_wait is below the wait of 2s"),
+                arguments(PLAIN.withThen(PLAIN.withOnDead(PLAIN.withKey(LONG))), "/1/then/on_dead/key is 21 bytes"),
+                arguments(
+                        PLAIN.withThen(TaskType.of("tiffin.imports", "chunk", String.class)
+                                .task("")),
+                        "/1/then/queue must be a queue's name, and not one of Tiffin's own"),
                 arguments(PLAIN.withId(""), "/1/id must not be empty"),
                 arguments(PLAIN.withKey(LONG), "/1/key is 21 bytes; the limit is 20"),
                 arguments(PLAIN.withDedupeKey(LONG), "/1/dedupe_key is 21 bytes"),

@@ -17,8 +17,18 @@ public interface Delivery<T> {
 
     Map<String, String> headers();
 
+    Priority priority();
+
+    Optional<String> group();
+
+    /** What started the task, if it is a {@code then}, an {@code on_dead} or a batch's callback. */
+    Optional<TaskParent> parent();
+
     /** Counts from 1. */
     int attempt();
+
+    /** If the attempt with this number fails, the task is a dead letter. */
+    int maxAttempts();
 
     /** When this attempt times out, unless it is extended. A later answer is ignored. */
     Instant deadline();

@@ -46,6 +46,28 @@ public final class Task<T> {
 
         @Nullable
         Integer maxAttempts;
+
+        Priority priority = Priority.NORMAL;
+
+        @Nullable
+        String group;
+
+        @Nullable
+        DedupeUntil dedupeUntil;
+
+        @Nullable
+        Debounce debounce;
+
+        @Nullable
+        Task<?> then;
+
+        @Nullable
+        Task<?> onDead;
+
+        @Nullable
+        String batch;
+
+        boolean track;
     }
 
     Task(TaskType<T> type, T payload) {
@@ -104,6 +126,45 @@ public final class Task<T> {
         return with(copy -> copy.maxAttempts = maxAttempts);
     }
 
+    /** Tasks with one key never overlap, and keep their order within a priority. */
+    public Task<T> withPriority(Priority priority) {
+        return with(copy -> copy.priority = requireNonNull(priority));
+    }
+
+    /** Names its tenant. The groups that have work take turns. */
+    public Task<T> withGroup(String group) {
+        return with(copy -> copy.group = requireNonNull(group));
+    }
+
+    /** How long the key of {@link #withDedupeKey} holds, in place of the node's retention. */
+    public Task<T> withDedupeUntil(DedupeUntil until) {
+        return with(copy -> copy.dedupeUntil = requireNonNull(until));
+    }
+
+    public Task<T> withDebounce(Debounce debounce) {
+        return with(copy -> copy.debounce = requireNonNull(debounce));
+    }
+
+    /** Submits {@code next}, to any queue, once this task is done. Its delay counts from then. */
+    public Task<T> withThen(Task<?> next) {
+        return with(copy -> copy.then = requireNonNull(next));
+    }
+
+    /** Submits {@code next}, to any queue, once this task is a dead letter for whatever cause. */
+    public Task<T> withOnDead(Task<?> next) {
+        return with(copy -> copy.onDead = requireNonNull(next));
+    }
+
+    /** Makes it a member of the batch with this id. Members are told apart by their ids. */
+    public Task<T> withBatch(String batch) {
+        return with(copy -> copy.batch = requireNonNull(batch));
+    }
+
+    /** With true, its status and result are kept even if its queue doesn't track tasks. */
+    public Task<T> withTrack(boolean track) {
+        return with(copy -> copy.track = track);
+    }
+
     private Task<T> with(Consumer<Options> change) {
         Options copy = new Options();
         copy.id = options.id;
@@ -115,6 +176,14 @@ public final class Task<T> {
         copy.expiresAt = options.expiresAt;
         copy.timeout = options.timeout;
         copy.maxAttempts = options.maxAttempts;
+        copy.priority = options.priority;
+        copy.group = options.group;
+        copy.dedupeUntil = options.dedupeUntil;
+        copy.debounce = options.debounce;
+        copy.then = options.then;
+        copy.onDead = options.onDead;
+        copy.batch = options.batch;
+        copy.track = options.track;
         change.accept(copy);
         return new Task<>(type, payload, copy);
     }
@@ -163,6 +232,38 @@ public final class Task<T> {
         return Optional.ofNullable(options.maxAttempts);
     }
 
+    public Priority priority() {
+        return options.priority;
+    }
+
+    public Optional<String> group() {
+        return Optional.ofNullable(options.group);
+    }
+
+    public Optional<DedupeUntil> dedupeUntil() {
+        return Optional.ofNullable(options.dedupeUntil);
+    }
+
+    public Optional<Debounce> debounce() {
+        return Optional.ofNullable(options.debounce);
+    }
+
+    public Optional<Task<?>> then() {
+        return Optional.ofNullable(options.then);
+    }
+
+    public Optional<Task<?>> onDead() {
+        return Optional.ofNullable(options.onDead);
+    }
+
+    public Optional<String> batch() {
+        return Optional.ofNullable(options.batch);
+    }
+
+    public boolean track() {
+        return options.track;
+    }
+
     /** The options that are set, by name. */
     private Map<String, Object> setOptions() {
         Map<String, Object> set = new LinkedHashMap<>();
@@ -177,6 +278,18 @@ public final class Task<T> {
         expiresAt().ifPresent(value -> set.put("expiresAt", value));
         timeout().ifPresent(value -> set.put("timeout", value));
         maxAttempts().ifPresent(value -> set.put("maxAttempts", value));
+        if (priority() != Priority.NORMAL) {
+            set.put("priority", priority());
+        }
+        group().ifPresent(value -> set.put("group", value));
+        dedupeUntil().ifPresent(value -> set.put("dedupeUntil", value));
+        debounce().ifPresent(value -> set.put("debounce", value));
+        then().ifPresent(value -> set.put("then", value));
+        onDead().ifPresent(value -> set.put("onDead", value));
+        batch().ifPresent(value -> set.put("batch", value));
+        if (track()) {
+            set.put("track", true);
+        }
         return set;
     }
 

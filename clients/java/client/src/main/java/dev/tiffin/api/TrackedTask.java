@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The status of a task on a tracked queue. Tiffin implements this, and may add methods. */
+/** The status of a tracked task. Tiffin implements this, and may add methods. */
 public interface TrackedTask {
 
     enum State {
@@ -21,11 +21,26 @@ public interface TrackedTask {
         }
     }
 
+    /** Where a next task goes, and under which id. */
+    record Next(String queue, String id) {}
+
     String id();
 
     String name();
 
     State state();
+
+    Priority priority();
+
+    Optional<String> group();
+
+    Optional<String> batch();
+
+    /** The task that follows if this one is done. */
+    Optional<Next> then();
+
+    /** The task that follows if this one dies. */
+    Optional<Next> onDead();
 
     /** How many attempts have started. */
     int attempts();

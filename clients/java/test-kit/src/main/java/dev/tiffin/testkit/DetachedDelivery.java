@@ -1,14 +1,17 @@
 package dev.tiffin.testkit;
 
 import dev.tiffin.api.Delivery;
+import dev.tiffin.api.Priority;
 import dev.tiffin.api.Task;
+import dev.tiffin.api.TaskParent;
 import dev.tiffin.api.TaskType;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
 /** A delivery that belongs to no queue, for a test that calls its handler itself. */
-record DetachedDelivery<T>(String id, Task<T> task, int attempt, Instant deadline) implements Delivery<T> {
+record DetachedDelivery<T>(String id, Task<T> task, int attempt, int maxAttempts, Instant deadline)
+        implements Delivery<T> {
     @Override
     public TaskType<T> type() {
         return task.type();
@@ -27,6 +30,21 @@ record DetachedDelivery<T>(String id, Task<T> task, int attempt, Instant deadlin
     @Override
     public Map<String, String> headers() {
         return task.headers();
+    }
+
+    @Override
+    public Priority priority() {
+        return task.priority();
+    }
+
+    @Override
+    public Optional<String> group() {
+        return task.group();
+    }
+
+    @Override
+    public Optional<TaskParent> parent() {
+        return Optional.empty();
     }
 
     @Override

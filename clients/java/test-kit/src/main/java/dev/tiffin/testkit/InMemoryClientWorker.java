@@ -49,8 +49,9 @@ final class InMemoryClientWorker implements TaskWorker {
     private void run(WorkerAttempt attempt, Consumer<WorkerAnswer> answers) {
         Control control = new Control(attempt, answers);
         running.add(control);
+        int maxAttempts = bridge.tasks().require(spec.queue()).spec().maxAttemptsOf(attempt.task());
         requireNonNull(spec.handlers().get(attempt.task().name()))
-                .run(Json.parse(DeliveryJson.of(spec.queue(), attempt)), control)
+                .run(Json.parse(DeliveryJson.of(spec.queue(), attempt, maxAttempts)), control)
                 .thenAccept(entry -> {
                     running.remove(control);
                     answers.accept(read(attempt, Json.parse(Json.bytes(entry))));

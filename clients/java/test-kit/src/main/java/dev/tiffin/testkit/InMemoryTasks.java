@@ -93,7 +93,7 @@ final class InMemoryTasks {
     /** Returns the ids. */
     List<String> submit(String queueName, RequestField tasks) {
         QueueRegistry.requireUserQueue(queueName);
-        List<TaskRecord> parsed = parser.parseAll(tasks);
+        List<TaskRecord> parsed = parser.parseAll(queueName, tasks);
         parsed.forEach(require(queueName)::submit);
         tasks.json().forEach(submittedByQueue.computeIfAbsent(queueName, name -> new ArrayList<>())::add);
         return parsed.stream().map(TaskRecord::id).toList();

@@ -17,6 +17,7 @@ import dev.tiffin.platform.config.Config;
 import dev.tiffin.platform.config.RequestLimitKeys;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Durations;
+import dev.tiffin.tasks.model.QueueSpec;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -164,12 +165,13 @@ public final class InMemoryTiffin implements AutoCloseable {
         String queue = task.type().queue();
         InMemoryTiffin scratch = new InMemoryTiffin(payloadCodec(), clock.instant()).queue(queue);
         String id = scratch.connection.tasks().submit(task);
-        Duration timeout = task.timeout()
-                .orElse(scratch.bridge.tasks().require(queue).spec().timeout());
+        QueueSpec spec = scratch.bridge.tasks().require(queue).spec();
+        Duration timeout = task.timeout().orElse(spec.timeout());
         return new DetachedDelivery<>(
                 id,
                 scratch.submitted(task.type()).get(0),
                 attempt,
+                task.maxAttempts().orElse(spec.maxAttempts()),
                 clock.instant().plus(timeout));
     }
 

@@ -67,7 +67,12 @@ final class ModuleHandlers implements Handlers {
         if (!queuesAndNames.add(List.of(type.queue(), type.name()))) {
             throw new IllegalArgumentException(type + " has two handlers");
         }
-        JavaHandler<T> runner = new JavaHandler<>(type, handler, bridge.limits(), clock);
+        JavaHandler<T> runner = new JavaHandler<>(
+                type,
+                handler,
+                attempt -> bridge.tasks().require(type.queue()).spec().maxAttemptsOf(attempt.task()),
+                bridge.limits(),
+                clock);
         Worker.Offer offer = new Worker.Offer(credits, Set.of(type.name()));
         bridge.dispatcher().attach(new InMemoryWorker(type.queue(), kind, offer, () -> {}, runner::run));
         return this;

@@ -56,7 +56,7 @@ public record HandlerRunner<T>(
     private CompletionStage<Outcome> handle(JsonNode json, DeliveryControl control) throws Exception {
         Delivery<T> delivery;
         try {
-            delivery = new JsonDelivery<>(json, type, UserJson.payload(type, payload(json), codec), control);
+            delivery = new JsonDelivery<>(json, type, UserJson.payload(type, payload(json), codec), codec, control);
         } catch (IOException | RuntimeException | LinkageError e) {
             return CompletableFuture.completedFuture(
                     Outcome.fail("the payload is not a " + type.payloadType().getName() + ": " + Problems.describe(e)));

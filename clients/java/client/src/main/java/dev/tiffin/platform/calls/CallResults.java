@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.CustomerMetadata;
 import dev.tiffin.api.Document;
+import dev.tiffin.api.Priority;
+import dev.tiffin.api.TaskParent;
 import dev.tiffin.api.TrackedTask;
 import dev.tiffin.api.ValueCodec;
 import dev.tiffin.api.Written;
@@ -58,6 +60,11 @@ public final class CallResults {
             String id,
             String name,
             State state,
+            Priority priority,
+            Optional<String> group,
+            Optional<String> batch,
+            Optional<Next> then,
+            Optional<Next> onDead,
             int attempts,
             Optional<Instant> runAt,
             Optional<String> error,
@@ -70,7 +77,7 @@ public final class CallResults {
         }
 
         private List<Object> value() {
-            return List.of(id, name, state, attempts, runAt, error, resultJson);
+            return List.of(id, name, state, priority, group, batch, then, onDead, attempts, runAt, error, resultJson);
         }
 
         @Override
@@ -87,6 +94,39 @@ public final class CallResults {
         public String toString() {
             return name + " " + id + " is " + state + " after " + attempts + " attempts"
                     + resultJson.or(() -> error).map(detail -> ": " + detail).orElse("");
+        }
+    }
+
+    /** The codec is no part of its value. */
+    private record ParentResult(
+            Optional<String> id,
+            Optional<String> resultJson,
+            Optional<String> error,
+            Optional<Batch> batch,
+            ValueCodec codec)
+            implements TaskParent {
+        @Override
+        public <R> Optional<R> result(Class<R> type) {
+            return resultJson.map(json -> UserJson.read("the parent's result", json, type, codec));
+        }
+
+        private List<Optional<?>> value() {
+            return List.of(id, resultJson, error, batch);
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof ParentResult that && value().equals(that.value());
+        }
+
+        @Override
+        public int hashCode() {
+            return value().hashCode();
+        }
+
+        @Override
+        public String toString() {
+            return value().stream().flatMap(Optional::stream).toList().toString();
         }
     }
 
@@ -115,11 +155,49 @@ public final class CallResults {
                 reply.path("id").asText(),
                 reply.path("name").asText(),
                 TrackedTask.State.valueOf(reply.path("state").asText().toUpperCase(Locale.ROOT)),
+                priority(reply),
+                optionalText(reply, "group"),
+                optionalText(reply, "batch"),
+                next(reply.path("then")),
+                next(reply.path("on_dead")),
                 reply.path("attempts").asInt(),
-                Optional.ofNullable(reply.path("run_at").textValue()).map(Instant::parse),
-                Optional.ofNullable(reply.path("error").textValue()),
+                optionalText(reply, "run_at").map(Instant::parse),
+                optionalText(reply, "error"),
                 Optional.ofNullable(reply.get("result")).map(CallResults::text),
                 codec);
+    }
+
+    /** Of a status or a delivery. One that names none is of the normal priority. */
+    public static Priority priority(JsonNode task) {
+        return optionalText(task, "priority")
+                .map(label -> Priority.valueOf(label.toUpperCase(Locale.ROOT)))
+                .orElse(Priority.NORMAL);
+    }
+
+    private static Optional<TrackedTask.Next> next(JsonNode task) {
+        return optionalText(task, "id")
+                .map(id -> new TrackedTask.Next(task.path("queue").asText(), id));
+    }
+
+    /** From a delivery's {@code parent}. */
+    public static TaskParent parent(JsonNode parent, ValueCodec codec) {
+        return new ParentResult(
+                optionalText(parent, "id"),
+                Optional.ofNullable(parent.get("result")).map(CallResults::text).filter(json -> !json.equals("null")),
+                optionalText(parent, "error"),
+                optionalText(parent, "batch")
+                        .map(id -> new TaskParent.Batch(
+                                id,
+                                parent.path("tasks").asLong(),
+                                parent.path("done").asLong(),
+                                parent.path("dead").asLong(),
+                                parent.path("cancelled").asLong(),
+                                parent.path("expired").asLong())),
+                codec);
+    }
+
+    private static Optional<String> optionalText(JsonNode object, String field) {
+        return Optional.ofNullable(object.path(field).textValue());
     }
 
     private static String text(JsonNode value) {
