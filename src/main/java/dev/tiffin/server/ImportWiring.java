@@ -14,6 +14,7 @@ import dev.tiffin.imports.model.ImportSettings;
 import dev.tiffin.platform.config.Config;
 import dev.tiffin.platform.config.ConfigKey;
 import dev.tiffin.platform.config.RequestLimitKeys;
+import dev.tiffin.platform.coordination.Fleet;
 import dev.tiffin.platform.http.RouteTable;
 import dev.tiffin.platform.input.RequestLimits;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -43,14 +44,22 @@ final class ImportWiring {
     private final RowSchemaChecker schemaChecker;
     private final ImportPace pace;
 
-    ImportWiring(Config config, Storage storage, NamespaceLookup namespaces, TaskWiring tasks, MeterRegistry meters) {
+    ImportWiring(
+            Config config,
+            Storage storage,
+            NamespaceLookup namespaces,
+            TaskWiring tasks,
+            Fleet fleet,
+            MeterRegistry meters) {
         this.namespaces = namespaces;
         this.meters = meters;
         concurrency = config.get(CONCURRENCY);
         limits = RequestLimitKeys.from(config);
         jobs = new ImportJobs(storage.state(), clock, config.get(RETENTION));
         submitter = new ImportSubmitter(
-                jobs, tasks.systemQueue(ImportSubmitter.CHUNK.queue(), 2 * concurrency, TURN_TIMEOUT));
+                jobs,
+                tasks.systemQueue(ImportSubmitter.CHUNK.queue(), 2 * concurrency, TURN_TIMEOUT),
+                fleet::allUpgraded);
         schemaChecker = new RowSchemaChecker(namespaces);
         pace = new ImportPace(
                 storage.catalog("the import settings", "imports", ImportSettings.class),

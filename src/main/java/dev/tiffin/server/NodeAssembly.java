@@ -106,7 +106,7 @@ final class NodeAssembly {
                 new DocumentWiring(vertx, config, bus, storage, fleet, namespaces, changes, fallback, meters);
         documents.deploy(verticles);
         changes.awaitCurrent();
-        ImportWiring imports = new ImportWiring(config, storage, namespaces.lookup(), tasks, meters);
+        ImportWiring imports = new ImportWiring(config, storage, namespaces.lookup(), tasks, fleet, meters);
 
         BridgeAddresses bridge = new BridgeAddresses(meters);
         ConsoleRoutes.mount(routes);

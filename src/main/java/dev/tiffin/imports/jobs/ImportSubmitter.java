@@ -15,23 +15,27 @@ import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes batches of rows into Kafka. Safe on any thread. */
+/** Takes batches of rows into Kafka. Each job is a group of the queue, so jobs take turns. Safe on any thread. */
 public final class ImportSubmitter {
     public static final TaskType<byte[]> CHUNK = TaskType.of("tiffin.imports", "chunk", byte[].class);
 
     private final ImportJobs jobs;
     private final PartialBatchSubmitter tasks;
+    private final BooleanSupplier allUpgraded;
 
     /** The rows of one request, and the namespaces that they are for. */
     public record Upload(RowBatch rows, Set<String> namespaces) {}
 
-    public ImportSubmitter(ImportJobs jobs, PartialBatchSubmitter tasks) {
+    /** Chunks have no group until {@code allUpgraded}, since a node of the first release can't read one that has. */
+    public ImportSubmitter(ImportJobs jobs, PartialBatchSubmitter tasks, BooleanSupplier allUpgraded) {
         this.jobs = jobs;
         this.tasks = tasks;
+        this.allUpgraded = allUpgraded;
     }
 
     /**
@@ -70,6 +74,7 @@ public final class ImportSubmitter {
         List<Task<byte[]>> chunks = parts.stream()
                 .map(part ->
                         CHUNK.task(new ImportChunk(ref, asOf, part).bytes()).withId(ref.id() + "/" + part.firstRow()))
+                .map(chunk -> allUpgraded.getAsBoolean() ? chunk.withGroup(ref.id()) : chunk)
                 .toList();
         return tasks.submitEach(chunks)
                 .compose(results -> Future.join(results).<Void>mapEmpty().recover(failure -> {

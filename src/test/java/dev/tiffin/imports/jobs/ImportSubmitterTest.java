@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -29,11 +30,35 @@ class ImportSubmitterTest {
     private final Vertx vertx = Vertx.vertx();
     private final SqliteDatabase sqlite =
             SqliteDatabase.open(vertx, Scratch.folder("import-submitter").resolve("state.db"));
+    private final Clock clock = Clock.systemUTC();
+    private final ImportJobs jobs =
+            new ImportJobs(SqliteStateStore.open(sqlite, clock).await(), clock, Duration.ofDays(1));
+    private final ImportAccess admin = new ImportAccess(CallerIdentity.TRUSTED, AccessRule.ADMIN);
 
     @AfterEach
     void close() {
         sqlite.close();
         vertx.close().await();
+    }
+
+    @Test
+    void aChunkIsInItsJobsGroupOnceEveryNodeCanReadThat() {
+        List<Optional<String>> groups = new ArrayList<>();
+        PartialBatchSubmitter recording = tasks -> {
+            tasks.forEach(task -> groups.add(task.group()));
+            return Future.succeededFuture(Collections.nCopies(tasks.size(), Future.succeededFuture()));
+        };
+        ImportSubmitter.Upload row =
+                new ImportSubmitter.Upload(new RowBatch(1, List.of("{}".getBytes(UTF_8))), Set.of("prefs"));
+
+        new ImportSubmitter(jobs, recording, () -> false)
+                .submit("during", row, null, admin)
+                .await();
+        new ImportSubmitter(jobs, recording, () -> true)
+                .submit("after", row, null, admin)
+                .await();
+
+        assertThat(groups).containsExactly(Optional.empty(), Optional.of("after"));
     }
 
     @Test
@@ -47,12 +72,9 @@ class ImportSubmitterTest {
                             : Future.<Void>succeededFuture())
                     .toList());
         };
-        Clock clock = Clock.systemUTC();
-        ImportJobs jobs = new ImportJobs(SqliteStateStore.open(sqlite, clock).await(), clock, Duration.ofDays(1));
-        ImportSubmitter submitter = new ImportSubmitter(jobs, secondFails);
+        ImportSubmitter submitter = new ImportSubmitter(jobs, secondFails, () -> true);
         ImportSubmitter.Upload threeChunks = new ImportSubmitter.Upload(
                 new RowBatch(1, Collections.nCopies(1200, "{}".getBytes(UTF_8))), Set.of("prefs"));
-        ImportAccess admin = new ImportAccess(CallerIdentity.TRUSTED, AccessRule.ADMIN);
 
         assertThatThrownBy(
                         () -> submitter.submit("job", threeChunks, null, admin).await())
