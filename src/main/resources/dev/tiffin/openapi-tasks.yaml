@@ -283,7 +283,13 @@ paths:
       security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: List dead letters, by id
       parameters:
-        - {name: name, in: query, description: Only tasks with this name., schema: {type: string}}
+        - $ref: "#/components/parameters/FilterId"
+        - $ref: "#/components/parameters/FilterName"
+        - $ref: "#/components/parameters/FilterKey"
+        - $ref: "#/components/parameters/FilterGroup"
+        - $ref: "#/components/parameters/DueBefore"
+        - $ref: "#/components/parameters/DueAfter"
+        - $ref: "#/components/parameters/FilterError"
         - $ref: "#/components/parameters/Cursor"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -317,7 +323,13 @@ paths:
       security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: Count the dead letters that a redrive or a discard would take
       parameters:
-        - {name: name, in: query, description: Only tasks with this name., schema: {type: string}}
+        - $ref: "#/components/parameters/FilterId"
+        - $ref: "#/components/parameters/FilterName"
+        - $ref: "#/components/parameters/FilterKey"
+        - $ref: "#/components/parameters/FilterGroup"
+        - $ref: "#/components/parameters/DueBefore"
+        - $ref: "#/components/parameters/DueAfter"
+        - $ref: "#/components/parameters/FilterError"
         - {name: died_before, in: query, description: The default is now., schema: {type: string, format: date-time}}
         - $ref: "#/components/parameters/Cursor"
       responses:
@@ -500,6 +512,13 @@ components:
   parameters:
     Queue: {name: queue, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
     TaskId: {name: id, in: path, required: true, schema: {type: string}}
+    FilterId: {name: id, in: query, description: Only tasks with this id., schema: {type: string}}
+    FilterName: {name: name, in: query, description: Only tasks with this name., schema: {type: string}}
+    FilterKey: {name: key, in: query, description: Only tasks with this key., schema: {type: string}}
+    FilterGroup: {name: group, in: query, description: Only tasks of this group., schema: {type: string}}
+    DueBefore: {name: due_before, in: query, description: Only tasks that are due before this time., schema: {type: string, format: date-time}}
+    DueAfter: {name: due_after, in: query, description: Only tasks that are due at this time or after it., schema: {type: string, format: date-time}}
+    FilterError: {name: error, in: query, description: "Only letters whose error has this text, in any case.", schema: {type: string}}
 
   requestBodies:
     DeadLetters:

@@ -59,10 +59,17 @@ public final class DeadLetterStore {
 
     /** Those that match, of one page after this sort key. */
     Future<LetterPage> pageAfter(QueueSpec queue, DeadLetterFilter filter, @Nullable String key) {
-        return store.list(index(queue), key, PAGE)
-                .map(items -> new LetterPage(
-                        decode(items).filter(filter::matches).toList(),
-                        items.size() < PAGE ? null : items.get(PAGE - 1).sort()));
+        // The letters of one id lie together.
+        String id = filter.tasks() == null ? null : filter.tasks().id();
+        String prefix = id == null ? "" : DeadLetterKey.prefix(id);
+        return store.list(index(queue), key == null && id != null ? prefix : key, PAGE)
+                .map(items -> {
+                    boolean more =
+                            items.size() == PAGE && items.get(PAGE - 1).sort().startsWith(prefix);
+                    return new LetterPage(
+                            decode(items).filter(filter::matches).toList(),
+                            more ? items.get(PAGE - 1).sort() : null);
+                });
     }
 
     Future<Optional<DeadLetter>> get(QueueSpec queue, DeadLetterKey key) {

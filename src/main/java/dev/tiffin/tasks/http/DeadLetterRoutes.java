@@ -40,24 +40,35 @@ public record DeadLetterRoutes(
         RequestLimits limits,
         Clock clock) {
     private static final String DEAD = "/v1/queues/{queue}/dead";
+    private static final String FILTERS = "?" + TaskFilterQuery.PARAMETERS + "&error";
 
     /** A page's 8 MiB of payloads, as bytes and as text. */
     private static final int PAGE_MEMORY = 16 << 20;
 
     public void mount(RouteTable routes) {
         routes.setLoadBytes(DEAD, PAGE_MEMORY);
-        routes.get(DEAD + "?name&cursor&limit", QueueAccess.VIEWERS, this::list)
-                .get(DEAD + "/count?name&died_before&cursor", QueueAccess.VIEWERS, this::count)
+        routes.get(DEAD + FILTERS + "&cursor&limit", QueueAccess.VIEWERS, this::list)
+                .get(DEAD + "/count" + FILTERS + "&died_before&cursor", QueueAccess.VIEWERS, this::count)
                 .post(DEAD + "/redrive", QueueAccess.MANAGERS, this::redrive)
                 .post(DEAD + "/discard", QueueAccess.MANAGERS, this::discard);
     }
 
     private Future<ApiReply> list(ApiRequest request) {
         Page.Query query = request.page();
-        DeadLetterFilter filter = new DeadLetterFilter(request.query("name").orElse(null), null, null);
+        DeadLetterFilter filter = filter(request, null);
         return queue(request)
                 .compose(queue -> actions.list(queue, filter, query))
                 .map(ApiReply::ok);
+    }
+
+    private DeadLetterFilter filter(ApiRequest request, @Nullable Instant diedBefore) {
+        request.query("id").ifPresent(id -> limits.checkId("?id", id));
+        return new DeadLetterFilter(
+                null,
+                null,
+                diedBefore,
+                TaskFilterQuery.of(request),
+                request.query("error").orElse(null));
     }
 
     private Future<ApiReply> count(ApiRequest request) {
@@ -65,7 +76,7 @@ public record DeadLetterRoutes(
         ObjectNode query =
                 Json.object().put("died_before", request.query("died_before").orElse(null));
         Instant diedBefore = requireNonNullElse(time(RequestField.root(query), "died_before"), clock.instant());
-        DeadLetterFilter filter = new DeadLetterFilter(request.query("name").orElse(null), null, diedBefore);
+        DeadLetterFilter filter = filter(request, diedBefore);
         return queue(request)
                 .compose(queue -> actions.count(queue, filter, after))
                 .map(counted -> ApiReply.ok(Json.object()

@@ -32,14 +32,6 @@ public record TaskFilter(
         return fields.get(name).optional(RequestField::text).orElse(null);
     }
 
-    public static TaskFilter ofId(String id) {
-        return new TaskFilter(id, null, null, null, null, null);
-    }
-
-    public static TaskFilter ofName(@Nullable String name) {
-        return new TaskFilter(null, name, null, null, null, null);
-    }
-
     public boolean matches(TaskRecord task, long dueAt) {
         return matches(task.id(), task.name(), task.key(), task.flow().group(), dueAt);
     }
