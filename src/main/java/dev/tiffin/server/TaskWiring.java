@@ -29,6 +29,7 @@ import dev.tiffin.tasks.admin.QueueViews;
 import dev.tiffin.tasks.bridge.SubmitAddress;
 import dev.tiffin.tasks.bridge.TrackedTaskAddresses;
 import dev.tiffin.tasks.bridge.WorkerAddresses;
+import dev.tiffin.tasks.chains.ChainStep;
 import dev.tiffin.tasks.deadletters.DeadLetterActions;
 import dev.tiffin.tasks.deadletters.DeadLetterRedriver;
 import dev.tiffin.tasks.deadletters.DeadLetterStore;
@@ -49,6 +50,7 @@ import dev.tiffin.tasks.metrics.DelayedGaugeUpdater;
 import dev.tiffin.tasks.metrics.TaskMetrics;
 import dev.tiffin.tasks.metrics.TaskTracing;
 import dev.tiffin.tasks.model.CeleryRouting;
+import dev.tiffin.tasks.model.ParkedTask;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.partition.DispatcherRegistry;
@@ -56,6 +58,7 @@ import dev.tiffin.tasks.partition.OutcomeWriter;
 import dev.tiffin.tasks.partition.QueueDispatcher;
 import dev.tiffin.tasks.partition.QueueMonitor;
 import dev.tiffin.tasks.partition.QueueRateReserver;
+import dev.tiffin.tasks.partition.TaskEndStep;
 import dev.tiffin.tasks.queues.QueueAccess;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.queues.QueueSpecJson;
@@ -69,7 +72,9 @@ import dev.tiffin.tasks.status.TaskSignals;
 import dev.tiffin.tasks.status.TaskStatusStore;
 import dev.tiffin.tasks.status.TrackedTasks;
 import dev.tiffin.tasks.submit.LocalTaskClient;
+import dev.tiffin.tasks.submit.ParkedTasks;
 import dev.tiffin.tasks.submit.QueueCapacity;
+import dev.tiffin.tasks.submit.TaskForwarder;
 import dev.tiffin.tasks.submit.TaskParser;
 import dev.tiffin.tasks.submit.TaskSubmitter;
 import dev.tiffin.tasks.waiting.WaitSettings;
@@ -114,6 +119,8 @@ final class TaskWiring {
     private final DeadLetterStore deadLetters;
     private final TaskParser parser;
     private final TaskSubmitter submitter;
+    private final ParkedTasks parked;
+    private final TaskForwarder forwarder;
     private final ScheduleStore schedules;
     private final WaitWiring waits;
     private final TrackedTasks tracked;
@@ -169,6 +176,8 @@ final class TaskWiring {
         LoadShedders shedders = new LoadShedders(config.get(LoadShedders.ENABLED), meters);
         submitter = new TaskSubmitter(
                 vertx, queues, capacity, upgrades, statuses, logs, metrics, tracing, shedders, limits.writeTimeout());
+        parked = new ParkedTasks(logs, queues, meters, clock);
+        forwarder = new TaskForwarder(submitter::submitNext, parked::park, clock);
         parser = new TaskParser(limits, clock);
         schedules = new ScheduleStore(
                 storage.catalog("the schedules", "schedules", Schedule.class), state, queues, parser, upgrades, clock);
@@ -177,8 +186,9 @@ final class TaskWiring {
         tracked = new TrackedTasks(queues, statuses, signals, waits.waiters(), limits, clock);
         taskRoutes = new TaskRoutes(queues, submitter, parser, tracked, signals, limits);
 
+        List<TaskEndStep> endSteps = List.of(new ChainStep(statuses, forwarder));
         OutcomeWriter.OutcomeStores outcomes =
-                new OutcomeWriter.OutcomeStores(logs, statuses, new QueueRateReserver(state, fleet, clock));
+                new OutcomeWriter.OutcomeStores(logs, statuses, new QueueRateReserver(state, fleet, clock), endSteps);
         QueueMonitor.Reporting reporting = new QueueMonitor.Reporting(
                 fleet.id(), settings.stallAfter(), metrics, tracing, reports::publish, backlogMonitor::positions);
         QueueDispatcher.NodeServices services = new QueueDispatcher.NodeServices(
@@ -205,7 +215,12 @@ final class TaskWiring {
     }
 
     private List<ClusterRelays> relays(List<KafkaTaskLog> kafkaLogs) {
-        ClusterRelays.Sink due = forQueue(logs::storeEach);
+        ClusterRelays.Sink delayedTasks = forQueue(logs::storeEach);
+        ClusterRelays.Sink due = (queueId, tasks) -> ParkedTask.isPlace(queueId)
+                ? forwarder.offerAgain(
+                        QueueSpec.nameOf(queueId),
+                        tasks.stream().map(ParkedTask::unwrap).toList())
+                : delayedTasks.pass(queueId, tasks);
         ClusterRelays.Sink dead = forQueue(new DeadLetterWriter(deadLetters::add)::write);
         return kafkaLogs.stream()
                 .map(log -> new ClusterRelays(vertx, log, clock, due, dead, queues::known))
@@ -275,7 +290,10 @@ final class TaskWiring {
                 .timeout(LAST_MEASURE_MS, TimeUnit.MILLISECONDS)
                 .otherwiseEmpty()
                 .await());
-        pollers.start("Counting delayed tasks", DelayedGaugeUpdater.PAUSE, delayedGauges::update);
+        pollers.start(
+                "Counting delayed tasks",
+                DelayedGaugeUpdater.PAUSE,
+                () -> delayedGauges.update().onSuccess(counts -> parked.counted(counts.byQueueId())));
     }
 
     /** Starts running tasks, once every handler is registered. */

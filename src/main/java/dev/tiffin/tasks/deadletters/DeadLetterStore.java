@@ -5,7 +5,6 @@ import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.StateTable;
 import dev.tiffin.tasks.model.QueueSpec;
-import dev.tiffin.tasks.model.TaskCodec;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
@@ -44,14 +43,14 @@ public final class DeadLetterStore {
         this.clock = clock;
     }
 
-    /** The payload's parts come first, so that a letter that is listed is whole. */
+    /** The parts come first, so that a letter that is listed is whole. */
     public Future<Void> add(QueueSpec queue, TaskRecord task) {
         DeadLetter letter = DeadLetter.of(task, Instant.ofEpochMilli(clock.millis()));
         String key = letter.key().sortKeyById();
-        byte[] payload = task.payload().bytes();
+        byte[] content = letter.contentOfParts(task);
         Future<?> parts = eachPart(letter, part -> {
             int from = part * DeadLetter.PART_BYTES;
-            byte[] bytes = Arrays.copyOfRange(payload, from, Math.min(payload.length, from + DeadLetter.PART_BYTES));
+            byte[] bytes = Arrays.copyOfRange(content, from, Math.min(content.length, from + DeadLetter.PART_BYTES));
             return store.overwrite(new StateItem(parts(queue), key + part, 1, bytes, null));
         });
         return parts.compose(stored -> letters(queue).overwrite(key, letter, null));
@@ -95,9 +94,9 @@ public final class DeadLetterStore {
             if (parts.stream().anyMatch(Optional::isEmpty)) {
                 return Optional.empty();
             }
-            Buffer payload = Buffer.buffer(letter.payload());
-            parts.forEach(part -> payload.appendBytes(part.orElseThrow().value()));
-            return Optional.of(new LoadedLetter(letter, TaskCodec.decode(letter.envelope(), payload.getBytes())));
+            Buffer content = Buffer.buffer();
+            parts.forEach(part -> content.appendBytes(part.orElseThrow().value()));
+            return Optional.of(new LoadedLetter(letter, letter.task(content.getBytes())));
         });
     }
 

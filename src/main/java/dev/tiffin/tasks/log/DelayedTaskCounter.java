@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Counts delayed tasks in all clusters, since they can stay in one that their queue has left. Safe on any thread. */
 public final class DelayedTaskCounter {
@@ -35,6 +36,13 @@ public final class DelayedTaskCounter {
 
         private ClusterCounts(Map<TaskLog, Future<DelayedTaskCount>> byLog) {
             this.byLog = byLog;
+        }
+
+        /** Of the clusters that could be counted. */
+        public Map<String, Long> byQueueId() {
+            return byLog.values().stream()
+                    .flatMap(count -> count.result().byQueueId().entrySet().stream())
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
         }
 
         /** A cluster that is down matters only to the queues that are read from it, since it may be gone for good. */

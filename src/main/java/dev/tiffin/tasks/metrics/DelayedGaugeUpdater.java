@@ -14,7 +14,7 @@ public record DelayedGaugeUpdater(Fleet fleet, QueueRegistry queues, DelayedTask
     /** Well within the time for which the relay leaves passed records untrimmed. */
     public static final Duration PAUSE = Duration.ofSeconds(3);
 
-    public Future<?> update() {
+    public Future<DelayedTaskCounter.ClusterCounts> update() {
         List<String> workers = fleet.withRole("worker");
         boolean reads = workers.isEmpty() || workers.get(0).equals(fleet.id());
         return (reads ? delayed.thoroughAndSaved() : delayed.quick()).onSuccess(counts -> {

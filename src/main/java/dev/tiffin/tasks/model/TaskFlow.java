@@ -4,6 +4,8 @@ import dev.tiffin.api.Debounce;
 import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Priority;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,22 @@ public record TaskFlow(
      * @param delay counts from then
      */
     public record NextTask(String queue, @Nullable Duration delay, TaskRecord task) {
+        /** The task as it is submitted at {@code now}. Its delay is rounded up, so that it never starts early. */
+        public TaskRecord submitted(long now, long token, byte[] parent, Map<String, String> headers) {
+            Instant due = delay == null || delay.isZero()
+                    ? task.options().dueAt()
+                    : Instant.ofEpochMilli(now + 1).plus(delay);
+            return new TaskRecord(
+                    task.id(),
+                    task.name(),
+                    task.key(),
+                    headers,
+                    task.payload(),
+                    task.options().dueAt(due != null && due.toEpochMilli() > now ? due : null),
+                    new TaskRecord.History(now, token, 0, 0, null),
+                    task.flow().withParent(parent));
+        }
+
         /** This task, and those that may follow it at any depth. */
         public Stream<NextTask> withDescendants() {
             return Stream.concat(Stream.of(this), task.flow().descendants());

@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** What becomes of a task next. Its offset is finished only once the outcome is durable. */
 public sealed interface TaskOutcome {
 
+    /** Whether the task has run for the last time, unless it is redriven. */
+    default boolean ends() {
+        return this instanceof Done || this instanceof Dead || this instanceof Dropped;
+    }
+
     /** {@code note} says why a result could not be kept. */
     record Done(byte @Nullable [] result, @Nullable String note) implements TaskOutcome {}
 

@@ -63,6 +63,11 @@ public record TaskRecord(
         return history.turn() > 0;
     }
 
+    /** Whether anyone will see what its handler gives. */
+    public boolean keepsResult() {
+        return tracked() || flow.then() != null;
+    }
+
     public boolean unreadable() {
         return name.equals(UNREADABLE);
     }

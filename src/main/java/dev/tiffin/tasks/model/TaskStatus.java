@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param turn how many times the id has been submitted
  * @param cancelledThrough submits up to this turn must not run
+ * @param ending its next task is being submitted, so a cancel comes too late
  * @param result stored as JSON, not as text, whose escapes could push it past the size of an item
  */
 public record TaskStatus(
@@ -24,12 +25,26 @@ public record TaskStatus(
         int attempts,
         @Nullable Instant dueAt,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode result,
-        @Nullable String error) {
+        @Nullable String error,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean ending) {
 
     public static final int FORMAT = 1;
 
     /** A cancel must outlast its task's delay, and then its wait in a queue that is paused or has no worker. */
     private static final Duration CANCEL_LIFE = Duration.ofDays(365);
+
+    public TaskStatus(
+            int format,
+            State state,
+            long turn,
+            long cancelledThrough,
+            TaskSummary subject,
+            int attempts,
+            @Nullable Instant dueAt,
+            @Nullable JsonNode result,
+            @Nullable String error) {
+        this(format, state, turn, cancelledThrough, subject, attempts, dueAt, result, error, false);
+    }
 
     public enum State {
         QUEUED,
@@ -135,8 +150,15 @@ public record TaskStatus(
                 FORMAT, State.QUEUED, turn, cancelledThrough, TaskSummary.of(task), attempts, dueAt, null, null);
     }
 
-    public TaskStatus cancelled() {
+    /** Any other news clears the mark. */
+    public TaskStatus markedEnding() {
         return state.isFinal()
+                ? this
+                : new TaskStatus(FORMAT, state, turn, cancelledThrough, subject, attempts, dueAt, result, error, true);
+    }
+
+    public TaskStatus cancelled() {
+        return state.isFinal() || ending
                 ? this
                 : new TaskStatus(FORMAT, State.CANCELLED, turn, turn, subject, attempts, dueAt, null, error);
     }

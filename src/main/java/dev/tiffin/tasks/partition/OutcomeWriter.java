@@ -1,9 +1,11 @@
 package dev.tiffin.tasks.partition;
 
+import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.coordination.rate.PermitGrant;
 import dev.tiffin.tasks.log.TaskLogRouter;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskOutcome;
+import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.scheduler.Attempt;
 import dev.tiffin.tasks.scheduler.OffsetTracker;
 import dev.tiffin.tasks.scheduler.PendingTask;
@@ -16,12 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Makes durable what the scheduler decides: statuses, retries and dead letters. It belongs to the mailbox. */
 public final class OutcomeWriter implements SchedulerEffects {
     private static final long RETRY_MS = 500;
 
-    public record OutcomeStores(TaskLogRouter logs, TaskStatusStore statuses, QueueRateReserver rates) {}
+    public record OutcomeStores(
+            TaskLogRouter logs, TaskStatusStore statuses, QueueRateReserver rates, List<TaskEndStep> endSteps) {}
 
     private final TaskScheduler scheduler;
     private final QueueMailbox mailbox;
@@ -67,6 +71,11 @@ public final class OutcomeWriter implements SchedulerEffects {
 
     @Override
     public boolean storeOutcome(PendingTask pending, TaskOutcome outcome) {
+        List<TaskEndStep> steps = endSteps(pending.task(), outcome);
+        if (!steps.isEmpty()) {
+            storeAfter(steps, pending, outcome);
+            return false;
+        }
         if (pending.task().tracked() || outcome instanceof TaskOutcome.Requeue || outcome instanceof TaskOutcome.Dead) {
             store(pending, outcome);
             return false;
@@ -75,7 +84,38 @@ public final class OutcomeWriter implements SchedulerEffects {
         return true;
     }
 
-    /** It tries for as long as the partition is this node's. Until then the task is unfinished. */
+    /** It allocates nothing for a task that has none. */
+    private List<TaskEndStep> endSteps(TaskRecord task, TaskOutcome outcome) {
+        for (int i = 0; outcome.ends() && i < stores.endSteps().size(); i++) {
+            if (stores.endSteps().get(i).appliesTo(task)) {
+                return stores.endSteps().stream()
+                        .filter(step -> step.appliesTo(task))
+                        .toList();
+            }
+        }
+        return List.of();
+    }
+
+    /** The steps come first, so that whoever sees the task's end finds what follows from it. Only those that fail are repeated. */
+    private void storeAfter(List<TaskEndStep> steps, PendingTask pending, TaskOutcome outcome) {
+        QueueSpec queue = scheduler.queue();
+        List<Future<Void>> results = steps.stream()
+                .map(step -> Futures.attempt(
+                        () -> step.store(queue, pending.task(), outcome).<Void>mapEmpty()))
+                .toList();
+        mailbox.when(Future.join(results), (all, now) -> {
+            if (all.failed()) {
+                List<TaskEndStep> failed = IntStream.range(0, steps.size())
+                        .filter(i -> results.get(i).failed())
+                        .mapToObj(steps::get)
+                        .toList();
+                retry(pending, () -> storeAfter(failed, pending, outcome));
+            } else {
+                store(pending, outcome);
+            }
+        });
+    }
+
     private void store(PendingTask pending, TaskOutcome outcome) {
         QueueSpec queue = scheduler.queue();
         // The status goes first: once the task is in Kafka again, another node may start it.
@@ -86,15 +126,22 @@ public final class OutcomeWriter implements SchedulerEffects {
             if (result.succeeded()) {
                 monitor.outcomeStored(pending.task(), outcome);
                 scheduler.outcomeStored(pending, outcome, now);
-            } else if (!pending.tracker().closed()) {
-                monitor.writeFailed();
-                mailbox.postAfter(RETRY_MS, later -> {
-                    if (!pending.tracker().closed()) {
-                        store(pending, outcome);
-                    }
-                });
+            } else {
+                retry(pending, () -> store(pending, outcome));
             }
         });
+    }
+
+    /** For as long as the partition is this node's. Until the write succeeds, the task is unfinished. */
+    private void retry(PendingTask pending, Runnable write) {
+        if (!pending.tracker().closed()) {
+            monitor.writeFailed();
+            mailbox.postAfter(RETRY_MS, later -> {
+                if (!pending.tracker().closed()) {
+                    write.run();
+                }
+            });
+        }
     }
 
     private Future<Void> produce(QueueSpec queue, TaskOutcome outcome) {

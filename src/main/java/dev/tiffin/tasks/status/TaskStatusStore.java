@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -86,6 +87,16 @@ public final class TaskStatusStore {
             });
         });
         return recorded.map(done -> Optional.ofNullable(refusal.get()));
+    }
+
+    /** Settles the race between a cancel and the task's end. Returns false if the cancel has won, and else refuses later ones. */
+    public Future<Boolean> recordEnding(QueueSpec queue, TaskRecord task) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        Future<?> recorded = update(queue, task.id(), before -> {
+            cancelled.set(before.isPresent() && before.get().cancels(task));
+            return toUpdate(queue, task, before).map(status -> status.map(TaskStatus::markedEnding));
+        });
+        return recorded.map(done -> !cancelled.get());
     }
 
     public Future<Void> recordOutcome(QueueSpec queue, TaskRecord task, TaskOutcome outcome) {

@@ -48,6 +48,9 @@ public record TaskStatusView(
 
     /** Fails with a 409 if a cancel came too late. */
     public static void requireCancelled(String id, TaskStatus status) {
+        if (status.ending()) {
+            throw Problems.conflict("task " + Problems.quote(id) + " has just ended, and its next task is on its way");
+        }
         if (status.state() != TaskStatus.State.CANCELLED) {
             throw Problems.conflict("task " + Problems.quote(id) + " has already ended as " + label(status.state()));
         }

@@ -75,7 +75,23 @@ public final class TaskSubmitter {
 
     /** Returns the ids. What {@code read} throws is a refusal like any other. Calls keep their order. */
     public Future<List<String>> submit(String queue, Supplier<List<TaskRecord>> read) {
-        return submit(queue, read, this::storeAll);
+        return submit(queue, guarded(read), this::storeAll);
+    }
+
+    /** For a next task. It was taken with its parent, so an older node in the fleet must not turn it away now. */
+    public Future<?> submitNext(String queue, TaskRecord task) {
+        return submit(queue, () -> List.of(task), batch -> {
+            Future<Void> stored = logs.storeEach(batch.queue(), batch.tasks()).get(0);
+            return stored.onSuccess(done -> metrics.of(batch.queue()).submitted(task));
+        });
+    }
+
+    private Supplier<List<TaskRecord>> guarded(Supplier<List<TaskRecord>> read) {
+        return () -> {
+            List<TaskRecord> tasks = read.get();
+            tasks.forEach(task -> requireReadableByFleet(task, upgrades));
+            return tasks;
+        };
     }
 
     private Future<Void> storeAll(Batch batch) {
@@ -89,7 +105,7 @@ public final class TaskSubmitter {
      */
     public Future<List<Future<Void>>> submitEach(String queue, Supplier<List<TaskRecord>> read) {
         List<Future<Void>> each = new CopyOnWriteArrayList<>();
-        Future<?> submitted = submit(queue, read, batch -> {
+        Future<?> submitted = submit(queue, guarded(read), batch -> {
             each.addAll(logs.storeEach(batch.queue(), batch.tasks()));
             return Futures.onCallerContext(vertx, Future.join(each)).transform(all -> {
                 IntStream.range(0, each.size())
@@ -119,7 +135,6 @@ public final class TaskSubmitter {
     }
 
     private Future<List<String>> store(String queue, List<TaskRecord> tasks, Function<Batch, Future<Void>> send) {
-        tasks.forEach(task -> requireReadableByFleet(task, upgrades));
         int weight = tasks.stream().mapToInt(TaskRecord::weight).sum();
         Future<Void> stored = sequencer.sendInOrder(queue, weight, () -> prepare(queue, tasks), send);
         return stored.map(all -> tasks.stream().map(TaskRecord::id).toList());

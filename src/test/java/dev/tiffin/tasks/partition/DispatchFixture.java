@@ -160,7 +160,7 @@ final class DispatchFixture {
                         olderNodeChecks++;
                         return olderNodes;
                     },
-                    new OutcomeWriter.OutcomeStores(logs, null, null),
+                    new OutcomeWriter.OutcomeStores(logs, null, null, List.of()),
                     new QueueMonitor.Reporting(
                             "node",
                             STALL_AFTER,
