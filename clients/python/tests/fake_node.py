@@ -42,13 +42,18 @@ class FakeSocket:
     def __init__(self, node, connection):
         #: Each attach's credits, and 0 for each detach.
         self.credits = []
+        #: The outcomes so far, as ``delivery:outcome``.
+        self.outcomes = []
         self.authorization = self._address = None
         self.closed = False
         self._node, self._connection = node, connection
         threading.Thread(target=self._serve, daemon=True).start()
 
     def accept(self, call):
-        self._send({"type": "rec", "address": call["replyAddress"], "body": {"ids": ["7"]}})
+        self.reply(call, {"ids": ["7"]})
+
+    def reply(self, call, body):
+        self._send({"type": "rec", "address": call["replyAddress"], "body": body})
 
     def refuse(self, call, status):
         self._send({"type": "err", "address": call["replyAddress"], "failureCode": status, "message": f"a {status}"})
@@ -95,6 +100,8 @@ class FakeSocket:
         self.closed = True
 
     def _take(self, frame):
+        if frame.get("address") == "tiffin.workers.settle":
+            self.outcomes += [f"{each['delivery']}:{each['outcome']}" for each in frame["body"]["results"]]
         if frame["type"] == "register":
             self._address = frame["address"]
         elif "replyAddress" in frame:

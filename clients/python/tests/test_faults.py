@@ -138,3 +138,39 @@ def test_the_environments_token_goes_to_any_url_that_has_no_other(fake, monkeypa
     with Client(fake.url.replace("//", f"//{in_url}"), token=given, timeout=PATIENCE) as client:
         client.submit("orders", {"name": "run"})
     assert eventually(lambda: fake.sockets)[0].authorization == f"Bearer {sent}"
+
+
+def test_a_stopped_task_is_released_once_nothing_runs_it(fake):
+    tasks, go = [], threading.Event()
+    with working(fake, lambda task: tasks.append(task.id) or go.wait(PATIENCE), prefetch=1):
+        socket = attached(fake)
+        socket.push("running", "waiting")
+        eventually(lambda: tasks)
+        socket.push(stop=["running", "waiting"])
+        eventually(lambda: socket.outcomes)
+        assert socket.outcomes == ["waiting:release"]
+        go.set()
+        eventually(lambda: len(socket.outcomes) > 1)
+    assert (tasks, socket.outcomes) == (["running"], ["waiting:release", "running:release"])
+
+
+def test_find_passes_over_empty_pages_and_asks_for_none_that_it_does_not_need(fake):
+    def item(task_id):
+        absent = dict.fromkeys(["key", "group", "batch", "error", "expires_at"])
+        times = dict.fromkeys(["run_at", "submitted_at"], "2030-01-01T00:00:00Z")
+        rest = {"queue": "orders", "name": "run", "headers": {}, "ref": "r", "state": "queued", "priority": "low"}
+        return {"id": task_id, "payload_base64": "/w==", "attempts": 0, **absent, **times, **rest}
+
+    def answer(socket, call):
+        asked.append(page := int(call["body"].get("cursor", 0)))
+        socket.reply(call, {"items": pages[page], "next": str(page + 1) if page + 1 < len(pages) else None})
+
+    async def find_all():
+        async with AsyncClient(fake.url, timeout=PATIENCE) as client:
+            return [(task.id, task.payload) async for task in client.find("orders", "queued")]
+
+    pages, asked, fake.answer = [[], [item("a")], [], [item("b")], []], [], answer
+    with Client(fake.url, timeout=PATIENCE) as client:
+        assert (next(client.find("orders", "queued")).id, asked) == ("a", [0, 1])
+        assert [task.id for task in client.find("orders", "queued")] == ["a", "b"]
+    assert asyncio.run(find_all()) == [("a", b"\xff"), ("b", b"\xff")]

@@ -3,20 +3,29 @@ import type { CallSender } from "./calls/sender.js";
 import { TiffinError } from "./errors.js";
 import { type Duration, refuseUnknown, toMillis } from "./options.js";
 import {
+  type ChainOptions,
   type PayloadOf,
   type ResultOf,
   type StatusJson,
   type Task,
   type TaskId,
+  type TaskInQueue,
   type TaskName,
   TaskNotDoneError,
   type TaskOptions,
   type TaskStatus,
   type TaskTypes,
-  toTaskJson,
   toTaskStatus,
   type UntypedTasks,
 } from "./task.js";
+import { isRepeatable, needsOf, toTaskJson } from "./task-json.js";
+import {
+  type TaskQuery,
+  toQueryFields,
+  toWaitingTask,
+  type WaitingTask,
+  type WaitingTaskJson,
+} from "./waiting-task.js";
 import type { Handlers, UntypedHandlers } from "./worker/handler.js";
 import type { Worker, WorkerOptions } from "./worker/worker.js";
 
@@ -33,11 +42,14 @@ export interface WaitOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-type SubmitArguments<Payload> = undefined extends Payload
-  ? [payload?: Payload, options?: TaskOptions]
-  : [payload: Payload, options?: TaskOptions];
+type SubmitArguments<Payload, Options> = undefined extends Payload
+  ? [payload?: Payload, options?: Options]
+  : [payload: Payload, options?: Options];
 
-/** One queue's tasks. Statuses, waits and cancels need a queue that tracks its tasks. */
+/** An id stands for every waiting task that has it, and a task from `find` for that one alone. */
+type TaskChoice = string | Pick<WaitingTask, "id" | "ref">;
+
+/** One queue's tasks. Statuses and waits need a task that is tracked, by its queue or by its own `track`. */
 export class Queue<Tasks extends TaskTypes<Tasks> = UntypedTasks> {
   readonly name: string;
   readonly #calls: CallSender;
@@ -57,16 +69,26 @@ export class Queue<Tasks extends TaskTypes<Tasks> = UntypedTasks> {
   /** Resolves with the task's id once Kafka has the task. Submits arrive in the order in which they were made. */
   async submit<Name extends TaskName<Tasks>>(
     name: Name,
-    ...[payload, options = {}]: SubmitArguments<PayloadOf<Tasks, Name>>
+    ...[payload, options = {}]: SubmitArguments<PayloadOf<Tasks, Name>, ChainOptions<Tasks>>
   ): Promise<TaskId<Name>> {
-    const [id] = await this.#submit([options], () => toTaskJson(name, payload, options));
+    const untyped: TaskOptions = options;
+    const [id] = await this.#submit([untyped], () => toTaskJson(name, payload, untyped));
     return id as string;
+  }
+
+  /** Describes a task of this queue, to follow a batch or another queue's task. It submits nothing. */
+  task<Name extends TaskName<Tasks>>(
+    name: Name,
+    ...[payload, options]: SubmitArguments<PayloadOf<Tasks, Name>, ChainOptions<Tasks>>
+  ): TaskInQueue {
+    return { ...(options as TaskOptions), queue: this.name, name, payload };
   }
 
   /** Stores all the tasks, or none if one is invalid. Resolves with their ids, in order. */
   async submitAll(tasks: readonly Task<Tasks>[]): Promise<string[]> {
     const toJson = ({ name, payload, ...options }: Task) => toTaskJson(name, payload, options);
-    return tasks.length === 0 ? [] : this.#submit(tasks, () => (tasks as readonly Task[]).map(toJson).join());
+    const untyped = tasks as readonly Task[];
+    return tasks.length === 0 ? [] : this.#submit(untyped, () => untyped.map(toJson).join());
   }
 
   async status<Name extends TaskName<Tasks>>(id: TaskId<Name>): Promise<TaskStatus<ResultOf<Tasks, Name>>> {
@@ -111,14 +133,26 @@ export class Queue<Tasks extends TaskTypes<Tasks> = UntypedTasks> {
   }
 
   /** The task won't start, and if it is running its handler's signal is aborted. One that has ended gets 409. */
-  async cancel(id: string): Promise<TaskStatus<never>> {
-    const reply = await this.#calls.write<StatusJson>(() => ({
-      address: "tiffin.tasks.cancel",
-      json: this.#taskJson(id),
-      writes: true,
-      repeatable: true,
-    }));
-    return toTaskStatus(reply);
+  cancel(task: TaskChoice): Promise<TaskStatus<never>> {
+    return this.#change("tiffin.tasks.cancel", task);
+  }
+
+  /** Makes a scheduled task due now. Fails with 404 if no such task waits. */
+  runNow(task: TaskChoice): Promise<TaskStatus<never>> {
+    return this.#change("tiffin.tasks.run", task);
+  }
+
+  /** The waiting tasks that match, in no set order, whether or not they are tracked. It asks for each page as needed. */
+  async *find<Name extends TaskName<Tasks>>(query: TaskQuery<Name>): AsyncGenerator<WaitingTask<Tasks, Name>, void> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.#calls.read<{ items: WaitingTaskJson[]; next: string | null }>(() => ({
+        address: "tiffin.tasks.list",
+        json: JSON.stringify({ queue: this.name, ...toQueryFields(query), cursor }),
+      }));
+      yield* page.items.map(toWaitingTask) as WaitingTask<Tasks, Name>[];
+      cursor = page.next ?? undefined;
+    } while (cursor !== undefined);
   }
 
   /** Starts a worker for the tasks of these names. It runs, and keeps the process alive, until it is stopped. */
@@ -126,17 +160,22 @@ export class Queue<Tasks extends TaskTypes<Tasks> = UntypedTasks> {
     return this.#startWorker(handlers as UntypedHandlers, options);
   }
 
-  #submit(tasks: readonly TaskOptions[], toJson: () => string): Promise<string[]> {
+  #submit(tasks: readonly ChainOptions[], toJson: () => string): Promise<string[]> {
     return this.#calls.write(() => ({
       address: "tiffin.tasks.submit",
       json: toJson(),
-      submit: { queue: this.name, tasks: tasks.length },
+      submit: { queue: this.name, tasks: tasks.length, needs: [...new Set(tasks.map(needsOf))].join("\n") },
       writes: true,
-      repeatable: tasks.every((task) => task.dedupeKey != null),
+      repeatable: tasks.every(isRepeatable),
     }));
   }
 
-  #taskJson(id: string): string {
-    return JSON.stringify({ queue: this.name, id });
+  async #change(address: string, task: TaskChoice): Promise<TaskStatus<never>> {
+    const json = () => (typeof task === "string" ? this.#taskJson(task) : this.#taskJson(task.id, task.ref));
+    return toTaskStatus(await this.#calls.write(() => ({ address, json: json(), writes: true, repeatable: true })));
+  }
+
+  #taskJson(id: string, ref?: string): string {
+    return JSON.stringify({ queue: this.name, id, ref });
   }
 }

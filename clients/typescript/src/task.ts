@@ -1,8 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { TiffinError } from "./errors.js";
-import { stringifyJson } from "./json.js";
-import { type Duration, refuseUnknown, toWireDuration } from "./options.js";
-import { withCurrentTrace } from "./tracing.js";
+import type { Duration } from "./options.js";
 
 /**
  * A queue's tasks. Each name has a function's type, from its payload to its result:
@@ -20,6 +17,16 @@ declare const taskName: unique symbol;
 /** A string, whose type remembers the task's name so that its result has a type. Any string will do as an id. */
 export type TaskId<Name extends string = string> = string & { readonly [taskName]?: Name };
 
+export type Priority = "high" | "normal" | "low";
+
+export interface Debounce {
+  readonly key: string;
+  /** The burst's last task runs this long after it came. */
+  readonly wait: Duration;
+  /** It runs no later than this after the burst's first. */
+  readonly maxWait?: Duration | undefined;
+}
+
 export interface TaskOptions {
   /** Generated if absent. Submitting an id twice makes two tasks. */
   readonly id?: string | undefined;
@@ -27,6 +34,17 @@ export interface TaskOptions {
   readonly key?: string | undefined;
   /** Of the tasks that share it, only the first to start runs. It also lets the client repeat the submit. */
   readonly dedupeKey?: string | undefined;
+  /** How long `dedupeKey` holds. With this, the client never repeats the submit. */
+  readonly dedupeUntil?: "started" | "ended" | Duration | undefined;
+  /** Of a burst of tasks with one key, only the last runs. */
+  readonly debounce?: Debounce | undefined;
+  readonly priority?: Priority | undefined;
+  /** The tenant. Groups that have work take turns. */
+  readonly group?: string | undefined;
+  /** The id of an open batch, whose members are told apart by their `id`. */
+  readonly batch?: string | undefined;
+  /** Keeps the task's status and result, though its queue doesn't. */
+  readonly track?: boolean | undefined;
   readonly delay?: Duration | undefined;
   /** The earliest start. */
   readonly runAt?: Date | undefined;
@@ -37,8 +55,21 @@ export interface TaskOptions {
   readonly headers?: Readonly<Record<string, string>> | undefined;
 }
 
+export interface ChainOptions<Tasks extends TaskTypes<Tasks> = UntypedTasks> extends TaskOptions {
+  /** Submitted once this task is done. */
+  readonly then?: NextTask<Tasks> | undefined;
+  /** Submitted once this task is a dead letter. */
+  readonly onDead?: NextTask<Tasks> | undefined;
+}
+
+/** A task that names its queue. `Queue.task` makes one, and checks its types. */
+export type TaskInQueue = Task & { readonly queue: string };
+
+/** A task of the same queue, or of one that it names. */
+export type NextTask<Tasks extends TaskTypes<Tasks> = UntypedTasks> = Task<Tasks> | TaskInQueue;
+
 export type Task<Tasks extends TaskTypes<Tasks> = UntypedTasks> = {
-  [Name in TaskName<Tasks>]: TaskOptions & { readonly name: Name } & (undefined extends PayloadOf<Tasks, Name>
+  [Name in TaskName<Tasks>]: ChainOptions<Tasks> & { readonly name: Name } & (undefined extends PayloadOf<Tasks, Name>
       ? { readonly payload?: PayloadOf<Tasks, Name> }
       : { readonly payload: PayloadOf<Tasks, Name> });
 }[TaskName<Tasks>];
@@ -57,6 +88,12 @@ export interface TaskStatus<Result = unknown> {
   readonly result?: Result;
   /** The last failure. */
   readonly error?: string;
+  readonly priority?: Priority;
+  readonly group?: string;
+  readonly batch?: string;
+  /** Where the task that follows it is, or will be. */
+  readonly then?: { readonly queue: string; readonly id: string };
+  readonly onDead?: { readonly queue: string; readonly id: string };
 }
 
 /** A task has no result: it ended in another way (409), or had not ended in time (408). */
@@ -74,39 +111,18 @@ export class TaskNotDoneError extends TiffinError {
 }
 
 /** @internal */
-export function toTaskJson(name: string, payload: unknown, options: TaskOptions): string {
-  const { id, key, dedupeKey, delay, runAt, expiresAt, timeout, maxAttempts, headers, ...rest } = options;
-  refuseUnknown(rest);
-  const bytes = toBytes(payload);
-  return stringifyJson({
-    name,
-    payload: bytes ? undefined : payload,
-    payload_base64: bytes?.toString("base64"),
-    // A node would give a repeated submit a new id, and the caller would get that of the copy that never runs.
-    id: id ?? (dedupeKey == null ? undefined : randomUUID()),
-    key,
-    dedupe_key: dedupeKey,
-    delay: toWireDuration("delay", delay),
-    run_at: runAt?.toISOString(),
-    expires_at: expiresAt?.toISOString(),
-    timeout: toWireDuration("timeout", timeout),
-    max_attempts: maxAttempts,
-    headers: withCurrentTrace(headers),
-  });
-}
-
-function toBytes(payload: unknown): Buffer | undefined {
-  if (ArrayBuffer.isView(payload)) {
-    return Buffer.from(payload.buffer, payload.byteOffset, payload.byteLength);
-  }
-  return payload instanceof ArrayBuffer ? Buffer.from(payload) : undefined;
-}
+export type StatusJson = Omit<TaskStatus, "ended" | "runAt" | "onDead"> & {
+  readonly run_at?: string;
+  readonly on_dead?: TaskStatus["onDead"];
+};
 
 /** @internal */
-export type StatusJson = Omit<TaskStatus, "ended" | "runAt"> & { readonly run_at?: string };
-
-/** @internal */
-export function toTaskStatus<Result>({ run_at, ...status }: StatusJson): TaskStatus<Result> {
+export function toTaskStatus<Result>({ run_at, on_dead, ...status }: StatusJson): TaskStatus<Result> {
   const ended = !["queued", "scheduled", "running"].includes(status.state);
-  return { ...status, ended, ...(run_at && { runAt: new Date(run_at) }) } as TaskStatus<Result>;
+  return {
+    ...status,
+    ended,
+    ...(run_at && { runAt: new Date(run_at) }),
+    ...(on_dead && { onDead: on_dead }),
+  } as TaskStatus<Result>;
 }

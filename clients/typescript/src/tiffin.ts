@@ -1,3 +1,4 @@
+import { Batch } from "./batch.js";
 import { NodeEndpoint, type Token } from "./bridge/endpoint.js";
 import { CallOutbox, type ClientSettings } from "./calls/outbox.js";
 import { CallSender } from "./calls/sender.js";
@@ -67,6 +68,11 @@ export class Tiffin<Namespaces = UntypedNamespaces> {
       this.#workers.add(worker);
       return worker;
     });
+  }
+
+  /** The batch with this id, which need not exist yet. This makes no call. */
+  batch(id: string): Batch {
+    return new Batch(id, this.#calls);
   }
 
   /** Stops the workers gracefully. Then it ends the waits, lets the other calls finish, and disconnects. */

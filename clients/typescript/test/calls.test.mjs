@@ -37,11 +37,51 @@ describe("calls", { concurrency: true }, () => {
     assert.deepEqual([results[7].reason.status, results[7].reason.outcome], [400, "not_stored"]);
   });
 
+  test("a missing batch or scope fails only the callers that need it", async (t) => {
+    const answer = (call) => {
+      const [gone, secret] = ['"batch":"gone"', '"queue":"secret"'].map((text) => call.text.includes(text));
+      return gone || secret ? call.refuse(gone ? 404 : 403, "not_stored") : call.accept();
+    };
+    const { node, tiffin, queue } = await setUp(t, { answer });
+    const statuses = async (all) =>
+      (await Promise.allSettled(all.map((options) => queue.submit("t", 1, options)))).map((end) => end.reason?.status);
+    const deep = { then: { name: "next", onDead: tiffin.queue("secret").task("alert") } };
+
+    assert.deepEqual(await statuses([{ batch: "gone" }, { batch: "gone" }, { batch: "gone" }]), [404, 404, 404]);
+    assert.equal(node.calls.length, 1);
+    assert.deepEqual(await statuses([{ batch: "gone" }, { batch: "open" }, {}]), [404, undefined, undefined]);
+    assert.deepEqual(await statuses([{ then: { name: "next" } }, deep]), [undefined, 403]);
+  });
+
+  test("find passes over empty pages, and asks for none that it doesn't need", async (t) => {
+    const item = (id) => ({ id, payload_base64: "/w==", key: null, run_at: "2030-01-01T00:00:00Z" });
+    const pages = [[], [item("a")], [], [item("b")], [item("c")]];
+    const answer = ({ body: { cursor = "0" }, reply }) => reply({ items: pages[cursor], next: `${+cursor + 1}` });
+    const { node, queue } = await setUp(t, { answer });
+    const found = [];
+    for await (const { id, payload, key } of queue.find({ state: "scheduled", dueAfter: new Date(0) })) {
+      if (found.push([id, payload[0], key]) === 2) {
+        break;
+      }
+    }
+
+    assert.deepEqual(found, [
+      ["a", 255, undefined],
+      ["b", 255, undefined],
+    ]);
+    assert.deepEqual(
+      node.calls.map(({ body }) => body.due_after),
+      Array(4).fill("1970-01-01T00:00:00.000Z"),
+    );
+    await assert.rejects(queue.find({ state: "queued", due: 1 }).next(), { status: 400, message: /no option "due"/ });
+  });
+
   test("after a broken connection only harmless calls are repeated", async (t) => {
     const { node, tiffin, queue } = await setUp(t, { answer: hold });
     const lost = { status: 503, outcome: "unknown" };
     const calls = Promise.all([
       assert.rejects(queue.submit("plain"), lost),
+      assert.rejects(queue.submit("lapsing", 1, { dedupeKey: "k", dedupeUntil: "started" }), lost),
       assert.rejects(tiffin.metadata.put("1", "prefs", {}), lost),
       queue.submit("once", 1, { dedupeKey: "k" }),
       tiffin.metadata.put("2", "prefs", {}, { idempotencyKey: "k" }),

@@ -1,5 +1,5 @@
 // Compiled against the installed package, and never run. A line that should not compile fails the test if it does.
-import { type Handlers, LosslessNumber, Outcome, type TaskStatus, Tiffin } from "tiffin-client";
+import { type Handlers, LosslessNumber, Outcome, type TaskOptions, type TaskStatus, Tiffin } from "tiffin-client";
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function typeOf<Actual>(value: Actual): { is<Expected>(same: Same<Actual, Expected>): void };
@@ -33,6 +33,36 @@ await kitchen.submitAll([{ name: "scan", payload: { dish: "dal" } }]);
 await kitchen.submit("clean", undefined, { delay: "soon" });
 // @ts-expect-error: the id is another task's
 await kitchen.result<"scan">(id);
+
+const mail = tiffin.queue<{ send(to: string): void }>("mail");
+const shared: TaskOptions = { priority: "high", dedupeUntil: "ended", debounce: { key: "7", wait: "1s" } };
+await kitchen.submit("clean", undefined, shared);
+await kitchen.submit("clean", undefined, {
+  then: { name: "cook", payload: { dish: "dal" }, then: { name: "clean" } },
+  onDead: mail.task("send", "asha", { then: { name: "send", payload: "ben" } }),
+});
+await tiffin.batch("b").open(mail.task("send", "asha"));
+// @ts-expect-error: the next task's payload is wrong
+await kitchen.submit("clean", undefined, { then: { name: "cook", payload: 7 } });
+// @ts-expect-error: the next task is another queue's
+await kitchen.submit("clean", undefined, { then: { name: "send", payload: "asha" } });
+// @ts-expect-error: a callback names its queue
+await tiffin.batch("b").open({ name: "clean" });
+// @ts-expect-error: there is no such priority
+await kitchen.submit("clean", undefined, { priority: "urgent" });
+for await (const task of kitchen.find({ state: "scheduled", name: "cook" })) {
+  typeOf(task.payload).is<{ dish: string }>(true);
+  await kitchen.runNow(task);
+}
+for await (const task of kitchen.find({ state: "queued" })) {
+  if (task.name === "scan") typeOf(task.payload).is<Buffer>(true);
+}
+mail.work({
+  send({ parent }) {
+    if (parent?.kind === "dead") typeOf(parent.error).is<string>(true);
+    if (parent?.kind === "batch") typeOf(parent.done).is<number>(true);
+  },
+});
 
 const handlers: Handlers<Kitchen> = {
   async cook({ payload, signal }) {

@@ -32,7 +32,7 @@ describe("a worker", { concurrency: true }, () => {
     assert.deepEqual(first.credits, [3]);
   });
 
-  test("keeps a stopped handler's slot, extends what waits for it, and sends nothing for it", async (t) => {
+  test("keeps a stopped handler's slot, extends what waits for it, and releases it only once it returns", async (t) => {
     const { first, started, finish, signal } = await startWorker(t, { concurrency: 1 });
     first.deliver(["a"]);
     first.push({ stop: ["a"] });
@@ -40,11 +40,23 @@ describe("a worker", { concurrency: true }, () => {
     await until(() => first.settles.flat().filter(({ delivery }) => delivery === "b").length >= 2);
 
     assert.match(signal("a").reason.message, /Tiffin stopped the task/);
-    assert.deepEqual([[...started.keys()], first.credits], [["a"], [1, 0]]);
+    assert.deepEqual([[...started.keys()], first.credits, first.outcomes], [["a"], [1, 0], []]);
     await finish("a");
     await finish("b");
-    await until(() => first.outcomes.length > 0 && first.credits.length === 3);
-    assert.deepEqual([first.outcomes, first.credits], [["b:done"], [1, 0, 1]]);
+    await until(() => first.outcomes.length > 1 && first.credits.length === 3);
+    assert.deepEqual(first.outcomes, ["a:release", "b:done"]);
+    assert.deepEqual(first.credits, [1, 0, 1]);
+  });
+
+  test("releases at once a stopped task that never began", async (t) => {
+    const { first, started, finish } = await startWorker(t, { concurrency: 1 });
+    first.deliver(["a", "b"]);
+    first.push({ stop: ["b"] });
+    await until(() => first.outcomes.length > 0);
+    await finish("a");
+
+    await until(() => first.outcomes.length > 1);
+    assert.deepEqual([first.outcomes, [...started.keys()]], [["b:release", "a:done"], ["a"]]);
   });
 
   test("retries a task whose handler hangs, and stops offering its slot", async (t) => {

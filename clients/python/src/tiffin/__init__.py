@@ -4,26 +4,41 @@ The names here are the supported API. The modules below them may change.
 """
 
 from .async_client import AsyncClient
+from .batches import BatchStatus
 from .client import Client
 from .delivery import Delivery
 from .errors import Disconnected, TiffinError
+from .finding import WaitingTask
 from .metadata import Customer, Document, Written
 from .outcomes import Fail, Release, Retry
-from .tasks import Task, TaskFailed, TaskStatus
+from .parents import BatchParent, DeadParent, DoneParent, Parent
+from .task_fields import Callback, Debounce, NextTask, Priority, Task
+from .tasks import TaskAddress, TaskFailed, TaskStatus
 
 __all__ = [
     "AsyncClient",
+    "BatchParent",
+    "BatchStatus",
+    "Callback",
     "Client",
     "Customer",
+    "DeadParent",
+    "Debounce",
     "Delivery",
     "Disconnected",
     "Document",
+    "DoneParent",
     "Fail",
+    "NextTask",
+    "Parent",
+    "Priority",
     "Release",
     "Retry",
     "Task",
+    "TaskAddress",
     "TaskFailed",
     "TaskStatus",
     "TiffinError",
+    "WaitingTask",
     "Written",
 ]

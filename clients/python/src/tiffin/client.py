@@ -8,7 +8,7 @@ from .handler_runner import Handlers
 from .metadata import AsyncMetadata, Metadata
 from .tasks import TaskCalls
 from .times import Duration
-from .waiting import Blocking, ThreadWaiter, blocking
+from .waiting import Blocking, ThreadWaiter, blocking, blocking_iterator
 from .worker import DRAIN_TIMEOUT, MAX_RUNTIME, StopSignal, Worker, WorkerLimits
 
 
@@ -38,6 +38,12 @@ class Client(Blocking[TaskCalls]):
     wait = blocking(TaskCalls.wait)
     result = blocking(TaskCalls.result)
     cancel = blocking(TaskCalls.cancel)
+    run_now = blocking(TaskCalls.run_now)
+    find = blocking_iterator(TaskCalls.find)
+    open_batch = blocking(TaskCalls.open_batch)
+    close_batch = blocking(TaskCalls.close_batch)
+    batch_status = blocking(TaskCalls.batch_status)
+    abandon_batch = blocking(TaskCalls.abandon_batch)
 
     def work(
         self,

@@ -1,10 +1,12 @@
-import base64
+import sys
 import threading
 from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
 from .exact_json import Json
+from .parents import Parent, read_parent
+from .task_fields import Priority, read_payload
 from .times import Duration, seconds
 
 
@@ -18,8 +20,12 @@ class Delivery:
         self.key: str | None = fields.get("key")
         self.attempt: int = fields["attempt"]
         self.headers: dict[str, str] = fields["headers"]
-        binary = fields.get("payload_base64")
-        self.payload: Any = fields.get("payload") if binary is None else base64.b64decode(binary)
+        self.payload: Any = read_payload(fields)
+        # A node of the first release sends none of these.
+        self.max_attempts: int = fields.get("max_attempts", sys.maxsize)
+        self.priority: Priority = fields.get("priority", "normal")
+        self.group: str | None = fields.get("group")
+        self.parent: Parent | None = read_parent(fields["parent"]) if fields.get("parent") else None
 
         self._tag: str = fields["delivery"]
         self._timeout = seconds(fields["timeout"])
@@ -30,6 +36,8 @@ class Delivery:
         # The inbox's lock guards these.
         self._arrived = self._renewed = monotonic()
         self._extended = True
+        #: Set from the node's stop until the node hears that nothing runs the task.
+        self._release: Callable[[], None] | None = None
 
     @property
     def stopped(self) -> bool:

@@ -3,6 +3,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 
 from .delivery import Delivery
@@ -120,6 +121,9 @@ class Inbox:
                 if outcome not in ("extend", "started"):
                     del socket.unsettled[delivery._tag]
                     self._send_offers()
+            elif delivery._release and outcome not in ("extend", "started"):
+                release, delivery._release = delivery._release, None
+                release()
 
     def close(self) -> None:
         """Detaches, and waits until the nodes have read every answer. Tasks that still run are stopped."""
@@ -166,9 +170,12 @@ class Inbox:
     def _stop(self, socket: WorkerSocket, tags: Iterable[str]) -> None:
         for tag in tags:
             if stopped := socket.unsettled.pop(tag, None):
+                # A release frees its place under a cap, so it waits until nothing runs the task.
+                stopped._release = partial(socket.settle, stopped.queue, [{"delivery": tag, "outcome": "release"}])
                 stopped._stop()
-                with suppress(ValueError):
+                if stopped in self.waiting:
                     self.waiting.remove(stopped)
+                    self.settle(stopped, "release")
 
     def _receive(self, socket: WorkerSocket, message: Json) -> None:
         with self._lock:

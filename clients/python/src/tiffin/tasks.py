@@ -1,16 +1,14 @@
-import base64
-import uuid
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from time import monotonic
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple
 
-from . import tracing
-from .caller import Caller
+from .batches import BatchCalls
 from .errors import TiffinError, explain_missing_queue
 from .exact_json import Json
-from .times import Duration, backoff, format_duration, format_instant, parse_instant, seconds
+from .finding import FindCalls, WaitingTask
+from .task_fields import Priority, Task, is_repeatable, task_json
+from .times import Duration, backoff, parse_instant, seconds
 
 SUBMIT = "tiffin.tasks.submit"
 _STATUS = "tiffin.tasks.status"
@@ -18,24 +16,11 @@ _STATUS = "tiffin.tasks.status"
 _MAX_WAIT = 60.0
 
 
-class _NamedTask(TypedDict):
-    name: str
+class TaskAddress(NamedTuple):
+    """Where a task that follows another is, or will be."""
 
-
-class Task(_NamedTask, total=False):
-    """A task to submit, with the fields of the HTTP API. A ``payload`` is a JSON value or ``bytes``."""
-
-    payload: Any
-    payload_base64: str
+    queue: str
     id: str
-    key: str
-    dedupe_key: str
-    delay: Duration
-    run_at: datetime | str
-    expires_at: datetime | str
-    timeout: Duration
-    max_attempts: int
-    headers: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -47,6 +32,11 @@ class TaskStatus:
     run_at: datetime | None = None
     result: Any = None
     error: str | None = None
+    priority: Priority = "normal"
+    group: str | None = None
+    batch: str | None = None
+    then: TaskAddress | None = None
+    on_dead: TaskAddress | None = None
 
     @property
     def ended(self) -> bool:
@@ -65,14 +55,11 @@ class TaskFailed(Exception):
         return f"task {status.name}[{status.id}] is {status.state}" + (f": {status.error}" if status.error else "")
 
 
-class TaskCalls:
-    def __init__(self, caller: Caller) -> None:
-        self._caller = caller
-
+class TaskCalls(BatchCalls, FindCalls):
     async def submit(self, queue: str, *tasks: Task, timeout: Duration | None = None) -> list[str]:
         """Returns the tasks' ids once Kafka has them all. If one is invalid, none is stored."""
-        body = {"queue": queue, "tasks": [_task_json(task) for task in tasks]}
-        repeatable = all(task.get("dedupe_key") for task in tasks)
+        body = {"queue": queue, "tasks": [task_json(task) for task in tasks]}
+        repeatable = all(map(is_repeatable, tasks))
         try:
             reply = await self._caller.call(SUBMIT, body, repeatable=repeatable, timeout=timeout)
         except TiffinError as error:
@@ -80,12 +67,16 @@ class TaskCalls:
         return list(reply["ids"])
 
     async def status(self, queue: str, task_id: str) -> TaskStatus:
-        """The status of a task on a tracked queue."""
+        """The status of a task that is tracked, by its queue or by its own ``track``."""
         return _status(await self._caller.call(_STATUS, {"queue": queue, "id": task_id}, repeatable=True))
 
-    async def cancel(self, queue: str, task_id: str) -> TaskStatus:
+    async def cancel(self, queue: str, task_id: str | WaitingTask) -> TaskStatus:
         """The task won't start, and its handler is told to stop if it has. Fails with 409 if it has ended."""
-        return _status(await self._caller.call("tiffin.tasks.cancel", {"queue": queue, "id": task_id}, repeatable=True))
+        return await self._change("tiffin.tasks.cancel", queue, task_id)
+
+    async def run_now(self, queue: str, task_id: str | WaitingTask) -> TaskStatus:
+        """Makes a scheduled task due now. Fails with 404 if no such task waits."""
+        return await self._change("tiffin.tasks.run", queue, task_id)
 
     async def wait(self, queue: str, task_id: str, timeout: Duration = 60) -> TaskStatus:
         """The task's status as soon as it has ended, or else at the time-out."""
@@ -111,29 +102,28 @@ class TaskCalls:
             raise TaskFailed(status)
         return status.result
 
-
-def _task_json(task: Task) -> Json:
-    if not isinstance(task, Mapping):
-        raise TypeError(f"a task is a dict, not a {type(task).__name__}; to submit a list, write submit(queue, *tasks)")
-    fields: Json = dict(task)
-    if fields.get("dedupe_key") and fields.get("id") is None:
-        # If the submit is repeated, the id that the caller gets must be that of the one that runs.
-        fields["id"] = str(uuid.uuid4())
-    if isinstance(fields.get("payload"), bytes | bytearray) and "payload_base64" not in fields:
-        fields["payload_base64"] = base64.b64encode(fields.pop("payload")).decode()
-    for name in ("delay", "timeout"):
-        if fields.get(name) is not None:
-            fields[name] = format_duration(fields[name])
-    for name in ("run_at", "expires_at"):
-        if fields.get(name) is not None:
-            fields[name] = format_instant(fields[name])
-    if headers := tracing.inherit(fields.get("headers") or {}):
-        fields["headers"] = dict(headers)
-    return fields
+    async def _change(self, address: str, queue: str, task: str | WaitingTask) -> TaskStatus:
+        choice = {"id": task.id, "ref": task.ref} if isinstance(task, WaitingTask) else {"id": task}
+        return _status(await self._caller.call(address, {"queue": queue, **choice}, repeatable=True))
 
 
 def _status(reply: Json) -> TaskStatus:
     run_at = parse_instant(reply["run_at"]) if reply.get("run_at") else None
+    then, on_dead = (
+        TaskAddress(named["queue"], named["id"]) if (named := reply.get(field)) else None
+        for field in ("then", "on_dead")
+    )
     return TaskStatus(
-        reply["id"], reply["name"], reply["state"], reply["attempts"], run_at, reply.get("result"), reply.get("error")
+        reply["id"],
+        reply["name"],
+        reply["state"],
+        reply["attempts"],
+        run_at,
+        reply.get("result"),
+        reply.get("error"),
+        reply.get("priority", "normal"),
+        reply.get("group"),
+        reply.get("batch"),
+        then,
+        on_dead,
     )

@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from concurrent import futures
 from contextlib import suppress
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar
@@ -75,11 +75,29 @@ def blocking(
     """The plain method, of a ``Blocking``, for one of its calls."""
 
     def run(self: Blocking[Calls], /, *arguments: P.args, **options: P.kwargs) -> T:
-        try:
-            method(self._calls, *arguments, **options).send(None)
-        except StopIteration as returned:
-            value: T = returned.value
-            return value
-        raise AssertionError(f"{method} suspended")
+        return _finish(method(self._calls, *arguments, **options))
 
     return functools.update_wrapper(run, method)
+
+
+def blocking_iterator(
+    method: Callable[Concatenate[Calls, P], AsyncIterator[T]],
+) -> Callable[Concatenate[Blocking[Calls], P], Iterator[T]]:
+    """As ``blocking``, for a call that yields."""
+
+    def run(self: Blocking[Calls], /, *arguments: P.args, **options: P.kwargs) -> Iterator[T]:
+        items = method(self._calls, *arguments, **options)
+        with suppress(StopAsyncIteration):
+            while True:
+                yield _finish(anext(items))
+
+    return functools.update_wrapper(run, method)
+
+
+def _finish(call: Awaitable[T]) -> T:
+    try:
+        call.__await__().send(None)
+    except StopIteration as returned:
+        value: T = returned.value
+        return value
+    raise AssertionError(f"{call} suspended")

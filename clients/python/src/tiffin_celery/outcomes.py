@@ -40,6 +40,7 @@ class Outcomes:
         """Celery asks just before it runs a task."""
         if self._message.delivery.stopped:
             state.task_ready(self._request)
+            self._intake.inbox.settle(self._message.delivery, "release")
             return True
         if self._revoked():
             self._message.expire()

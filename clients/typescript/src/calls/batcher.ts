@@ -1,7 +1,18 @@
 import { BATCH_BYTES, BATCH_ENTRIES } from "../bridge/connection.js";
+import { BAD_CONTENT } from "../errors.js";
 import type { PendingCall } from "./pending-call.js";
 
 export type Batch = [PendingCall, ...PendingCall[]];
+
+const UNMET_NEED: ReadonlySet<number> = new Set([403, 404, 409]);
+
+/** Whether a frame's refusal may be due to only some of its calls. */
+export function mayBePartlyAtFault(batch: Batch, status: number): boolean {
+  const needs = batch[0].request.submit?.needs;
+  return UNMET_NEED.has(status)
+    ? batch.some((call) => call.request.submit?.needs !== needs)
+    : batch.length > 1 && BAD_CONTENT.has(status);
+}
 
 /**
  * The calls that wait for one address and, if they are submits, one queue. A queue has one frame out at a time, so a

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type BridgeConnection, ConnectionLost } from "../bridge/connection.js";
 import type { NodeEndpoint } from "../bridge/endpoint.js";
-import { BAD_CONTENT, type TiffinError } from "../errors.js";
-import { type Batch, CallBatcher } from "./batcher.js";
+import type { TiffinError } from "../errors.js";
+import { type Batch, CallBatcher, mayBePartlyAtFault } from "./batcher.js";
 import { type CallRequest, PendingCall } from "./pending-call.js";
 import { Reconnector } from "./reconnector.js";
 
@@ -152,7 +152,7 @@ export class CallOutbox {
     for (const call of batch) {
       call.markReturned(!safe);
     }
-    if (safe && batch.length > 1 && BAD_CONTENT.has(status)) {
+    if (safe && mayBePartlyAtFault(batch, status)) {
       batcher.halveBatches(batch);
       return;
     }

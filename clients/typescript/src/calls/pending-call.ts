@@ -4,8 +4,8 @@ export interface CallRequest {
   readonly address: string;
   /** The body. For a submit, its tasks with commas between them. */
   readonly json: string;
-  /** Set for a submit, which may share a frame with others to the same queue. */
-  readonly submit?: { readonly queue: string; readonly tasks: number };
+  /** Set for a submit, which may share a frame with others to the same queue. See `needsOf` for its needs. */
+  readonly submit?: { readonly queue: string; readonly tasks: number; readonly needs: string };
   /** Set for a call that the node holds until this time on `performance.now()`. Each send asks for what is left. */
   readonly waitUntil?: number;
   readonly writes: boolean;

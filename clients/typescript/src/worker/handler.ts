@@ -1,9 +1,16 @@
+import type { BatchCounts } from "../batch.js";
 import { describe } from "../errors.js";
 import { type Duration, toWireDuration } from "../options.js";
-import type { PayloadOf, ResultOf, TaskTypes, UntypedTasks } from "../task.js";
+import type { PayloadOf, Priority, ResultOf, TaskTypes, UntypedTasks } from "../task.js";
 
 /** A node keeps only an error's first 4 KiB. */
 const MAX_ERROR_LENGTH = 4096;
+
+/** What started a task: another's `then` or `onDead`, or a batch's end. A done one's `error` is why its result is lost. */
+export type Parent =
+  | { readonly kind: "done"; readonly id: string; readonly result: unknown; readonly error?: string }
+  | { readonly kind: "dead"; readonly id: string; readonly error: string }
+  | ({ readonly kind: "batch"; readonly batch: string; readonly tasks: number } & BatchCounts);
 
 /** One attempt at a task, as its handler sees it. */
 export interface Delivery<Payload = unknown> {
@@ -16,6 +23,11 @@ export interface Delivery<Payload = unknown> {
   readonly headers: Readonly<Record<string, string>>;
   /** Counts from 1. */
   readonly attempt: number;
+  /** If the attempt with this number fails, the task is a dead letter. */
+  readonly maxAttempts: number;
+  readonly priority: Priority;
+  readonly group: string | undefined;
+  readonly parent: Parent | undefined;
   /** Aborted when the handler should give up, because what it returns will be ignored. The reason says why. */
   readonly signal: AbortSignal;
   /** Shows that the handler is making progress, so that `maxRunTime` starts afresh. */

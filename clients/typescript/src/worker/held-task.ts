@@ -1,13 +1,20 @@
 import { type Duration, toMillis } from "../options.js";
-import type { Delivery } from "./handler.js";
+import type { Priority } from "../task.js";
+import { fromPayloadJson } from "../task-json.js";
+import { type Delivery, Outcome, type Parent } from "./handler.js";
 
 /** A task waits for a slot only behind a handler that was told to stop, and that may never return. */
 const SLOT_WAIT_MS = 5000;
 
 /** A task as the bridge delivers it. */
-export interface DeliveryJson extends Omit<Delivery, "key" | "signal" | "extend"> {
+export interface DeliveryJson extends Pick<Delivery, "id" | "queue" | "name" | "payload" | "headers" | "attempt"> {
   readonly delivery: string;
   readonly key: string | null;
+  // A node of the first release sends none of these four.
+  readonly max_attempts?: number;
+  readonly priority?: Priority;
+  readonly group?: string | null;
+  readonly parent?: object;
   readonly payload_base64?: string;
   readonly timeout: Duration;
 }
@@ -26,6 +33,8 @@ export class HeldTask {
   readonly #extensions: NodeJS.Timeout;
   #limitAt: number;
   #held = true;
+  #handlerRuns = false;
+  #withdrawn = false;
   /** Made on demand, since it costs more than all the rest of a short task. */
   #controller: AbortController | undefined;
   #stopReason: string | undefined;
@@ -67,7 +76,26 @@ export class HeldTask {
   /** Starts the run's time, and returns what the handler sees. */
   start(): Delivery {
     this.restartLimit();
+    this.#handlerRuns = true;
     return new HandlerDelivery(this);
+  }
+
+  handlerReturned(): void {
+    this.#handlerRuns = false;
+    this.#releaseIfWithdrawn();
+  }
+
+  /** The node has stopped the task. It hears once no handler runs it, which frees its place under a cap. */
+  withdraw(): void {
+    this.#withdrawn = true;
+    this.#releaseIfWithdrawn();
+    this.stop("Tiffin stopped the task: it was cancelled, timed out or moved to another node");
+  }
+
+  #releaseIfWithdrawn(): void {
+    if (this.#withdrawn && !this.#handlerRuns) {
+      this.#source.settle(Outcome.release().toSettleJson(this.json.delivery));
+    }
   }
 
   restartLimit(): void {
@@ -81,7 +109,7 @@ export class HeldTask {
     }
   }
 
-  /** Tells the handler to give up. Nothing more is sent for this task. */
+  /** Tells the handler to give up. What it returns is not sent. */
   stop(reason: string): void {
     this.#letGo();
     this.#stopReason ??= reason;
@@ -111,6 +139,10 @@ class HandlerDelivery implements Delivery {
   readonly key: string | undefined;
   readonly headers: Readonly<Record<string, string>>;
   readonly attempt: number;
+  readonly maxAttempts: number;
+  readonly priority: Priority;
+  readonly group: string | undefined;
+  readonly parent: Parent | undefined;
   readonly extend = () => this.#task.restartLimit();
   readonly #task: HeldTask;
 
@@ -119,14 +151,22 @@ class HandlerDelivery implements Delivery {
     this.id = json.id;
     this.queue = json.queue;
     this.name = json.name;
-    this.payload = json.payload_base64 === undefined ? json.payload : Buffer.from(json.payload_base64, "base64");
+    this.payload = fromPayloadJson(json);
     this.key = json.key ?? undefined;
     this.headers = json.headers;
     this.attempt = json.attempt;
+    this.maxAttempts = json.max_attempts ?? Number.POSITIVE_INFINITY;
+    this.priority = json.priority ?? "normal";
+    this.group = json.group ?? undefined;
+    this.parent = json.parent && toParent(json.parent);
     this.#task = task;
   }
 
   get signal(): AbortSignal {
     return this.#task.signal;
   }
+}
+
+function toParent(json: object): Parent {
+  return { kind: "batch" in json ? "batch" : "result" in json ? "done" : "dead", ...json } as Parent;
 }

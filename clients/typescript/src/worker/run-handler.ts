@@ -19,6 +19,7 @@ export async function runHandler(handler: Handler, task: HeldTask, warn: Warn): 
       warn(`${nameOf(task)} failed at attempt ${task.json.attempt}: ${describe(thrown)}`, thrown);
     }
   }
+  task.handlerReturned();
   if (task.isHeld) {
     task.settle(answer instanceof Outcome ? answer.toSettleJson(task.json.delivery) : doneJson(task, answer, warn));
   }

@@ -156,7 +156,7 @@ export class WorkerSession implements TaskSource {
 
   #onMessage({ tasks = [], stop = [], leaving }: WorkerMessage): void {
     for (const delivery of stop) {
-      this.#held.get(delivery)?.stop("Tiffin stopped the task: it was cancelled, timed out or moved to another node");
+      this.#held.get(delivery)?.withdraw();
     }
     for (const json of tasks) {
       const task = new HeldTask(json, this, this.#settings.maxRunMs, this.#listener.overdue);

@@ -38,6 +38,26 @@ public interface TaskClient {
         return notImplemented();
     }
 
+    /** Cancels this task alone, whatever others have its id. */
+    default Future<TrackedTask> cancel(WaitingTask task) {
+        return notImplemented();
+    }
+
+    /** Makes the scheduled tasks with this id due now. Fails with 404 if none waits. */
+    default Future<TrackedTask> runNow(String queue, String id) {
+        return notImplemented();
+    }
+
+    /** Makes this task alone due now. */
+    default Future<TrackedTask> runNow(WaitingTask task) {
+        return notImplemented();
+    }
+
+    /** One page of the waiting tasks that match, whether or not they are tracked. */
+    default Future<TaskPage> list(TaskQuery query) {
+        return notImplemented();
+    }
+
     /** Opens a batch, which submits {@code then} once it is closed and all its members have ended. Safe to repeat. */
     default Future<BatchStatus> openBatch(String id, Task<?> then) {
         return notImplemented();

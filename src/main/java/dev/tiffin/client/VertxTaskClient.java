@@ -1,8 +1,12 @@
 package dev.tiffin.client;
 
+import dev.tiffin.api.BatchStatus;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskClient;
+import dev.tiffin.api.TaskPage;
+import dev.tiffin.api.TaskQuery;
 import dev.tiffin.api.TrackedTask;
+import dev.tiffin.api.WaitingTask;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -42,5 +46,50 @@ public final class VertxTaskClient implements TaskClient {
     @Override
     public Future<TrackedTask> cancel(String queue, String id) {
         return context.of(tasks.cancel(queue, id));
+    }
+
+    @Override
+    public Future<TrackedTask> cancel(WaitingTask task) {
+        return context.of(tasks.cancel(task));
+    }
+
+    @Override
+    public Future<TrackedTask> runNow(String queue, String id) {
+        return context.of(tasks.runNow(queue, id));
+    }
+
+    @Override
+    public Future<TrackedTask> runNow(WaitingTask task) {
+        return context.of(tasks.runNow(task));
+    }
+
+    @Override
+    public Future<TaskPage> list(TaskQuery query) {
+        return context.of(tasks.list(query));
+    }
+
+    @Override
+    public Future<BatchStatus> openBatch(String id, Task<?> then) {
+        return context.of(tasks.openBatch(id, then));
+    }
+
+    @Override
+    public Future<BatchStatus> openBatch(String id, Task<?> then, Duration timeout) {
+        return context.of(tasks.openBatch(id, then, timeout));
+    }
+
+    @Override
+    public Future<BatchStatus> closeBatch(String id, long members) {
+        return context.of(tasks.closeBatch(id, members));
+    }
+
+    @Override
+    public Future<BatchStatus> batchStatus(String id) {
+        return context.of(tasks.batchStatus(id));
+    }
+
+    @Override
+    public Future<BatchStatus> abandonBatch(String id) {
+        return context.of(tasks.abandonBatch(id));
     }
 }

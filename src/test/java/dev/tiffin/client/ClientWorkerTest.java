@@ -250,7 +250,24 @@ class ClientWorkerTest {
         assertThat(next(started).stopRequested()).isFalse();
         assertThat(first.stopRequested()).isTrue();
         outcome("b").complete(Outcome.done());
+        assertSettled("a", "release");
         assertSettled("b", "done");
+    }
+
+    @Test
+    void aStoppedTaskIsReleasedOnceNothingRunsIt() throws Exception {
+        worker(1).start();
+        Call attach = next(offers);
+        attach.deliver("1h", "running", "waiting");
+        next(started);
+
+        attach.push("{\"tasks\":[],\"stop\":[\"running\",\"waiting\"]}");
+
+        assertSettled("waiting", "release");
+        assertThat(settled).isEmpty();
+        outcome("running").complete(Outcome.done());
+        assertSettled("running", "release");
+        assertThat(started).isEmpty();
     }
 
     @Test

@@ -5,16 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskClient;
+import dev.tiffin.api.TaskQuery;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.TiffinException.WriteOutcome;
+import dev.tiffin.api.WaitingTask;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.auth.AccessRule;
 import dev.tiffin.platform.bridge.BridgeAddresses;
 import dev.tiffin.platform.bridge.StubBridgeServer;
 import dev.tiffin.platform.calls.CallAddressNames;
+import dev.tiffin.platform.calls.TaskListJson;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.testing.TestPorts;
@@ -27,6 +32,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -45,7 +51,11 @@ class TiffinClientTest {
         }
 
         void accept() {
-            reply.complete(Json.bytes(Map.of("ids", payloads())));
+            List<JsonNode> ids = body.path("tasks")
+                    .valueStream()
+                    .map(task -> task.path("payload"))
+                    .toList();
+            reply.complete(Json.bytes(Map.of("ids", ids)));
         }
     }
 
@@ -110,6 +120,58 @@ class TiffinClientTest {
     }
 
     @Test
+    void aMissingBatchOrScopeFailsOnlyTheCallersThatNeedIt() throws Exception {
+        Task<String> secret = TaskType.of("secret", "alert", String.class).task("alert");
+        Future<String> member = tasks.submit(NOTE.task("member").withBatch("gone"));
+        Future<String> plain = tasks.submit(NOTE.task("plain"));
+        Future<String> allowed = tasks.submit(NOTE.task("allowed").withThen(NOTE.task("next")));
+        Future<String> deep =
+                tasks.submit(NOTE.task("deep").withThen(NOTE.task("next").withOnDead(secret)));
+        node = new StubBridgeServer(bridge, port);
+
+        for (List<String> payloads = List.of(); payloads.size() != 3 || !payloads.contains("deep"); ) {
+            Taken frame = next();
+            payloads = frame.payloads();
+            if (payloads.contains("member")) {
+                frame.reply().fail(Problems.ofWrite(Problems.notFound("there is no batch")));
+            } else if (payloads.contains("alert")) {
+                frame.reply().fail(Problems.ofWrite(new TiffinException(403, "the scope is missing")));
+            } else {
+                frame.accept();
+            }
+        }
+        assertFails(member, 404, WriteOutcome.NOT_STORED, "no batch");
+        assertFails(deep, 403, WriteOutcome.NOT_STORED, "scope");
+        assertThat(List.of(plain.await(), allowed.await())).containsExactly("plain", "allowed");
+    }
+
+    @Test
+    void aSearchPassesOverEmptyPagesAndAsksForNoneThatItDoesNotNeed() {
+        List<List<String>> pages = List.of(List.of(), List.of("a", "b"), List.of(), List.of("c"), List.of());
+        List<Integer> asked = new CopyOnWriteArrayList<>();
+        node = new StubBridgeServer(
+                bridge.open(TaskListJson.LIST, AccessRule.ADMIN, (body, peer, caller) -> {
+                    int page = body.path("cursor").asInt();
+                    asked.add(page);
+                    ObjectNode reply = Json.object().put("next", page + 1 < pages.size() ? "" + (page + 1) : null);
+                    pages.get(page)
+                            .forEach(id -> reply.withArray("items").addObject().put("id", id));
+                    return Future.succeededFuture(Json.bytes(reply));
+                }),
+                port);
+        TaskQuery query = TaskQuery.queued("notes");
+
+        try (TiffinConnection tiffin = TiffinConnection.builder(node.url())
+                .deadline(Duration.ofMinutes(1))
+                .build()) {
+            assertThat(tiffin.tasks().find(query).limit(2).map(WaitingTask::id)).containsExactly("a", "b");
+            assertThat(asked).containsExactly(0, 1);
+            assertThat(tiffin.tasks().find(query).map(WaitingTask::id)).containsExactly("a", "b", "c");
+        }
+        assertThat(tasks.list(query).await().items()).map(WaitingTask::id).containsExactly("a", "b");
+    }
+
+    @Test
     void aDeadlineSaysWhetherTheNodeMayHaveTheTask() throws Exception {
         TaskClient hasty = builder.deadline(Duration.ofMillis(200)).build().tasks();
         assertFails(hasty.submit(NOTE.task("a")), 503, WriteOutcome.NOT_STORED, "no connection to");
@@ -141,12 +203,15 @@ class TiffinClientTest {
     @Test
     void afterALostConnectionOnlyWhatIsSafeToRepeatIsSentAgain() throws Exception {
         Future<String> plain = tasks.submit(NOTE.task("plain"));
+        Future<String> lapsing =
+                tasks.submit(NOTE.task("lapsing").withDedupeKey("k").withDedupeUntil(DedupeUntil.STARTED));
         Future<String> once = tasks.submit(NOTE.task("once").withDedupeKey("k"));
         node = new StubBridgeServer(bridge, port);
-        assertThat(next().payloads()).containsExactly("plain", "once");
+        assertThat(next().payloads()).containsExactly("plain", "lapsing", "once");
 
         node.close();
         assertFails(plain, 503, WriteOutcome.UNKNOWN, "the connection ended");
+        assertFails(lapsing, 503, WriteOutcome.UNKNOWN, "the connection ended");
         node = new StubBridgeServer(bridge, port);
         Taken again = next();
         assertThat(again.payloads()).containsExactly("once");

@@ -50,7 +50,9 @@ public final class OpenTelemetryObserver implements ClientObserver {
     @Override
     public Consumer<@Nullable Throwable> callStarted(
             String operation, @Nullable String queue, Map<String, String> traceHeaders) {
-        Span span = tracer.spanBuilder(operation + " " + requireNonNullElse(queue, "metadata"))
+        String spanName =
+                operation.endsWith("_batch") ? operation : operation + " " + requireNonNullElse(queue, "metadata");
+        Span span = tracer.spanBuilder(spanName)
                 .setSpanKind(operation.equals("submit") ? SpanKind.PRODUCER : SpanKind.CLIENT)
                 .startSpan();
         if (queue != null) {

@@ -105,6 +105,17 @@ final class CallBatcher {
         }
     }
 
+    /** Whether a frame's refusal may be due to only some of its calls. */
+    static boolean mayBePartlyAtFault(List<PendingCall> batch, int status) {
+        String needs = batch.get(0).request().needs();
+        return switch (status) {
+            case 400, 413, 422 -> batch.size() > 1;
+            case 403, 404, 409 ->
+                batch.stream().anyMatch(call -> !call.request().needs().equals(needs));
+            default -> false;
+        };
+    }
+
     /** A batch was refused for what it holds. Halving finds the caller at fault, whose frame is then refused alone. */
     void halveBatches(List<PendingCall> refused) {
         callsPerFrame = Math.max(1, refused.size() / 2);

@@ -242,7 +242,7 @@ final class CallOutbox implements Reconnector.Listener {
                     refusal.outcome().orElse(status >= 500 ? WriteOutcome.UNKNOWN : WriteOutcome.NOT_STORED);
             boolean safe = outcome == WriteOutcome.NOT_STORED;
             batch.forEach(call -> call.markReturned(!safe));
-            if (safe && batch.size() > 1 && (status == 400 || status == 413 || status == 422)) {
+            if (safe && CallBatcher.mayBePartlyAtFault(batch, status)) {
                 batcher.halveBatches(batch);
                 requeue();
                 return;

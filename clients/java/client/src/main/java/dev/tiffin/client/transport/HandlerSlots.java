@@ -94,7 +94,9 @@ final class HandlerSlots {
 
     void stop(HeldDelivery task) {
         task.stop();
-        waiting.remove(task);
+        if (waiting.remove(task)) {
+            release(task);
+        }
     }
 
     /** Hands back the tasks that have not started. */

@@ -6,10 +6,12 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.calls.CallAddressNames;
 import dev.tiffin.platform.json.Json;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** A worker's presence on one socket: the credits that it has offered there, and the tasks that it must settle there. The worker's loop owns it. */
@@ -35,6 +37,9 @@ final class WorkerAttachment {
     private final SettleBatcher settles;
     private final Map<String, HeldDelivery> unsettled = new LinkedHashMap<>();
 
+    /** The tasks that the node has stopped, and that a handler may still be running. */
+    private final Set<HeldDelivery> stopped = new HashSet<>();
+
     /** What the node has accepted. With none, the worker is detached. */
     private int credits;
 
@@ -54,7 +59,10 @@ final class WorkerAttachment {
     private void onMessage(JsonNode message) {
         // The stops come first, since the tasks beside them may use their credits.
         for (JsonNode id : message.path("stop")) {
-            Optional.ofNullable(unsettled.remove(id.asText())).ifPresent(listener::withdrawn);
+            Optional.ofNullable(unsettled.remove(id.asText())).ifPresent(task -> {
+                stopped.add(task);
+                listener.withdrawn(task);
+            });
         }
         for (JsonNode json : message.path("tasks")) {
             HeldDelivery task = new HeldDelivery(json, this);
@@ -93,10 +101,12 @@ final class WorkerAttachment {
         tasks.forEach(listener::withdrawn);
     }
 
-    /** Does nothing for a task that was withdrawn or already settled. */
+    /** For a task that the node has stopped it sends a release, which frees the task's place under a cap. */
     void settle(HeldDelivery task, ObjectNode answer) {
         if (unsettled.remove(task.id(), task)) {
             settles.add(answer);
+        } else if (stopped.remove(task)) {
+            settles.add(HandlerRunner.entry(task.id(), "release"));
         }
     }
 
