@@ -7,6 +7,7 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.config.StartupException;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tools.bench.BenchCommand;
+import dev.tiffin.tools.cli.BatchCommand;
 import dev.tiffin.tools.cli.DeadLetterCommand;
 import dev.tiffin.tools.cli.FleetCommand;
 import dev.tiffin.tools.cli.GetCustomerCommand;
@@ -50,6 +51,7 @@ public final class Main {
             QueueCommand.class,
             SubmitCommand.class,
             TaskCommand.class,
+            BatchCommand.class,
             DeadLetterCommand.class,
             ScheduleCommand.class,
             RouteCommand.class,

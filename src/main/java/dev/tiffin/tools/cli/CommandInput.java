@@ -55,4 +55,11 @@ final class CommandInput {
             object.putPOJO(field, option);
         }
     }
+
+    /** As {@link #put}, for a field of the object that {@code outer} names. */
+    static void nest(ObjectNode object, String outer, String field, @Nullable Object option) {
+        if (option != null) {
+            put(object.withObjectProperty(outer), field, option);
+        }
+    }
 }

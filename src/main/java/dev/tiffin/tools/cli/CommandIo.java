@@ -53,11 +53,19 @@ final class CommandIo {
     }
 
     void list(RequestPath path, long limit, String whenEmpty, String... columns) {
+        list(List.of(path), limit, whenEmpty, columns);
+    }
+
+    /** Shows several lists as one. */
+    void list(List<RequestPath> paths, long limit, String whenEmpty, String... columns) {
         if (limit < 1) {
             throw usageError("--limit must be at least 1");
         }
         List<JsonNode> items = new ArrayList<>();
-        boolean more = node().list(path, limit, items::add);
+        boolean more = false;
+        for (RequestPath path : paths) {
+            more = more || node().list(path, limit - items.size(), items::add);
+        }
         items(items, whenEmpty, columns);
         if (more) {
             printNote("these are the first " + limit + "; raise --limit to see more");

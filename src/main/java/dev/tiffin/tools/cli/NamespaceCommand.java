@@ -8,7 +8,9 @@ import dev.tiffin.platform.json.Problems;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -29,7 +31,7 @@ public final class NamespaceCommand {
                 "",
                 "Example:",
                 "  tiffin namespace put orders --owner checkout --schema orders.schema.json \\",
-                "      --on-change loyalty:review"
+                "      --on-change loyalty:review --debounce-wait 5s"
             })
     static final class Put implements Runnable {
 
@@ -51,8 +53,8 @@ public final class NamespaceCommand {
                 description = "What customers may do with their own document: none (the default), read or write.")
         private @Nullable String selfAccess;
 
-        @Option(names = "--on-change", paramLabel = "QUEUE:NAME", description = "A task to start on every change.")
-        private List<String> subscriptions = new ArrayList<>();
+        @ArgGroup(exclusive = false, multiplicity = "0..*")
+        private List<OnChangeOptions> subscriptions = new ArrayList<>();
 
         @Option(names = "--force", description = "Take a schema that could refuse stored documents.")
         private boolean force;
@@ -68,16 +70,7 @@ public final class NamespaceCommand {
             ObjectNode body = Json.object().put("owner", owner);
             CommandInput.put(body, "ttl", ttl);
             CommandInput.put(body, "self_access", selfAccess);
-            for (String subscription : subscriptions) {
-                String[] parts = subscription.split(":", 2);
-                if (parts.length < 2) {
-                    throw io.usageError("--on-change takes QUEUE:NAME, not " + Problems.quote(subscription));
-                }
-                body.withArrayProperty("on_change")
-                        .addObject()
-                        .put("queue", parts[0])
-                        .put("name", parts[1]);
-            }
+            subscriptions.forEach(each -> body.withArrayProperty("on_change").add(each.json(io)));
             body.set("schema", CommandInput.json(schema));
             RequestPath namespace = RequestPath.of(ONE, name);
             ConditionalPut put = ConditionalPut.send(
@@ -99,11 +92,20 @@ public final class NamespaceCommand {
                 }
             }
             for (JsonNode old : before.path("on_change")) {
-                if (body.path("on_change").valueStream().noneMatch(old::equals)) {
-                    io.printNote("this drops --on-change " + old.path("queue").asText() + ":"
-                            + old.path("name").asText());
+                Optional<JsonNode> kept = body.path("on_change")
+                        .valueStream()
+                        .filter(entry -> taskOf(entry).equals(taskOf(old)))
+                        .findFirst();
+                if (kept.isEmpty()) {
+                    io.printNote("this drops --on-change " + taskOf(old));
+                } else if (old.hasNonNull("debounce") && !kept.get().has("debounce")) {
+                    io.printNote("this drops the --debounce-wait of " + taskOf(old));
                 }
             }
+        }
+
+        private static String taskOf(JsonNode onChange) {
+            return onChange.path("queue").asText() + ":" + onChange.path("name").asText();
         }
 
         private void noteIfMissing(String queue) {

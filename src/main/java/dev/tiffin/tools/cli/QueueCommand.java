@@ -53,7 +53,7 @@ public final class QueueCommand {
                             names = "--reset",
                             split = ",",
                             paramLabel = "FIELD",
-                            description = "Put a field back to its default. 'queue get' shows their names.")
+                            description = "Put a field back to its default, like rate_limit or groups.weights.acme.")
                     @Nullable
                     List<String> reset,
             @Mixin QueueOptions options,
@@ -61,13 +61,23 @@ public final class QueueCommand {
         ObjectNode patch = options.json();
         CommandInput.put(patch, "owner", owner);
         if (reset != null) {
-            reset.forEach(patch::putNull);
+            reset.forEach(field -> putNull(patch, field));
         }
         if (patch.isEmpty()) {
             throw io.usageError("give at least one setting to change");
         }
         RequestPath path = queue.path().flag("force", options.force);
         io.printResult(io.node().send("PATCH", path, patch), "Queue " + queue.name + " is changed.");
+    }
+
+    /** No setting lies deeper than a group's weight, and a group's name may hold dots. */
+    private static void putNull(ObjectNode patch, String dottedField) {
+        String[] steps = dottedField.split("\\.", 3);
+        ObjectNode holder = patch;
+        for (int step = 0; step < steps.length - 1; step++) {
+            holder = holder.get(steps[step]) instanceof ObjectNode given ? given : holder.putObject(steps[step]);
+        }
+        holder.putNull(steps[steps.length - 1]);
     }
 
     @Command(
@@ -161,6 +171,25 @@ public final class QueueCommand {
     }
 
     @Command(
+            name = "cap",
+            description = "Cap how many tasks of one name run at once, or with no number, lift its cap.",
+            footer = {"", "Example:", "  tiffin queue cap orders charge 5"})
+    void cap(
+            @Mixin QueueArgument queue,
+            @Parameters(index = "1", paramLabel = "NAME", description = "The tasks' name.") String name,
+            @Parameters(index = "2", arity = "0..1", paramLabel = "N", description = "Tasks at once, in the fleet.")
+                    @Nullable
+                    Integer concurrency,
+            @Option(names = "--force", description = SPACED_NAME) boolean force,
+            @Mixin CommandIo io) {
+        ObjectNode patch = Json.object();
+        patch.putObject("names").putObject(name).put("concurrency", concurrency);
+        io.printResult(
+                io.node().send("PATCH", queue.path().flag("force", force), patch),
+                "Task " + name + (concurrency == null ? " has no cap." : " is capped at " + concurrency + " at once."));
+    }
+
+    @Command(
             name = "purge",
             description = "Cancel all the tasks that were submitted before a time.",
             footer = {"", "Example:", "  tiffin queue purge orders --name send-receipt --before 2026-01-31T09:30:00Z"})
@@ -184,8 +213,8 @@ public final class QueueCommand {
             name = "running",
             description = "List the oldest running tasks, across the fleet.",
             footer = {"", "Example:", "  tiffin queue running orders"})
-    void running(@Mixin QueueArgument queue, @Mixin CommandIo io) {
-        io.list(queue.path("/running"), "No task is running.");
+    void running(@Mixin QueueArgument queue, @Mixin TaskFilterOptions filters, @Mixin CommandIo io) {
+        io.list(filters.addTo(queue.path("/running")), "No task is running.");
     }
 
     @Command(

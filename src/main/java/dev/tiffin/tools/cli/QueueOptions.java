@@ -38,6 +38,21 @@ final class QueueOptions {
     @Option(names = "--rate-limit", paramLabel = "RATE", description = "Tasks a second, for the whole fleet.")
     private @Nullable BigDecimal rateLimit;
 
+    @Option(names = "--concurrency", paramLabel = "N", description = "The most tasks that run at once in the fleet.")
+    private @Nullable Integer concurrency;
+
+    @Option(names = "--group-concurrency", paramLabel = "N", description = "The same, for each group.")
+    private @Nullable Integer groupConcurrency;
+
+    @Option(names = "--group-rate-limit", paramLabel = "RATE", description = "Tasks a second, for each group.")
+    private @Nullable BigDecimal groupRateLimit;
+
+    @Option(
+            names = "--group-weight",
+            paramLabel = "GROUP=WEIGHT",
+            description = "A group's share of the turns. Default: 1. Repeat it for more groups.")
+    private @Nullable Map<String, BigDecimal> groupWeights;
+
     @Option(names = "--track", negatable = true, description = "Keep each task's state and result.")
     private @Nullable Boolean track;
 
@@ -69,19 +84,19 @@ final class QueueOptions {
         CommandInput.put(queue, "timeout", timeout);
         CommandInput.put(queue, "max_attempts", maxAttempts);
         CommandInput.put(queue, "rate_limit", rateLimit);
+        CommandInput.put(queue, "concurrency", concurrency);
         CommandInput.put(queue, "track", track);
-        nest(queue, "backoff", "min", backoffMin);
-        nest(queue, "backoff", "max", backoffMax);
-        nest(queue, "webhook", "url", webhook);
-        nest(queue, "webhook", "concurrency", webhookConcurrency);
-        nest(queue, "clusters", "submit", submitTo);
-        nest(queue, "clusters", "consume", consumeFrom);
-        return queue;
-    }
-
-    private static void nest(ObjectNode queue, String group, String field, @Nullable Object option) {
-        if (option != null) {
-            CommandInput.put(queue.withObjectProperty(group), field, option);
+        CommandInput.nest(queue, "groups", "concurrency", groupConcurrency);
+        CommandInput.nest(queue, "groups", "rate_limit", groupRateLimit);
+        if (groupWeights != null) {
+            groupWeights.forEach(queue.withObjectProperty("groups").putObject("weights")::put);
         }
+        CommandInput.nest(queue, "backoff", "min", backoffMin);
+        CommandInput.nest(queue, "backoff", "max", backoffMax);
+        CommandInput.nest(queue, "webhook", "url", webhook);
+        CommandInput.nest(queue, "webhook", "concurrency", webhookConcurrency);
+        CommandInput.nest(queue, "clusters", "submit", submitTo);
+        CommandInput.nest(queue, "clusters", "consume", consumeFrom);
+        return queue;
     }
 }

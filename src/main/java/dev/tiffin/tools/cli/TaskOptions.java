@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The parts of a task that {@code submit} and {@code schedule put} share. */
+/** The parts of a task that {@code submit}, {@code schedule put} and {@code batch open} share. */
 final class TaskOptions {
 
     @Option(
@@ -39,6 +39,21 @@ final class TaskOptions {
     @Option(names = "--max-attempts", paramLabel = "N", description = "Default: the queue's.")
     private @Nullable Integer maxAttempts;
 
+    @Option(names = "--priority", paramLabel = "LEVEL", description = "high, normal (the default) or low.")
+    private @Nullable String priority;
+
+    @Option(names = "--group", paramLabel = "GROUP", description = "The tenant. Groups that have work take turns.")
+    private @Nullable String group;
+
+    @Option(names = "--then", paramLabel = "JSON", description = "A task to submit once this one is done.")
+    private @Nullable String then;
+
+    @Option(names = "--on-dead", paramLabel = "JSON", description = "A task to submit if this one is a dead letter.")
+    private @Nullable String onDead;
+
+    @Option(names = "--track", description = "Keep its state and result, though its queue doesn't.")
+    private @Nullable Boolean track;
+
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command;
 
@@ -59,6 +74,15 @@ final class TaskOptions {
         CommandInput.put(task, "headers", headers);
         CommandInput.put(task, "timeout", timeout);
         CommandInput.put(task, "max_attempts", maxAttempts);
+        CommandInput.put(task, "priority", priority);
+        CommandInput.put(task, "group", group);
+        CommandInput.put(task, "track", track);
+        if (then != null) {
+            task.set("then", CommandInput.json("--then", then.getBytes(UTF_8)));
+        }
+        if (onDead != null) {
+            task.set("on_dead", CommandInput.json("--on-dead", onDead.getBytes(UTF_8)));
+        }
         return task;
     }
 }

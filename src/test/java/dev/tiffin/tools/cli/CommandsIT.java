@@ -99,7 +99,7 @@ class CommandsIT {
         assertThat(tiffin("queue list").ok()).containsPattern("tuned +ops +partly paused +0 +- +0 +0 +0 +0\n");
         assertThat(tiffin("queue partitions tuned").ok()).hasLineCount(3);
         tiffin("queue set tuned --timeout soon").fails(1, "must be a duration");
-        tiffin("submit tuned slow --wait 1s").fails(1, "nothing was submitted");
+        tiffin("submit tuned slow --wait 1ms").fails(1, "still queued");
         tiffin("queue purge tuned").ok();
         for (String command : List.of("purge tuned --name", "limit tuned", "pause tuned --name")) {
             tiffin("queue " + command, "sms ").fails(1, "space");

@@ -33,6 +33,7 @@ class HelpTest {
                 "queue",
                 "dead",
                 "task",
+                "batch",
                 "schedule",
                 "token",
                 "scale"
