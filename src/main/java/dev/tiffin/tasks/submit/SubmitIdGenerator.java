@@ -5,7 +5,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The numbers that tell submits apart, and the ids made from them. Both rise with time. Safe on any thread. */
-final class SubmitIdGenerator {
+public final class SubmitIdGenerator {
     private static final int BITS_BELOW_TIME = 21;
     private static final AtomicLong LAST = new AtomicLong();
 
@@ -15,6 +15,11 @@ final class SubmitIdGenerator {
     static long next(long now) {
         long fresh = now << BITS_BELOW_TIME | ThreadLocalRandom.current().nextLong(1L << (BITS_BELOW_TIME - 1));
         return LAST.updateAndGet(last -> last >> BITS_BELOW_TIME >= now ? last + 1 : fresh);
+    }
+
+    /** When the token was made, which a retry or a redrive doesn't change. */
+    public static long timeOf(long token) {
+        return token >> BITS_BELOW_TIME;
     }
 
     /** A version 7 UUID, which sorts as the token does. */

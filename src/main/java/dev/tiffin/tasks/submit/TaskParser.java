@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.Debounce;
 import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Priority;
+import dev.tiffin.api.Task;
 import dev.tiffin.platform.calls.SubmitRules;
 import dev.tiffin.platform.calls.TaskRequest;
 import dev.tiffin.platform.input.RequestField;
@@ -44,6 +45,11 @@ public record TaskParser(RequestLimits limits, Clock clock) {
     public NextTask parseNext(RequestField task, String idSeed) {
         checkNextTaskCount(task);
         return validator().acceptNext(next(task), idSeed, task);
+    }
+
+    /** The same for a task from Java code in the node. A refusal points below {@code place}. */
+    public NextTask acceptNext(Task<?> task, String idSeed, RequestField place) {
+        return validator().acceptNext(TaskRequest.Next.of(task), idSeed, place);
     }
 
     public String parseName(RequestField name) {
