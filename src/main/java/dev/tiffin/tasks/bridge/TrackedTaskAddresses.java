@@ -27,7 +27,7 @@ public record TrackedTaskAddresses(TrackedTasks tasks, RequestLimits limits) {
     private Future<Supplier<Future<byte[]>>> status(JsonNode json, CallerIdentity caller, Future<Void> stopWaiting) {
         RequestField body = RequestField.root(json).object("queue", "id", "wait");
         Duration wait = body.get("wait").optional(RequestField::duration).orElse(Duration.ZERO);
-        return tasks.await(queue(body, caller), body.get("id").id(limits), wait, stopWaiting)
+        return tasks.await(caller, queue(body, caller), body.get("id").id(limits), wait, stopWaiting)
                 .map(read -> () -> read.get().map(status -> Json.bytes(status.json())));
     }
 

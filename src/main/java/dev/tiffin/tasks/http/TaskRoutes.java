@@ -66,7 +66,7 @@ public record TaskRoutes(
 
     private Future<Supplier<Future<ApiReply>>> status(ApiRequest request, Future<Void> stopWaiting) {
         Duration wait = request.duration("wait", TrackedTasks.MAX_WAIT).orElse(Duration.ZERO);
-        return tracked.await(queue(request), request.path("id"), wait, stopWaiting)
+        return tracked.await(request.caller(), queue(request), request.path("id"), wait, stopWaiting)
                 .map(read -> () -> read.get().map(status -> ApiReply.ok(status.json())));
     }
 

@@ -1,6 +1,7 @@
 package dev.tiffin.tasks.status;
 
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Durations;
 import dev.tiffin.platform.json.Problems;
@@ -30,7 +31,13 @@ public record TrackedTasks(
 
     /** Answers as soon as the task has ended, or with its state once {@code wait} has passed or the node drains. */
     public Future<TaskStatusView> status(String queueName, String id, Duration wait) {
-        return await(queueName, id, wait, Promise.promise().future()).compose(Supplier::get);
+        return await(
+                        CallerIdentity.TRUSTED,
+                        queueName,
+                        id,
+                        wait,
+                        Promise.promise().future())
+                .compose(Supplier::get);
     }
 
     /**
@@ -38,7 +45,7 @@ public record TrackedTasks(
      * is run again goes to the store, so that no result is held while its reply waits for room.
      */
     public Future<Supplier<Future<TaskStatusView>>> await(
-            String queueName, String id, Duration wait, Future<?> stopWaiting) {
+            CallerIdentity caller, String queueName, String id, Duration wait, Future<?> stopWaiting) {
         if (wait.isNegative() || wait.compareTo(MAX_WAIT) > 0) {
             return Future.failedFuture(
                     Problems.field(400, "/wait", "must be from 0s to " + Durations.format(MAX_WAIT)));
@@ -51,10 +58,13 @@ public record TrackedTasks(
         if (wait.isZero()) {
             return Future.succeededFuture(read);
         }
-        return waiters.await(() -> queue(queueName, id), id, wait, stopWaiting).map(found -> {
-            awaited.set(found);
-            return read;
-        });
+        // Without auth every caller has one name, and only the queue tells teams apart.
+        String share = queueName + "/" + caller.name();
+        return waiters.await(share, () -> queue(queueName, id), id, wait, stopWaiting)
+                .map(found -> {
+                    awaited.set(found);
+                    return read;
+                });
     }
 
     /** How {@link TaskWaiters} read. A queue may be purged or deleted while they wait. */

@@ -1,5 +1,6 @@
 package dev.tiffin.tasks.waiting;
 
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.links.LinkListener;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -66,6 +68,7 @@ public final class TaskWaiters {
     private final Map<TaskDigest, WatchedTask> tasks = new ConcurrentHashMap<>();
 
     private final Set<WatchedTask> leastRecentlyRead = new LinkedHashSet<>();
+    private final WaiterShares<Waiter> shares = new WaiterShares<>();
     private boolean draining;
 
     /** {@code workerRole} says whether this node has it, and so has a link to every other. */
@@ -88,20 +91,16 @@ public final class TaskWaiters {
 
     /**
      * Gives the status once the task has ended or {@code wait} has passed, on the caller's context. When
-     * {@code stopWaiting} completes, it gives the status that was last read. Past the node's bound it fails with a 429.
+     * {@code stopWaiting} completes, it gives the status that was last read. On a full node it takes a place from
+     * the {@code caller} that has the most, or else fails with a 429.
      */
     public Future<Snapshot> await(
-            Supplier<Future<QueueSpec>> findQueue, String id, Duration wait, Future<?> stopWaiting) {
-        if (waiting.incrementAndGet() > maxWaiters) {
-            waiting.decrementAndGet();
-            return Future.failedFuture(Problems.overloaded(
-                    "this node already has " + maxWaiters + " callers waiting for tasks, which is tasks.max_waiters"));
-        }
+            String caller, Supplier<Future<QueueSpec>> findQueue, String id, Duration wait, Future<?> stopWaiting) {
         Promise<Snapshot> answer = Futures.promise(vertx);
         Futures.attempt(findQueue)
                 .onFailure(answer::fail)
-                .onSuccess(queue -> context.runOnContext(here -> add(queue, id, wait, stopWaiting, answer)));
-        return answer.future().andThen(answered -> waiting.decrementAndGet());
+                .onSuccess(queue -> context.runOnContext(here -> add(caller, queue, id, wait, stopWaiting, answer)));
+        return answer.future();
     }
 
     /** Call it once this node has stored a status that users see as an end. */
@@ -157,10 +156,26 @@ public final class TaskWaiters {
         context.runOnContext(here -> tasks.values().stream().filter(which).forEach(task -> reads.add(task, reason)));
     }
 
-    private void add(QueueSpec queue, String id, Duration wait, Future<?> stopWaiting, Promise<Snapshot> answer) {
+    private TiffinException full() {
+        return Problems.overloaded(
+                "this node already has " + maxWaiters + " callers waiting for tasks, which is tasks.max_waiters");
+    }
+
+    private void add(
+            String caller, QueueSpec queue, String id, Duration wait, Future<?> stopWaiting, Promise<Snapshot> answer) {
+        if (waiting.get() >= maxWaiters) {
+            Optional<Waiter> displaced = shares.toMakeRoomFor(caller);
+            if (displaced.isEmpty()) {
+                answer.fail(full());
+                return;
+            }
+            displaced.get().displace();
+        }
         WatchedTask task =
                 tasks.computeIfAbsent(TaskDigest.of(queue, id), digest -> new WatchedTask(digest, queue, id));
-        Waiter waiter = new Waiter(task, answer);
+        Waiter waiter = new Waiter(caller, task, answer);
+        waiting.incrementAndGet();
+        shares.add(caller, waiter);
         task.waiters.add(waiter);
         waiter.after(draining && wait.compareTo(DRAINING_WAIT) > 0 ? DRAINING_WAIT : wait, waiter::timeUp);
         stopWaiting.onComplete(stop -> context.runOnContext(here -> waiter.stop()));
@@ -236,6 +251,7 @@ public final class TaskWaiters {
 
     /** One caller. */
     private final class Waiter {
+        private final String caller;
         private final WatchedTask task;
 
         /** Null once answered, since the caller's connection may keep this alive, and a result can be large. */
@@ -250,7 +266,8 @@ public final class TaskWaiters {
         private @Nullable Snapshot seen;
         private long timer = NO_TIMER;
 
-        Waiter(WatchedTask task, Promise<Snapshot> answer) {
+        Waiter(String caller, WatchedTask task, Promise<Snapshot> answer) {
+            this.caller = caller;
             this.task = task;
             this.answer = answer;
             this.firstRead = task.readsStarted + 1;
@@ -286,6 +303,10 @@ public final class TaskWaiters {
             }
         }
 
+        void displace() {
+            finish(seen == null ? Future.failedFuture(full()) : Future.succeededFuture(seen));
+        }
+
         private void answerWithRead(long number) {
             lastRead = number;
             after(
@@ -300,6 +321,8 @@ public final class TaskWaiters {
                 answer = null;
                 vertx.cancelTimer(timer);
                 task.remove(this);
+                shares.remove(caller, this);
+                waiting.decrementAndGet();
                 open.handle(result);
             }
         }

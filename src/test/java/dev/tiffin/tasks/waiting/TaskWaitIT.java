@@ -27,7 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Waiting, on an api node and a worker node. They never recheck, and each answer must come long before its wait is up,
+ * Waiting, on an api node and a worker node, with dynalite. They never recheck, and each answer must come long before its wait is up,
  * so only a node that was told of the end can give it.
  */
 class TaskWaitIT {
@@ -42,7 +42,7 @@ class TaskWaitIT {
 
     @BeforeAll
     static void start() {
-        fleet = TestDeployment.sqlite()
+        fleet = TestDeployment.dynamo()
                 .with("limits.write_timeout", "30s")
                 .with("tasks.wait_recheck", "1h")
                 .with("tasks.max_waiters", Integer.toString(MAX_WAITERS));

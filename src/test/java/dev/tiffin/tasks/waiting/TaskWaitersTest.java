@@ -165,11 +165,33 @@ class TaskWaitersTest {
     }
 
     @Test
+    void aFullNodeSharesItsPlacesEvenlyAmongThoseWhoWantThem() {
+        List<Future<Snapshot>> shop = waitOn(worker, MAX_WAITERS, 100);
+        settle();
+
+        List<Future<Snapshot>> other = IntStream.range(0, MAX_WAITERS)
+                .mapToObj(i -> worker.await(
+                        "other",
+                        () -> Future.succeededFuture(QUEUE),
+                        "a",
+                        TaskWaiters.MAX_WAIT,
+                        Promise.promise().future()))
+                .toList();
+        settle();
+
+        int half = MAX_WAITERS / 2;
+        assertThat(shop.subList(0, half)).allMatch(oldest -> state(oldest) == State.QUEUED);
+        assertThat(shop.subList(half, MAX_WAITERS)).noneMatch(Future::isComplete);
+        assertThat(other.subList(0, half)).noneMatch(Future::isComplete);
+        assertThat(other.subList(half, MAX_WAITERS)).allMatch(late -> Problems.statusOf(late.cause()) == 429);
+    }
+
+    @Test
     void aTaskWhoseCallersHaveLeftCostsNothing() {
         link(api, worker);
         Promise<Void> leaves = Promise.promise();
         Future<Snapshot> caller =
-                api.await(() -> Future.succeededFuture(QUEUE), "a", TaskWaiters.MAX_WAIT, leaves.future());
+                api.await("shop", () -> Future.succeededFuture(QUEUE), "a", TaskWaiters.MAX_WAIT, leaves.future());
         settle();
         leaves.complete();
         settle();
@@ -249,6 +271,7 @@ class TaskWaitersTest {
 
     private static Future<Snapshot> start(TaskWaiters node, String id) {
         return node.await(
+                "shop",
                 () -> Future.succeededFuture(QUEUE),
                 id,
                 TaskWaiters.MAX_WAIT,
