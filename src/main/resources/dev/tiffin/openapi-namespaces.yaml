@@ -148,6 +148,14 @@ components:
             properties:
               queue: {$ref: "#/components/schemas/Name"}
               name: {type: string, description: The task's name.}
+              debounce:
+                type: object
+                description: A burst of changes to one customer's document starts one task, for its latest version.
+                required: [wait]
+                additionalProperties: false
+                properties:
+                  wait: {$ref: "#/components/schemas/Duration"}
+                  max_wait: {$ref: "#/components/schemas/Duration"}
         name: {$ref: "#/components/schemas/Ignored"}
         version: {$ref: "#/components/schemas/Ignored"}
         state: {$ref: "#/components/schemas/Ignored"}

@@ -18,6 +18,7 @@ import dev.tiffin.platform.config.Config;
 import dev.tiffin.platform.config.ConfigKey;
 import dev.tiffin.platform.config.RequestLimitKeys;
 import dev.tiffin.platform.coordination.SettingsCatalog;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.http.RouteTable;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.store.dynamo.DynamoDatabase.Workload;
@@ -68,15 +69,15 @@ final class NamespaceWiring {
         lifecycle.closeOnStop(catalog.onChange(action)::run);
     }
 
-    void mount(RouteTable routes) {
+    void mount(RouteTable routes, UpgradeGuard upgrades) {
         NamespaceAdmin admin = new NamespaceAdmin(catalog, storage.state(), executor, Clock.systemUTC());
-        new NamespaceRoutes(registry, admin, limits).mount(routes);
+        new NamespaceRoutes(registry, admin, upgrades, limits).mount(routes);
     }
 
     /** Turns changes into the tasks that {@code on_change} asks for. The result handles those that a queue refused. */
     HandlerModule startOnChangeTasks(ChangeFeed changes, TaskWiring tasks) {
         TaskClient waiting = tasks.systemQueue(OnChangeSubmitter.QUEUE, RESENDS_AT_ONCE, RESEND_TIMEOUT);
-        OnChangeSubmitter submitter = new OnChangeSubmitter(tasks.client(), waiting, catalog, meters);
+        OnChangeSubmitter submitter = new OnChangeSubmitter(tasks.client(), waiting, catalog, tasks.upgrades(), meters);
         changes.subscribe(
                 OnChangeFeedHandler.GROUP, new OnChangeFeedHandler(vertx, catalog, submitter, limits)::handle);
         return submitter;

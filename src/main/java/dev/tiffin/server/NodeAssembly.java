@@ -119,7 +119,7 @@ final class NodeAssembly {
                     request ->
                             fleet.list().map(nodes -> ApiReply.ok(request.page().from(nodes))));
             tasks.mountManagement(routes);
-            namespaces.mount(routes);
+            namespaces.mount(routes, tasks.upgrades());
             changes.mount(routes);
             imports.mount(routes, vertx, lifecycle);
         }

@@ -34,6 +34,8 @@ import dev.tiffin.tasks.deadletters.DeadLetterActions;
 import dev.tiffin.tasks.deadletters.DeadLetterRedriver;
 import dev.tiffin.tasks.deadletters.DeadLetterStore;
 import dev.tiffin.tasks.deadletters.DeadLetterWriter;
+import dev.tiffin.tasks.debounce.DebounceStepWriter;
+import dev.tiffin.tasks.debounce.DebouncedTaskSink;
 import dev.tiffin.tasks.http.CeleryRoutingRoutes;
 import dev.tiffin.tasks.http.DeadLetterRoutes;
 import dev.tiffin.tasks.http.QueueRoutes;
@@ -53,6 +55,7 @@ import dev.tiffin.tasks.model.CeleryRouting;
 import dev.tiffin.tasks.model.ParkedTask;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskRecord;
+import dev.tiffin.tasks.partition.DedupeKeyStep;
 import dev.tiffin.tasks.partition.DispatcherRegistry;
 import dev.tiffin.tasks.partition.OutcomeWriter;
 import dev.tiffin.tasks.partition.QueueDispatcher;
@@ -186,7 +189,9 @@ final class TaskWiring {
         tracked = new TrackedTasks(queues, statuses, signals, waits.waiters(), limits, clock);
         taskRoutes = new TaskRoutes(queues, submitter, parser, tracked, signals, limits);
 
-        List<TaskEndStep> endSteps = List.of(new ChainStep(statuses, forwarder));
+        // The key's step notes its time first, since the next task may want the key.
+        List<TaskEndStep> endSteps =
+                List.of(new DedupeKeyStep(statuses.dedupeKeys()), new ChainStep(statuses, forwarder));
         OutcomeWriter.OutcomeStores outcomes =
                 new OutcomeWriter.OutcomeStores(logs, statuses, new QueueRateReserver(state, fleet, clock), endSteps);
         QueueMonitor.Reporting reporting = new QueueMonitor.Reporting(
@@ -198,8 +203,22 @@ final class TaskWiring {
         javaWorkers = new JavaWorkers(dispatchers, limits, clock, bus);
         WorkerAddresses addresses = new WorkerAddresses(vertx, queues, dispatchers, parser, limits);
         ScheduleTicker ticker = new ScheduleTicker(vertx, schedules, parser, submitter, fleet, clock);
+        // A submit that has timed out is a whole time-out older than its successor. The other half is for clock skew.
+        DebounceStepWriter debounced = new DebounceStepWriter(
+                new DebouncedTaskSink(queues, logs, statuses, metrics),
+                state,
+                clock,
+                limits.writeTimeout().toMillis() / 2);
         workers = new WorkerWiring(
-                vertx, settings, queues, dispatchers, javaWorkers, addresses, relays(kafkaLogs), ticker, lifecycle);
+                vertx,
+                settings,
+                queues,
+                dispatchers,
+                javaWorkers,
+                addresses,
+                relays(kafkaLogs, debounced),
+                ticker,
+                lifecycle);
     }
 
     /** The first request must be judged by the list of nodes, but an outage of the store must not hold up a start. */
@@ -214,7 +233,7 @@ final class TaskWiring {
         return new UpgradeGuard(fleet::knowsOfOlderNode);
     }
 
-    private List<ClusterRelays> relays(List<KafkaTaskLog> kafkaLogs) {
+    private List<ClusterRelays> relays(List<KafkaTaskLog> kafkaLogs, DebounceStepWriter debounced) {
         ClusterRelays.Sink delayedTasks = forQueue(logs::storeEach);
         ClusterRelays.Sink due = (queueId, tasks) -> ParkedTask.isPlace(queueId)
                 ? forwarder.offerAgain(
@@ -223,7 +242,7 @@ final class TaskWiring {
                 : delayedTasks.pass(queueId, tasks);
         ClusterRelays.Sink dead = forQueue(new DeadLetterWriter(deadLetters::add)::write);
         return kafkaLogs.stream()
-                .map(log -> new ClusterRelays(vertx, log, clock, due, dead, queues::known))
+                .map(log -> new ClusterRelays(vertx, log, clock, due, dead, debounced, queues::known))
                 .toList();
     }
 
@@ -257,6 +276,10 @@ final class TaskWiring {
         new DeadLetterRoutes(queues, actions, redriver, limits, clock).mount(routes);
         new ScheduleRoutes(schedules).mount(routes);
         new CeleryRoutingRoutes(storage.catalog("the routing", "routing", CeleryRouting.class)).mount(routes);
+    }
+
+    UpgradeGuard upgrades() {
+        return upgrades;
     }
 
     /** What users' code gets. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.model.Namespace.Subscription;
 import dev.tiffin.documents.namespaces.NamespaceDefinition;
+import dev.tiffin.platform.input.DebounceTimes;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
@@ -93,13 +94,14 @@ public final class NamespaceJson {
     }
 
     private static List<Subscription> subscriptions(RequestField field, RequestLimits limits) {
-        Set<Subscription> seen = new HashSet<>();
+        Set<List<String>> seen = new HashSet<>();
         return field.list(entry -> {
-            entry.object("queue", "name");
+            entry.object("queue", "name", "debounce");
             Subscription subscription = new Subscription(
                     submittableName(entry.get("queue"), "queues", queue -> ResourceNames.check("queue", queue)),
-                    submittableName(entry.get("name"), "tasks", name -> limits.checkId("it", name)));
-            if (!seen.add(subscription)) {
+                    submittableName(entry.get("name"), "tasks", name -> limits.checkId("it", name)),
+                    entry.get("debounce").optional(NamespaceJson::debounce).orElse(null));
+            if (!seen.add(List.of(subscription.queue(), subscription.name()))) {
                 throw entry.refuse("repeats an earlier subscription");
             }
             if (seen.size() > MAX_SUBSCRIPTIONS) {
@@ -107,6 +109,15 @@ public final class NamespaceJson {
             }
             return subscription;
         });
+    }
+
+    private static Namespace.ChangeDebounce debounce(RequestField field) {
+        field.object("wait", "max_wait");
+        Duration quiet = field.get("wait").duration();
+        Duration maxWait =
+                field.get("max_wait").optional(RequestField::duration).orElse(null);
+        DebounceTimes.check(quiet, maxWait, field);
+        return new Namespace.ChangeDebounce(quiet, maxWait);
     }
 
     /** Changes for a queue or a task name that a submit refuses would wait for ever. */

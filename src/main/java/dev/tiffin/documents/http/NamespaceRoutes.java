@@ -6,6 +6,7 @@ import dev.tiffin.documents.namespaces.NamespaceDefinition;
 import dev.tiffin.documents.namespaces.NamespaceRegistry;
 import dev.tiffin.platform.auth.AccessRule;
 import dev.tiffin.platform.auth.AccessScope;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.http.ApiReply;
 import dev.tiffin.platform.http.ApiRequest;
 import dev.tiffin.platform.http.RouteTable;
@@ -38,9 +39,12 @@ public final class NamespaceRoutes {
 
     private final NamespaceRegistry registry;
     private final NamespaceAdmin admin;
+    private final UpgradeGuard upgrades;
     private final RequestLimits limits;
 
-    public NamespaceRoutes(NamespaceRegistry registry, NamespaceAdmin admin, RequestLimits limits) {
+    public NamespaceRoutes(
+            NamespaceRegistry registry, NamespaceAdmin admin, UpgradeGuard upgrades, RequestLimits limits) {
+        this.upgrades = upgrades;
         this.limits = limits;
         this.registry = registry;
         this.admin = admin;
@@ -69,6 +73,9 @@ public final class NamespaceRoutes {
 
     private Future<ApiReply> put(ApiRequest request) {
         NamespaceDefinition definition = NamespaceJson.definition(request.json(), limits);
+        if (definition.onChange().stream().anyMatch(subscription -> subscription.debounce() != null)) {
+            upgrades.require("debounce in on_change");
+        }
         Consumer<Optional<Namespace>> maySubscribe = before -> definition.onChange().stream()
                 .filter(subscription ->
                         before.isEmpty() || !before.get().onChange().contains(subscription))

@@ -1,5 +1,6 @@
 package dev.tiffin.documents.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -34,7 +35,16 @@ public record Namespace(
         boolean deleting) {
 
     /** A task to submit when a document changes. */
-    public record Subscription(String queue, String name) {}
+    public record Subscription(
+            String queue, String name, @Nullable ChangeDebounce debounce) {
+        public boolean isFor(String otherQueue, String otherName) {
+            return queue.equals(otherQueue) && name.equals(otherName);
+        }
+    }
+
+    /** As a task's {@code debounce}, with a key for each customer. */
+    public record ChangeDebounce(
+            @JsonProperty("wait") Duration quiet, @Nullable Duration maxWait) {}
 
     Namespace markedDeleting() {
         return new Namespace(name, owner, incarnation, version, schema, ttl, selfAccess, onChange, true);

@@ -3,6 +3,7 @@ package dev.tiffin.documents.namespaces;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskType;
+import dev.tiffin.documents.model.ChangeTask;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.model.NamespaceCatalogEntry;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes to one namespace, on their way to one subscriber.
@@ -20,14 +22,20 @@ import java.util.stream.IntStream;
  * @param format the version of this record's layout, as it waits in {@link #DEFERRED}
  * @param payloads those of the subscriber's tasks
  */
-record OnChangeBatch(int format, String namespace, String queue, String name, List<JsonNode> payloads) {
+record OnChangeBatch(
+        int format,
+        String namespace,
+        String queue,
+        String name,
+        Namespace.@Nullable ChangeDebounce debounce,
+        List<JsonNode> payloads) {
     private static final StoredFormat FORMAT = new StoredFormat("a deferred on_change task", 1);
     static final TaskType<JsonNode> DEFERRED = TaskType.of(OnChangeSubmitter.QUEUE, "notify", JsonNode.class);
 
     static OnChangeBatch of(String namespace, Namespace.Subscription to, List<DocumentChange> changes) {
         List<JsonNode> payloads =
                 changes.stream().map(DocumentChange::taskPayload).toList();
-        return new OnChangeBatch(FORMAT.version(), namespace, to.queue(), to.name(), payloads);
+        return new OnChangeBatch(FORMAT.version(), namespace, to.queue(), to.name(), to.debounce(), payloads);
     }
 
     /** Empty for a newer format, which may have any shape. */
@@ -47,25 +55,22 @@ record OnChangeBatch(int format, String namespace, String queue, String name, Li
                 .filter(position)
                 .mapToObj(payloads::get)
                 .toList();
-        return new OnChangeBatch(format, namespace, queue, name, kept);
+        return new OnChangeBatch(format, namespace, queue, name, debounce, kept);
     }
 
     Task<JsonNode> asDeferredTask() {
         return DEFERRED.task(Json.MAPPER.valueToTree(this));
     }
 
-    List<Task<JsonNode>> tasks() {
-        TaskType<JsonNode> type = TaskType.of(queue, name, JsonNode.class);
-        return payloads.stream()
-                .map(payload ->
-                        type.task(payload).withKey(payload.path("customer_id").asText()))
-                .toList();
+    List<Task<JsonNode>> tasks(boolean mayDebounce) {
+        Namespace.Subscription to = new Namespace.Subscription(queue, name, mayDebounce ? debounce : null);
+        return payloads.stream().map(payload -> ChangeTask.of(to, payload)).toList();
     }
 
     boolean isWantedBy(Map<String, NamespaceCatalogEntry> entries) {
         return Optional.ofNullable(entries.get(namespace))
                 .map(NamespaceCatalogEntry::namespace)
-                .filter(home -> home.onChange().contains(new Namespace.Subscription(queue, name)))
+                .filter(home -> home.onChange().stream().anyMatch(subscription -> subscription.isFor(queue, name)))
                 .isPresent();
     }
 }

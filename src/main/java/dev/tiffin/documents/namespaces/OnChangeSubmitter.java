@@ -11,6 +11,7 @@ import dev.tiffin.documents.model.NamespaceCatalogEntry;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.calls.PartialBatchSubmitter;
 import dev.tiffin.platform.coordination.SettingsCatalog;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.json.Problems;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -37,6 +38,7 @@ public final class OnChangeSubmitter implements HandlerModule {
     private final PartialBatchSubmitter tasks;
     private final TaskClient deferredTasks;
     private final SettingsCatalog<NamespaceCatalogEntry> catalog;
+    private final UpgradeGuard upgrades;
     private final MeterRegistry meters;
 
     /** Queues that aren't tried for the moment, so that one that times out doesn't slow every batch. */
@@ -53,10 +55,12 @@ public final class OnChangeSubmitter implements HandlerModule {
             PartialBatchSubmitter tasks,
             TaskClient deferredTasks,
             SettingsCatalog<NamespaceCatalogEntry> catalog,
+            UpgradeGuard upgrades,
             MeterRegistry meters) {
         this.tasks = tasks;
         this.deferredTasks = deferredTasks;
         this.catalog = catalog;
+        this.upgrades = upgrades;
         this.meters = meters;
     }
 
@@ -110,7 +114,9 @@ public final class OnChangeSubmitter implements HandlerModule {
 
     /** Gives the changes that weren't stored. It fails if the queue refuses the batch as a whole. */
     private Future<OnChangeBatch> submit(OnChangeBatch batch) {
-        return Futures.attempt(() -> tasks.submitEach(batch.tasks()))
+        // If an older node comes back, every change starts a task, which is better than none for as long as it stays.
+        boolean mayDebounce = !upgrades.anyOlderNode().getAsBoolean();
+        return Futures.attempt(() -> tasks.submitEach(batch.tasks(mayDebounce)))
                 .onFailure(failure -> logRefusal(batch, failure))
                 .compose(results -> {
                     results.stream()

@@ -3,6 +3,7 @@ package dev.tiffin.platform.kafka;
 import static java.util.Map.entry;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 
 /** A topic that Tiffin creates for itself. {@link TopicAdmin} adds the replication and settings that keep it safe. */
@@ -22,6 +23,13 @@ public record TopicSpec(String name, int partitions, Map<String, String> config)
                         entry("segment.ms", Long.toString(Duration.ofHours(6).toMillis())),
                         entry("message.timestamp.type", "CreateTime"),
                         entry("max.message.bytes", Integer.toString(BoundedProducer.MAX_RECORD_BYTES))));
+    }
+
+    /** The same topic, whose records have the time at which the broker stored them. */
+    public TopicSpec withBrokerTime() {
+        Map<String, String> changed = new HashMap<>(config);
+        changed.put("message.timestamp.type", "LogAppendTime");
+        return new TopicSpec(name, partitions, Map.copyOf(changed));
     }
 
     /** A topic whose records age out. */

@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
-/** A topic and a group for each queue, and three that they share: the delay tiers, overdue tasks and dead letters. */
+/** A topic and a group for each queue, and the {@link SharedTopics}. */
 public final class KafkaTaskLog implements TaskLog, AutoCloseable {
     private final KafkaCluster cluster;
     private final SharedTopics shared;
@@ -46,16 +46,20 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
     private final IdleTopicWatcher idleWatcher;
     private final KafkaCheckpointLog checkpoints;
 
+    private final OrderedTopicSender debounceSender;
+
     public KafkaTaskLog(Vertx vertx, KafkaCluster cluster, Clock clock, Duration drainTimeout) {
         this.cluster = cluster;
         this.clock = clock;
         this.drainTimeout = drainTimeout;
         this.shared = new SharedTopics(cluster::qualify);
+        this.debounceSender = new OrderedTopicSender(vertx, cluster, shared.debounce());
         this.reader = new PartitionReader(vertx, cluster);
         this.countingReader = new PartitionReader(vertx, cluster);
         this.idleWatcher = new IdleTopicWatcher(cluster, IdleTopicWatcher.ROUND);
         this.checkpoints = new KafkaCheckpointLog(cluster, reader);
-        List.of(shared.delays(), shared.overdue(), shared.dead()).forEach(cluster.audit()::expect);
+        List.of(shared.delays(), shared.overdue(), shared.debounce(), shared.dead())
+                .forEach(cluster.audit()::expect);
     }
 
     public KafkaCluster kafka() {
@@ -131,6 +135,17 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
     }
 
     @Override
+    public Future<Void> debounce(QueueSpec queue, List<TaskRecord> tasks) {
+        return debounceSender.send(() -> cluster.send(shared.debounced(queue, tasks, clock.millis())));
+    }
+
+    @Override
+    public Future<List<Future<Void>>> debounceEach(QueueSpec queue, List<TaskRecord> tasks) {
+        return debounceSender.send(
+                () -> Future.succeededFuture(cluster.sendEach(shared.debounced(queue, tasks, clock.millis()))));
+    }
+
+    @Override
     public Future<Void> appendDeadLetter(QueueSpec queue, TaskRecord task) {
         return cluster.ensureTopic(shared.dead())
                 .compose(exists -> cluster.send(List.of(shared.deadLetter(cluster, queue, task, clock.millis()))));
@@ -178,7 +193,11 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
     @Override
     public Future<SharedBacklog> sharedBacklog() {
         String dead = shared.dead().name();
-        return cluster.lags(List.of(shared.delays().name(), shared.overdue().name(), dead))
+        return cluster.lags(List.of(
+                        shared.delays().name(),
+                        shared.overdue().name(),
+                        shared.debounce().name(),
+                        dead))
                 .map(lags -> {
                     long letters = requireNonNull(lags.get(dead)).total();
                     return new SharedBacklog(
@@ -188,7 +207,10 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
 
     @Override
     public Future<ReachablePartitionValues<DelayedTaskTally.Range>> delayedRanges() {
-        return cluster.lags(List.of(shared.delays().name(), shared.overdue().name()))
+        return cluster.lags(List.of(
+                        shared.delays().name(),
+                        shared.overdue().name(),
+                        shared.debounce().name()))
                 .map(lags -> {
                     List<DelayedTaskTally.Range> ranges = new ArrayList<>();
                     for (GroupLag lag : lags.values()) {

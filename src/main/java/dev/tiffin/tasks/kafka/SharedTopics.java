@@ -11,13 +11,15 @@ import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The topics that all of a cluster's queues share. Each is created when it is first needed. */
-public record SharedTopics(TopicSpec delays, TopicSpec overdue, TopicSpec dead) {
+public record SharedTopics(TopicSpec delays, TopicSpec overdue, TopicSpec debounce, TopicSpec dead) {
 
     /** {@code qualify} adds the deployment's prefix to a name. */
     public SharedTopics(UnaryOperator<String> qualify) {
         this(
                 TopicSpec.keptUntilTrimmed(qualify.apply("delays"), DelayTiers.COUNT * TaskPartitioner.DELAY_SHARDS),
                 TopicSpec.keptUntilTrimmed(qualify.apply("overdue"), 4),
+                TopicSpec.keptUntilTrimmed(qualify.apply("debounce"), TaskPartitioner.DEBOUNCE_PARTITIONS)
+                        .withBrokerTime(),
                 TopicSpec.keptUntilTrimmed(qualify.apply("dead"), 2));
     }
 
@@ -28,6 +30,14 @@ public record SharedTopics(TopicSpec delays, TopicSpec overdue, TopicSpec dead) 
         return tasks.stream()
                 .map(task -> KafkaTaskRecords.inSharedTopic(
                         delays.name(), TaskPartitioner.delayPartition(partitions, task, now), now, queue, task))
+                .toList();
+    }
+
+    /** The records that put these tasks in the debounce topic. */
+    public List<ProducerRecord<byte[], byte[]>> debounced(QueueSpec queue, List<TaskRecord> tasks, long now) {
+        return tasks.stream()
+                .map(task -> KafkaTaskRecords.inSharedTopic(
+                        debounce.name(), TaskPartitioner.debouncePartition(queue, task), now, queue, task))
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.tiffin.tasks.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.platform.kafka.PartitionAvailability;
@@ -15,6 +16,8 @@ import org.apache.kafka.common.utils.Utils;
 public final class TaskPartitioner {
     /** A partition's tier is its number modulo the tiers, so a later release can add shards. */
     static final int DELAY_SHARDS = 2;
+
+    static final int DEBOUNCE_PARTITIONS = 8;
 
     private TaskPartitioner() {}
 
@@ -39,6 +42,11 @@ public final class TaskPartitioner {
     /** For a task of which only the queue's id is known. */
     public static int destination(String queueId) {
         return hash(queueId);
+    }
+
+    /** The task must have a {@code debounce}. */
+    static int debouncePartition(QueueSpec queue, TaskRecord task) {
+        return hash(queue.id() + "/" + requireNonNull(task.flow().debounce()).key()) % DEBOUNCE_PARTITIONS;
     }
 
     private static int hash(String text) {

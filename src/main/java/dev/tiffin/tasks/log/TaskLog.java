@@ -49,6 +49,9 @@ public interface TaskLog {
     /** Stores tasks that are not yet due. */
     Future<Void> delay(QueueSpec queue, List<TaskRecord> tasks);
 
+    /** Stores tasks that have a {@code debounce}. Calls keep their order. */
+    Future<Void> debounce(QueueSpec queue, List<TaskRecord> tasks);
+
     Future<Void> appendDeadLetter(QueueSpec queue, TaskRecord task);
 
     /** As {@link #append}, with a result for each task. One whose partition takes nothing fails at once. */
@@ -56,6 +59,9 @@ public interface TaskLog {
 
     /** As {@link #delay}, with a result for each task. */
     Future<List<Future<Void>>> delayEach(QueueSpec queue, List<TaskRecord> tasks);
+
+    /** As {@link #debounce}, with a result for each task. */
+    Future<List<Future<Void>>> debounceEach(QueueSpec queue, List<TaskRecord> tasks);
 
     /** By queue id. A queue with no topic here has no partitions. */
     Future<Map<String, ReachablePartitionValues<PartitionOffsets>>> offsets(Collection<QueueSpec> queues);
@@ -71,7 +77,7 @@ public interface TaskLog {
 
     Future<SharedBacklog> sharedBacklog();
 
-    /** The partitions in which delayed tasks wait. */
+    /** The partitions in which delayed and debounced tasks wait. */
     Future<ReachablePartitionValues<DelayedTaskTally.Range>> delayedRanges();
 
     /** Reads some of a partition's records, from one offset up to another at most. */

@@ -2,6 +2,7 @@ package dev.tiffin.tasks.log;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.api.Debounce;
 import dev.tiffin.platform.async.BatchResults;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.Problems;
@@ -20,7 +21,13 @@ import java.util.TreeMap;
 
 /** The clusters, and which of them a task goes to. Safe on any thread. */
 public final class TaskLogRouter {
-    private record Route(TaskLog log, boolean delayed, boolean unreadable) {}
+    private enum Place {
+        QUEUE,
+        DELAY_TIERS,
+        DEBOUNCE
+    }
+
+    private record Route(TaskLog log, Place place, boolean unreadable) {}
 
     private final Map<String, TaskLog> byName = new TreeMap<>();
     private final Clock clock;
@@ -45,9 +52,11 @@ public final class TaskLogRouter {
                 .toList();
     }
 
-    /** Where the task goes now, by its key or else at random. */
+    /** Where the task goes now, by its debounce key or its key, or else at random. */
     public TaskLog pick(QueueSpec queue, TaskRecord task) {
-        String cluster = queue.clusters().clusterFor(requireNonNullElse(task.key(), task.id()));
+        Debounce debounce = task.flow().debounce();
+        String cluster = queue.clusters()
+                .clusterFor(debounce != null ? debounce.key() : requireNonNullElse(task.key(), task.id()));
         TaskLog log = byName.get(cluster);
         if (log == null) {
             throw Problems.unavailable(
@@ -58,7 +67,7 @@ public final class TaskLogRouter {
         return log;
     }
 
-    /** Stores each task in its queue or, if it is not yet due, among the delayed. Calls keep their order. */
+    /** Stores each task in its queue or, if it is not yet due, among the delayed or debounced. Calls keep their order. */
     public Future<Void> store(QueueSpec queue, List<TaskRecord> tasks) {
         return Futures.attempt(() -> {
             long now = clock.millis();
@@ -69,9 +78,11 @@ public final class TaskLogRouter {
             }
             List<Future<Void>> parts = new ArrayList<>();
             routes.forEach((route, some) -> parts.add(
-                    route.delayed()
-                            ? route.log().delay(queue, some)
-                            : route.log().append(queue, some)));
+                    switch (route.place()) {
+                        case QUEUE -> route.log().append(queue, some);
+                        case DELAY_TIERS -> route.log().delay(queue, some);
+                        case DEBOUNCE -> route.log().debounce(queue, some);
+                    }));
             return parts.size() == 1 ? parts.get(0) : whole(parts);
         });
     }
@@ -82,7 +93,8 @@ public final class TaskLogRouter {
     }
 
     private Route route(QueueSpec queue, TaskRecord task, long now) {
-        return new Route(pick(queue, task), delays(task, now), task.unreadable());
+        Place due = task.flow().debounce() == null ? Place.QUEUE : Place.DEBOUNCE;
+        return new Route(pick(queue, task), delays(task, now) ? Place.DELAY_TIERS : due, task.unreadable());
     }
 
     /**
@@ -102,7 +114,11 @@ public final class TaskLogRouter {
                         .map(task -> log.appendDeadLetter(queue, task))
                         .toList());
             }
-            return route.delayed() ? log.delayEach(queue, some) : log.appendEach(queue, some);
+            return switch (route.place()) {
+                case QUEUE -> log.appendEach(queue, some);
+                case DELAY_TIERS -> log.delayEach(queue, some);
+                case DEBOUNCE -> log.debounceEach(queue, some);
+            };
         });
     }
 

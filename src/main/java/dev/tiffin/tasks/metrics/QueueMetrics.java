@@ -31,6 +31,7 @@ public final class QueueMetrics extends MeterGroup {
     private final AtomicLong delayed = gauge("tiffin.queue.delayed");
     private final AtomicLong oldestMillis = ageGauge("tiffin.queue.oldest.age");
     private final Counter rebalances = counter("tiffin.queue.rebalances");
+    private final Counter superseded = counter("tiffin.task.superseded");
     private final Timer wait = histogram("tiffin.task.wait");
     private final ByLabel<TaskNameMeters> byName;
     private final ByLabel<WorkerMeters> byWorker;
@@ -65,6 +66,12 @@ public final class QueueMetrics extends MeterGroup {
     /** {@code state} is done, dead, cancelled or expired. */
     public void ended(TaskRecord task, String state) {
         byName.get(task.name()).ends.apply(state).increment();
+    }
+
+    /** A debounced task has ended in favour of a later one. */
+    public void superseded(TaskRecord task) {
+        ended(task, "cancelled");
+        superseded.increment();
     }
 
     public void rebalanced() {

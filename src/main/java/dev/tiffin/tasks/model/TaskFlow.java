@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param dedupeUntil null leaves it to the node's retention
  * @param parent JSON that says what started it, as its worker gets it
  * @param track its submitter asked for its status to be kept, whatever its queue says
+ * @param releasesSeen the {@link DedupeClaim#releases} of its key when it was submitted
  */
 public record TaskFlow(
         Priority priority,
@@ -26,8 +27,23 @@ public record TaskFlow(
         @Nullable NextTask onDead,
         @Nullable String batch,
         byte @Nullable [] parent,
-        boolean track) {
+        boolean track,
+        long releasesSeen) {
     public static final TaskFlow NONE = new TaskFlow(Priority.NORMAL, null, null, null, null, null, null, null, false);
+
+    /** As a submitter gives it. */
+    public TaskFlow(
+            Priority priority,
+            @Nullable String group,
+            @Nullable DedupeUntil dedupeUntil,
+            @Nullable Debounce debounce,
+            @Nullable NextTask then,
+            @Nullable NextTask onDead,
+            @Nullable String batch,
+            byte @Nullable [] parent,
+            boolean track) {
+        this(priority, group, dedupeUntil, debounce, then, onDead, batch, parent, track, 0);
+    }
 
     /**
      * A task to submit later.
@@ -67,12 +83,21 @@ public record TaskFlow(
     }
 
     public TaskFlow withParent(byte @Nullable [] newParent) {
-        return new TaskFlow(priority, group, dedupeUntil, debounce, then, onDead, batch, newParent, track);
+        return new TaskFlow(
+                priority, group, dedupeUntil, debounce, then, onDead, batch, newParent, track, releasesSeen);
+    }
+
+    public TaskFlow withReleasesSeen(long seen) {
+        return new TaskFlow(priority, group, dedupeUntil, debounce, then, onDead, batch, parent, track, seen);
+    }
+
+    TaskFlow withoutDebounce() {
+        return new TaskFlow(priority, group, dedupeUntil, null, then, onDead, batch, parent, track, releasesSeen);
     }
 
     /** Without the parts that may be large. */
     public TaskFlow withoutChain() {
-        return new TaskFlow(priority, group, dedupeUntil, debounce, null, null, batch, null, track);
+        return new TaskFlow(priority, group, dedupeUntil, debounce, null, null, batch, null, track, releasesSeen);
     }
 
     /** Whether the task may start before earlier ones, or after later ones. */

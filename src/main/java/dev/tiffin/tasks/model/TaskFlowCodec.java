@@ -25,6 +25,7 @@ final class TaskFlowCodec {
     private static final int THEN = 1 << 7;
     private static final int ON_DEAD = 1 << 8;
     private static final int PARENT = 1 << 9;
+    private static final int RELEASES_SEEN = 1 << 10;
 
     /** An event is stored as its place in this list, and a time as its milliseconds past the list's end. */
     private static final List<DedupeUntil> EVENTS = List.of(DedupeUntil.Event.STARTED, DedupeUntil.Event.ENDED);
@@ -40,7 +41,8 @@ final class TaskFlowCodec {
                 | TaskCodec.flag(flow.debounce(), DEBOUNCE)
                 | TaskCodec.flag(flow.then(), THEN)
                 | TaskCodec.flag(flow.onDead(), ON_DEAD)
-                | TaskCodec.flag(flow.parent(), PARENT));
+                | TaskCodec.flag(flow.parent(), PARENT)
+                | (flow.releasesSeen() == 0 ? 0 : RELEASES_SEEN));
         Optional.ofNullable(flow.group()).ifPresent(out::text);
         Optional.ofNullable(flow.batch()).ifPresent(out::text);
         Optional.ofNullable(flow.dedupeUntil())
@@ -56,6 +58,9 @@ final class TaskFlowCodec {
         Optional.ofNullable(flow.then()).ifPresent(next -> write(next, out));
         Optional.ofNullable(flow.onDead()).ifPresent(next -> write(next, out));
         Optional.ofNullable(flow.parent()).ifPresent(out::block);
+        if (flow.releasesSeen() != 0) {
+            out.fixedLong(flow.releasesSeen());
+        }
     }
 
     private static void write(NextTask next, BinaryWriter out) {
@@ -71,7 +76,7 @@ final class TaskFlowCodec {
 
     /** {@code depth} is how many tasks enclose this one. */
     static TaskFlow read(BinaryReader in, int depth) {
-        int flags = (int) in.varint(2 * PARENT - 1);
+        int flags = (int) in.varint(2 * RELEASES_SEEN - 1);
         if ((flags & 3) >= PRIORITIES.size() || depth > MAX_DEPTH) {
             throw new IllegalArgumentException("it is not a task's envelope");
         }
@@ -88,7 +93,8 @@ final class TaskFlowCodec {
                 (flags & ON_DEAD) == 0 ? null : nextTask(in, depth),
                 batch,
                 (flags & PARENT) == 0 ? null : in.block(),
-                (flags & TRACK) != 0);
+                (flags & TRACK) != 0,
+                (flags & RELEASES_SEEN) == 0 ? 0 : in.fixedLong());
     }
 
     private static DedupeUntil dedupeUntil(long code) {

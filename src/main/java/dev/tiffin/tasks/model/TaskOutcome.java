@@ -31,6 +31,14 @@ public sealed interface TaskOutcome {
         public static final Dropped PURGED = new Dropped(TaskStatus.State.CANCELLED, "purged");
         public static final Dropped EXPIRED = new Dropped(TaskStatus.State.EXPIRED, "expired");
 
+        /** For a duplicate that has the id and the batch of its key's holder. */
+        public static final Dropped RESENT = new Dropped(TaskStatus.State.CANCELLED, "a resend of the same member");
+
+        /** For a debounced task, in whose place the task with this id is to run. */
+        public static Dropped supersededBy(String id) {
+            return new Dropped(TaskStatus.State.CANCELLED, "superseded by task " + Problems.quote(id));
+        }
+
         /** For a task whose de-duplication key the task with this id holds. */
         public static Dropped duplicateOf(String id) {
             return new Dropped(TaskStatus.State.CANCELLED, "a duplicate of task " + Problems.quote(id));

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.platform.json.Json;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -76,9 +78,22 @@ public record TaskRecord(
         return options.expiresAt() != null && options.expiresAt().toEpochMilli() <= now;
     }
 
-    /** When it may start. */
+    /** When it may start. A debounced task's {@code max_wait} may bring that forward. */
     public long dueAt() {
-        return options.dueAt() == null ? history.submittedAt() : options.dueAt().toEpochMilli();
+        if (options.dueAt() != null) {
+            return options.dueAt().toEpochMilli();
+        }
+        Debounce debounce = flow.debounce();
+        return history.submittedAt() + (debounce == null ? 0 : debounce.quiet().toMillis());
+    }
+
+    /** The task once its debounce is over, so that no retry or redrive of it supersedes a later task. */
+    public TaskRecord released(@Nullable Instant dueAt) {
+        return withDueAt(dueAt).withFlow(flow.withoutDebounce());
+    }
+
+    public boolean holdsKeyUntilEnded() {
+        return flow.dedupeUntil() == DedupeUntil.ENDED;
     }
 
     public TaskRecord withHeaders(Map<String, String> newHeaders) {

@@ -64,7 +64,9 @@ public record TaskStatus(
     public enum KeyHolder {
         NONE,
         THIS_SUBMIT,
-        OTHER_SUBMIT
+        OTHER_SUBMIT,
+        /** The submit that the status is of has had the key, and doesn't keep it from this one. */
+        RELEASED
     }
 
     /** What must be known of the task itself. */
@@ -117,7 +119,7 @@ public record TaskStatus(
                 before == null ? 0 : before.cancelledThrough,
                 subject,
                 0,
-                task.options().dueAt(),
+                task.flow().debounce() == null ? task.options().dueAt() : Instant.ofEpochMilli(task.dueAt()),
                 null,
                 null);
     }

@@ -3,6 +3,7 @@ package dev.tiffin.tasks.relay;
 import dev.tiffin.platform.kafka.ConsumerLoop;
 import dev.tiffin.platform.kafka.KafkaCluster;
 import dev.tiffin.platform.kafka.TopicAdmin;
+import dev.tiffin.tasks.debounce.DebounceStepWriter;
 import dev.tiffin.tasks.kafka.KafkaTaskLog;
 import dev.tiffin.tasks.kafka.SharedTopics;
 import dev.tiffin.tasks.model.QueueSpec;
@@ -10,6 +11,7 @@ import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +21,9 @@ import java.util.function.Supplier;
 /** Runs a cluster's relays, each from when its topic exists: a cluster that never delays a task has no delay tiers. */
 public final class ClusterRelays {
     private static final long LOOK_EVERY_MS = 500;
+
+    /** A sixteenth of the heap, in a task's weight. */
+    private static final int MAX_DEBOUNCE_WEIGHT = (int) (Runtime.getRuntime().maxMemory() / 16 / 1024);
 
     /** Stores tasks of the queue with this id in their next place, each with a result of its own. */
     @FunctionalInterface
@@ -38,12 +43,15 @@ public final class ClusterRelays {
             Clock clock,
             Sink delayed,
             Sink dead,
+            DebounceStepWriter debounced,
             Supplier<Map<String, QueueSpec>> queues) {
         KafkaCluster cluster = log.kafka();
         this.vertx = vertx;
         this.topics = cluster.topics();
-        this.byTopic = new RelayStrategies(cluster, new SharedTopics(cluster::qualify), clock, ConsumerLoop::park)
-                .consumers(delayed, dead, queues);
+        RelayStrategies strategies =
+                new RelayStrategies(cluster, new SharedTopics(cluster::qualify), clock, ConsumerLoop::park);
+        this.byTopic = new HashMap<>(strategies.consumers(delayed, dead, queues));
+        byTopic.putAll(Map.ofEntries(strategies.debounceConsumer(debounced, MAX_DEBOUNCE_WEIGHT, queues)));
         this.unstarted = new ConcurrentHashMap<>(byTopic);
     }
 

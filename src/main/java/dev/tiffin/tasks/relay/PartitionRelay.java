@@ -5,6 +5,7 @@ import dev.tiffin.tasks.checkpoint.OffsetCommit;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,9 @@ interface PartitionRelay {
 
     /** Takes what one poll gave, which is at least one record. */
     void add(List<ConsumerRecord<byte[], byte[]>> records, long now);
+
+    /** A poll that ended now gave it nothing. {@code atEnd} tells whether the partition was read to its end. */
+    default void polledNothing(BooleanSupplier atEnd, long now) {}
 
     /** Sends those that leave by this time. Returns when it next has something to do, unless it is woken. */
     @CanIgnoreReturnValue

@@ -107,6 +107,7 @@ final class RelayConsumer extends ConsumerLoop implements ConsumerRebalanceListe
         consumer().resume(resumed);
         wakeAt = uncommitted(relays.keySet()).isEmpty() ? wakeAt : Math.min(wakeAt, commitAt);
         ConsumerRecords<byte[], byte[]> polled = poll(Duration.ofMillis(Math.max(0, wakeAt - clock.millis())));
+        long polledAt = clock.millis();
         List<TopicPartition> stale = lostTopic.toRewind(relays.keySet());
         for (TopicPartition partition : stale) {
             reopen(partition);
@@ -117,6 +118,11 @@ final class RelayConsumer extends ConsumerLoop implements ConsumerRebalanceListe
                 add(partition, polled.records(partition));
             }
         }
+        relays.forEach((partition, relay) -> {
+            if (!polled.partitions().contains(partition)) {
+                relay.polledNothing(() -> consumer().currentLag(partition).orElse(1) == 0, polledAt);
+            }
+        });
     }
 
     private void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {

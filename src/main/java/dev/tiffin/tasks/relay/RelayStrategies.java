@@ -4,6 +4,8 @@ import dev.tiffin.platform.kafka.GroupLag;
 import dev.tiffin.platform.kafka.RecordLog;
 import dev.tiffin.platform.kafka.TopicSpec;
 import dev.tiffin.tasks.checkpoint.OffsetCommit;
+import dev.tiffin.tasks.debounce.DebounceStepWriter;
+import dev.tiffin.tasks.delay.DebounceBuffer;
 import dev.tiffin.tasks.delay.DelayTiers;
 import dev.tiffin.tasks.delay.OverduePositions;
 import dev.tiffin.tasks.delay.SetAsidePartition;
@@ -42,6 +44,16 @@ record RelayStrategies(RecordLog log, SharedTopics topics, Clock clock, LongCons
                         topics.overdue(),
                         (partition, last, wake) -> new OverduePartitionRelay(partition, last, delayed, wake)),
                 consumer(topics.dead(), new SinkStrategy(dead, topics.dead(), OptionalLong.of(DEAD_STAY_MS))));
+    }
+
+    Map.Entry<String, RelayConsumer> debounceConsumer(
+            DebounceStepWriter writer, int maxWeight, Supplier<Map<String, QueueSpec>> queues) {
+        DebounceBuffer.Limits limits =
+                new DebounceBuffer.Limits(maxWeight / topics.debounce().partitions(), writer.reorderMillis());
+        DebouncePartitionRelay.Shared shared = new DebouncePartitionRelay.Shared(log.name(), limits, writer, queues);
+        return consumer(
+                topics.debounce(),
+                (partition, last, wake) -> new DebouncePartitionRelay(partition, last, shared, wake));
     }
 
     private Map.Entry<String, RelayConsumer> consumer(TopicSpec topic, PartitionRelay.Factory factory) {

@@ -106,6 +106,9 @@ public record ScheduleStore(
     private String task(String queue, RequestField task) {
         parser.parseOne(queue, task);
         refusePerTickFields(task);
+        if (task.get("debounce").isPresent()) {
+            throw task.get("debounce").refuse("can't be given in a schedule, each of whose ticks runs once");
+        }
         byte[] json = Json.bytes(task.json());
         if (json.length > MAX_TASK_BYTES) {
             throw Problems.tooLarge("a schedule's task is " + json.length + " bytes; the limit is " + MAX_TASK_BYTES);

@@ -43,6 +43,10 @@ public final class TaskStatusStore {
         onEnd = listener;
     }
 
+    public DedupeKeyStore dedupeKeys() {
+        return keys;
+    }
+
     public Future<Optional<TaskStatus>> get(QueueSpec queue, String id) {
         return table(queue, id).get(StateTable.ONLY_KEY);
     }
@@ -60,7 +64,15 @@ public final class TaskStatusStore {
 
     /** Returns the status afterwards. It is unchanged if the task had already ended. */
     public Future<Optional<TaskStatus>> cancel(QueueSpec queue, String id) {
-        return update(queue, id, before -> Future.succeededFuture(before.map(TaskStatus::cancelled)));
+        long now = clock.millis();
+        return update(queue, id, before -> {
+            // The key comes first, so that it is free for whoever sees the end.
+            Future<?> freed = before.filter(status -> !status.state().isFinal())
+                    .map(status -> status.subject().dedupeKey())
+                    .<Future<?>>map(key -> keys.recordCancel(queue, key, id, now))
+                    .orElseGet(Future::succeededFuture);
+            return freed.map(before.map(TaskStatus::cancelled));
+        });
     }
 
     /** Records that the attempt starts or, if it must not, returns the outcome that ends its task. */
@@ -70,7 +82,7 @@ public final class TaskStatusStore {
 
     Future<Optional<TaskOutcome>> recordStart(QueueSpec queue, TaskRecord task, int attempt) {
         if (!task.tracked()) {
-            return keys.claim(queue, task);
+            return keys.claim(queue, task, attempt);
         }
         AtomicReference<@Nullable TaskOutcome> refusal = new AtomicReference<>();
         Future<?> recorded = update(queue, task.id(), before -> {
@@ -78,7 +90,7 @@ public final class TaskStatusStore {
             Future<Optional<TaskOutcome>> checked =
                     before.isPresent() && before.get().cancels(task)
                             ? Future.succeededFuture(Optional.of(TaskOutcome.Dropped.CANCELLED))
-                            : keys.claim(queue, task);
+                            : keys.claim(queue, task, attempt);
             return checked.compose(outcome -> {
                 refusal.set(outcome.orElse(null));
                 return outcome.isPresent()
@@ -115,7 +127,9 @@ public final class TaskStatusStore {
     /** It matters, and is read, only if the task repeats the submit that the status is of. */
     private Future<KeyHolder> holder(QueueSpec queue, TaskRecord task, Optional<TaskStatus> status) {
         boolean repeats = status.isPresent() && status.get().isRepeatedBy(task);
-        return repeats ? keys.holder(queue, task) : Future.succeededFuture(KeyHolder.NONE);
+        return repeats
+                ? keys.holder(queue, task, status.orElseThrow().subject().token())
+                : Future.succeededFuture(KeyHolder.NONE);
     }
 
     private Future<Optional<TaskStatus>> update(

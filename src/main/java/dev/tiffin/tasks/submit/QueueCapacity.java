@@ -46,8 +46,9 @@ public final class QueueCapacity {
     /** Fails with a 429 if the tasks don't fit. */
     Future<Void> admit(QueueSpec queue, List<TaskRecord> tasks) {
         long now = clock.millis();
-        long later =
-                tasks.stream().filter(task -> TaskLogRouter.delays(task, now)).count();
+        long later = tasks.stream()
+                .filter(task -> TaskLogRouter.delays(task, now) || task.flow().debounce() != null)
+                .count();
         return admit(queue, later, true).compose(fits -> admit(queue, tasks.size() - later, false));
     }
 

@@ -3,10 +3,9 @@ package dev.tiffin.tasks.submit;
 import dev.tiffin.api.Debounce;
 import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.platform.calls.TaskRequest;
+import dev.tiffin.platform.input.DebounceTimes;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
-import dev.tiffin.platform.json.Durations;
-import dev.tiffin.tasks.model.QueueSpec;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +27,16 @@ record TaskFlowValidator(RequestLimits limits) {
         }
         if (flow.debounce() != null) {
             checkDebounce(flow.debounce(), place.get("debounce"));
+            checkDebounceCombines(task, place.get("debounce"));
+        }
+    }
+
+    private static void checkDebounceCombines(TaskRequest task, RequestField field) {
+        if (task.delay() != null || task.runAt() != null) {
+            throw field.refuse("can't be given beside delay or run_at, since its wait says when the task is due");
+        }
+        if (task.dedupeKey() != null) {
+            throw field.refuse("can't be given beside dedupe_key, which could drop the last task of a burst");
         }
     }
 
@@ -42,14 +51,7 @@ record TaskFlowValidator(RequestLimits limits) {
 
     private void checkDebounce(Debounce debounce, RequestField field) {
         checkId(debounce.key(), field.get("key"));
-        field.get("wait").checkRange(debounce.quiet(), MIN_TIME, QueueSpec.MAX_TIMEOUT);
-        Duration maxWait = debounce.maxWait();
-        if (maxWait != null) {
-            field.get("max_wait").checkRange(maxWait, MIN_TIME, QueueSpec.MAX_TIMEOUT);
-            if (maxWait.compareTo(debounce.quiet()) < 0) {
-                throw field.get("max_wait").refuse("is below the wait of " + Durations.format(debounce.quiet()));
-            }
-        }
+        DebounceTimes.check(debounce.quiet(), debounce.maxWait(), field);
     }
 
     private void checkId(@Nullable String id, RequestField field) {

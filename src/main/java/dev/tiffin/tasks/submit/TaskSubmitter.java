@@ -151,7 +151,8 @@ public final class TaskSubmitter {
         return queues.require(name)
                 .compose(queue -> capacity.admit(queue, tasks)
                         .compose(fits -> enableReadAhead(queue, tasks))
-                        .compose(enabled -> track(queue, tasks))
+                        .compose(enabled -> statuses.dedupeKeys().noteReleases(queue, tasks))
+                        .compose(noted -> track(queue, noted))
                         .map(tracked -> new Batch(queue, tracked)));
     }
 

@@ -17,7 +17,7 @@ class PendingWorkFormatsTest {
         JsonNode stored = Json.parse("""
                 {"format":1,"namespace":"prefs","queue":"hooks","name":"seen","payloads":[{"customer_id":"42"}]}""");
         OnChangeBatch batch = new OnChangeBatch(
-                1, "prefs", "hooks", "seen", List.of(Json.object().put("customer_id", "42")));
+                1, "prefs", "hooks", "seen", null, List.of(Json.object().put("customer_id", "42")));
 
         assertThat(OnChangeBatch.read(stored)).contains(batch);
         assertThat(batch.asDeferredTask().payload()).isEqualTo(stored);

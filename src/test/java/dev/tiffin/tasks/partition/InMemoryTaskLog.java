@@ -243,6 +243,16 @@ final class InMemoryTaskLog implements TaskLog {
     }
 
     @Override
+    public Future<Void> debounce(QueueSpec queue, List<TaskRecord> tasks) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Future<List<Future<Void>>> debounceEach(QueueSpec queue, List<TaskRecord> tasks) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public Future<Void> appendDeadLetter(QueueSpec queue, TaskRecord task) {
         return produces.make(() -> deadLetters.add(task)).mapEmpty();
     }

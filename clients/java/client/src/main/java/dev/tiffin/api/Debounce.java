@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param quiet is {@code wait} in JSON
  */
 public record Debounce(String key, Duration quiet, @Nullable Duration maxWait) {
+    /** A header with a whole number. Of two tasks in a burst that have it, the higher counts as the later. */
+    public static final String RANK_HEADER = "debounce-rank";
+
     public Debounce {
         requireNonNull(key, "key");
         requireNonNull(quiet, "quiet");
