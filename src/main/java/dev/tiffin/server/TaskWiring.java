@@ -212,6 +212,7 @@ final class TaskWiring {
         workers = new WorkerWiring(
                 vertx,
                 settings,
+                limits,
                 queues,
                 dispatchers,
                 javaWorkers,

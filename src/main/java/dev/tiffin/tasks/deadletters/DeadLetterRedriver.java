@@ -8,6 +8,7 @@ import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.deadletters.DeadLetterStore.LoadedLetter;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskCodec;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import java.time.Clock;
@@ -120,7 +121,8 @@ public record DeadLetterRedriver(
             return letters.get(queue, key)
                     .compose(found -> found.isEmpty()
                             ? Future.succeededFuture(Optional.empty())
-                            : letters.load(queue, found.get()));
+                            : letters.load(queue, found.get()))
+                    .map(loaded -> loaded.map(one -> new LoadedLetter(one.letter(), TaskCodec.recover(one.task()))));
         }
 
         /**

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tasks as Kafka records, and back. */
 public final class KafkaTaskRecords {
-    private static final String ENVELOPE = "tiffin";
+    private static final String ENVELOPE = TaskCodec.HEADER;
     private static final String QUEUE = "tiffin.queue";
     private static final String DESTINATION = "tiffin.destination";
     /** With its envelope and an error, an unreadable record must still fit in a dead letter's. */

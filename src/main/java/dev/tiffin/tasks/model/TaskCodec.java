@@ -5,6 +5,7 @@ import dev.tiffin.tasks.model.TaskRecord.Options;
 import dev.tiffin.tasks.model.TaskRecord.Payload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's envelope: everything but its payload, in one header. docs/formats.md gives the layout. */
 public final class TaskCodec {
+    /** The Kafka header that holds an envelope. An unreadable task has it too, in Base64. */
+    public static final String HEADER = "tiffin";
+
     /** A task with no {@link TaskFlow} has this version, which every release reads. */
     private static final int PLAIN_VERSION = 1;
 
@@ -75,6 +79,19 @@ public final class TaskCodec {
     /** Throws {@link IllegalArgumentException}, with the reason, for an envelope that this release didn't write. */
     public static TaskRecord decode(byte[] envelope, byte[] payload) {
         return decode(envelope, payload, 0);
+    }
+
+    /** The task inside one that an earlier release could not read, if this release can. Any other is returned as it is. */
+    public static TaskRecord recover(TaskRecord task) {
+        String envelope = task.unreadable() ? task.headers().get(HEADER) : null;
+        try {
+            return envelope == null
+                    ? task
+                    : decode(
+                            Base64.getDecoder().decode(envelope), task.payload().bytes());
+        } catch (IllegalArgumentException stillUnreadable) {
+            return task;
+        }
     }
 
     static TaskRecord decode(byte[] envelope, byte[] payload, int depth) {

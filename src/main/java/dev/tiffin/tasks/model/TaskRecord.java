@@ -121,9 +121,11 @@ public record TaskRecord(
                 new History(history.submittedAt(), history.token(), history.turn(), failures, error));
     }
 
-    /** A dead letter as a new task. It keeps its token, and so its claim on its de-duplication key. */
+    /** A dead letter as a new task. It keeps its token, and so its claim on its de-duplication key. Only one that was unreadable can be due later. */
     public TaskRecord redriven(long now) {
-        return with(options.dueAt(null), new History(now, history.token(), history.turn(), 0, null));
+        return with(
+                options.dueAt(options.dueAt() != null && dueAt() > now ? options.dueAt() : null),
+                new History(now, history.token(), history.turn(), 0, null));
     }
 
     public TaskRecord withoutExpiry() {

@@ -47,9 +47,9 @@ public record WorkerAnswer(
         return new WorkerAnswer(attempt, kind, null, error, delay);
     }
 
-    /** A result is kept only if the task is tracked. {@code result} may throw, and is asked only then. */
+    /** A result is kept only if the task is tracked or has a {@code then}. {@code result} may throw, and is asked only then. */
     public static WorkerAnswer done(WorkerAttempt attempt, Supplier<byte[]> result) {
-        return new WorkerAnswer(attempt, Kind.DONE, attempt.task().tracked() ? result.get() : null, null, null);
+        return new WorkerAnswer(attempt, Kind.DONE, attempt.task().keepsResult() ? result.get() : null, null, null);
     }
 
     /** With no delay, the queue's backoff applies. */

@@ -1,5 +1,7 @@
 package dev.tiffin.tasks.submit;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tiffin.platform.async.Futures;
@@ -10,10 +12,12 @@ import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,22 +78,35 @@ public final class TaskForwarder {
         // The first finds out whether the queue is back, or else the others would be parked again without a try.
         Future<Void> first = offer(queue, tasks.get(0));
         return first.transform(known -> {
-            List<Future<Void>> results = new ArrayList<>(List.of(first));
-            tasks.subList(1, tasks.size()).forEach(task -> results.add(offer(queue, task)));
-            return Future.succeededFuture(results);
+            if (tasks.size() == 1 || refusing.getIfPresent(queue) == null) {
+                return Future.succeededFuture(offerOthers(queue, tasks, Map.of(0, first)));
+            }
+            // The fault may be the first's alone, such as its key's partition, and it will come first again.
+            int any = ThreadLocalRandom.current().nextInt(1, tasks.size());
+            Future<Void> second = submitOrPark(queue, tasks.get(any), null);
+            return second.transform(
+                    alsoKnown -> Future.succeededFuture(offerOthers(queue, tasks, Map.of(0, first, any, second))));
         });
+    }
+
+    private List<Future<Void>> offerOthers(String queue, List<TaskRecord> tasks, Map<Integer, Future<Void>> offered) {
+        return IntStream.range(0, tasks.size())
+                .mapToObj(i -> requireNonNullElseGet(offered.get(i), () -> offer(queue, tasks.get(i))))
+                .toList();
     }
 
     private Future<Void> offer(String queue, TaskRecord task) {
         AtomicLong probeAt = refusing.getIfPresent(queue);
-        if (probeAt != null && !startProbe(probeAt)) {
-            return store(parking, queue, task);
-        }
+        return probeAt == null || startProbe(probeAt)
+                ? submitOrPark(queue, task, probeAt)
+                : store(parking, queue, task);
+    }
+
+    /** It has a {@code probeAt} if it is the one task that tries a refusing queue. */
+    private Future<Void> submitOrPark(String queue, TaskRecord task, @Nullable AtomicLong probeAt) {
         return store(queues, queue, task).transform(result -> {
             if (result.succeeded()) {
-                if (probeAt != null) {
-                    refusing.asMap().remove(queue, probeAt);
-                }
+                refusing.invalidate(queue);
                 return Future.succeededFuture();
             }
             long next = clock.millis() + PROBE_EVERY_MS;

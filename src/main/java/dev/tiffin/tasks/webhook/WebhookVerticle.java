@@ -2,6 +2,7 @@ package dev.tiffin.tasks.webhook;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.partition.DispatcherRegistry;
 import dev.tiffin.tasks.queues.QueueRegistry;
@@ -28,6 +29,7 @@ public final class WebhookVerticle extends VerticleBase {
 
     private final QueueRegistry registry;
     private final TaskSettings settings;
+    private final RequestLimits limits;
     private final Clock clock;
     private final DispatcherRegistry dispatchers;
     /** A worker whose webhook is removed stays, detached, so that its open posts can finish. */
@@ -36,9 +38,15 @@ public final class WebhookVerticle extends VerticleBase {
     private final Map<String, QueueSpec.Webhook> applied = new HashMap<>();
     private Runnable unlisten = () -> {};
 
-    public WebhookVerticle(QueueRegistry registry, DispatcherRegistry dispatchers, TaskSettings settings, Clock clock) {
+    public WebhookVerticle(
+            QueueRegistry registry,
+            DispatcherRegistry dispatchers,
+            TaskSettings settings,
+            RequestLimits limits,
+            Clock clock) {
         this.registry = registry;
         this.settings = settings;
+        this.limits = limits;
         this.clock = clock;
         this.dispatchers = dispatchers;
     }
@@ -67,7 +75,8 @@ public final class WebhookVerticle extends VerticleBase {
                 return;
             }
             if (hook != null && settings.allowsWebhook(hook.url())) {
-                workers.computeIfAbsent(name, own -> new WebhookWorker(dispatchers, name, hook, context, http, clock))
+                workers.computeIfAbsent(
+                                name, own -> new WebhookWorker(dispatchers, name, hook, context, http, limits, clock))
                         .attach(hook);
                 return;
             }

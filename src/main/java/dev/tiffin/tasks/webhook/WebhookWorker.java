@@ -2,7 +2,10 @@ package dev.tiffin.tasks.webhook;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.input.RequestLimits;
+import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.telemetry.TraceHeaders;
 import dev.tiffin.tasks.model.QueueSpec;
@@ -30,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 
 /** Posts each of a queue's deliveries to its URL. Apart from what the scheduler calls, it belongs to one context. */
 final class WebhookWorker implements Worker {
@@ -37,11 +41,14 @@ final class WebhookWorker implements Worker {
     /** Past this a reply isn't worth reading for the sake of its connection. */
     private static final int READ_BYTES = 1 << 20;
 
+    private static final Pattern JSON_TYPE = Pattern.compile("(?i)application/([^;]*\\+)?json *(;|$)");
+
     private final WorkerSession session;
     private final DispatcherRegistry dispatchers;
     private final String queue;
     private final Context context;
     private final HttpClient http;
+    private final RequestLimits limits;
     private final Clock clock;
     private final Map<WorkerAttempt, HttpClientRequest> openRequests = new HashMap<>();
     private volatile QueueSpec.Webhook hook;
@@ -52,12 +59,14 @@ final class WebhookWorker implements Worker {
             QueueSpec.Webhook hook,
             Context context,
             HttpClient http,
+            RequestLimits limits,
             Clock clock) {
         this.dispatchers = dispatchers;
         this.queue = queue;
         this.hook = hook;
         this.context = context;
         this.http = http;
+        this.limits = limits;
         this.clock = clock;
         this.session = dispatchers.openSession(queue, this);
     }
@@ -120,7 +129,11 @@ final class WebhookWorker implements Worker {
             }
             openRequests.put(attempt, request);
             return request.send(Buffer.buffer(body))
-                    .compose(response -> readBodyStart(response).map(text -> answer(attempt, response, text)));
+                    .compose(response -> hasResult(attempt, response)
+                            ? readBodyStart(response, limits.documentBytes() + 1)
+                                    .map(start -> done(attempt, start))
+                            : readBodyStart(response, KEPT_BYTES)
+                                    .map(start -> answer(attempt, response, start.toString(UTF_8))));
         });
     }
 
@@ -132,17 +145,44 @@ final class WebhookWorker implements Worker {
         return "msg_" + HexFormat.of().toHexDigits(token) + HexFormat.of().toHexDigits(taskId.hashCode());
     }
 
-    private static Future<String> readBodyStart(HttpClientResponse response) {
+    private static boolean hasResult(WorkerAttempt attempt, HttpClientResponse response) {
+        String type = response.getHeader("Content-Type");
+        return attempt.task().keepsResult()
+                && response.statusCode() / 100 == 2
+                && type != null
+                && JSON_TYPE.matcher(type).lookingAt();
+    }
+
+    private WorkerAnswer done(WorkerAttempt attempt, Buffer body) {
+        if (body.length() == 0) {
+            return WorkerAnswer.of(attempt, WorkerAnswer.Kind.DONE, null);
+        }
+        if (body.length() > limits.documentBytes()) {
+            return doneWithoutResult(attempt, "it is over the limit of " + limits.documentBytes() + " bytes");
+        }
+        try {
+            return WorkerAnswer.done(attempt, () -> limits.encodeDocument("it", Json.parse(body.getBytes())));
+        } catch (TiffinException unkept) {
+            return doneWithoutResult(attempt, unkept.getMessage());
+        }
+    }
+
+    /** The work is done, so running it again would be the greater harm. */
+    private static WorkerAnswer doneWithoutResult(WorkerAttempt attempt, String why) {
+        return WorkerAnswer.of(attempt, WorkerAnswer.Kind.DONE, "the webhook's reply is not kept as a result: " + why);
+    }
+
+    private static Future<Buffer> readBodyStart(HttpClientResponse response, int maxBytes) {
         Buffer kept = Buffer.buffer();
         AtomicLong read = new AtomicLong();
         response.handler(chunk -> {
-            kept.appendBuffer(chunk, 0, Math.min(chunk.length(), KEPT_BYTES - kept.length()));
+            kept.appendBuffer(chunk, 0, Math.min(chunk.length(), maxBytes - kept.length()));
             if (read.addAndGet(chunk.length()) > READ_BYTES) {
                 response.request().reset();
             }
         });
         // The status stands even if the body breaks off.
-        return response.end().otherwiseEmpty().map(ended -> kept.toString(UTF_8));
+        return response.end().otherwiseEmpty().map(kept);
     }
 
     private WorkerAnswer answer(WorkerAttempt attempt, HttpClientResponse response, String text) {

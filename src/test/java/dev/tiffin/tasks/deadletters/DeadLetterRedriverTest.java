@@ -3,12 +3,14 @@ package dev.tiffin.tasks.deadletters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.ScratchStateStore;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskCodec;
 import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskRecord.History;
@@ -19,6 +21,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -111,6 +114,37 @@ class DeadLetterRedriverTest {
         assertThat(count).isEqualTo(423);
         assertThat(result.expired()).isEqualTo(7);
         assertThat(letters.count(QUEUE).await()).isEqualTo(7);
+    }
+
+    @Test
+    void aTaskThatAnEarlierReleaseCouldNotReadGoesBackWithItsKeyAndDueTime() {
+        Instant due = clock.instant().plusSeconds(3600);
+        TaskRecord original = task(7, "k", null)
+                .withDueAt(due)
+                .withFlow(new TaskFlow(Priority.HIGH, "g", null, null, null, null, null, null, false));
+        List<byte[]> envelopes = List.of(TaskCodec.envelope(original), new byte[] {9, 9});
+        add(
+                2,
+                i -> new TaskRecord(
+                        "q-0-" + i,
+                        TaskRecord.UNREADABLE,
+                        null,
+                        Map.of("tiffin", Base64.getEncoder().encodeToString(envelopes.get((int) i))),
+                        new Payload("[1]".getBytes(UTF_8), true),
+                        Options.NONE,
+                        new History(i, i, 0, 0, "the record is not a task"),
+                        TaskFlow.NONE));
+
+        assertThat(redrive(100).count()).isEqualTo(2);
+        assertThat(submitted).extracting(TaskRecord::name).containsExactlyInAnyOrder("cook", TaskRecord.UNREADABLE);
+        TaskRecord recovered =
+                submitted.stream().filter(task -> !task.unreadable()).findAny().orElseThrow();
+        assertThat(recovered.toJson("q", Map.of()).toString())
+                .isEqualTo(
+                        "{\"id\":\"id-9992\",\"queue\":\"q\",\"name\":\"cook\",\"key\":\"k\",\"payload\":[1],\"headers\":{}}");
+        assertThat(recovered.options().dueAt()).isEqualTo(due);
+        assertThat(recovered.flow()).isEqualTo(original.flow());
+        assertThat(letters.count(QUEUE).await()).isZero();
     }
 
     @Test

@@ -51,6 +51,7 @@ final class DispatchFixture {
     QueueSpec queue = SampleTasks.queue(2, 5000, 3, Duration.ofDays(1));
 
     final List<Runnable> eachTick = new ArrayList<>();
+    final List<TaskEndStep> endSteps = new ArrayList<>();
     boolean storeIsDown;
     boolean olderNodes;
     int olderNodeChecks;
@@ -160,7 +161,7 @@ final class DispatchFixture {
                         olderNodeChecks++;
                         return olderNodes;
                     },
-                    new OutcomeWriter.OutcomeStores(logs, null, null, List.of()),
+                    new OutcomeWriter.OutcomeStores(logs, null, null, endSteps),
                     new QueueMonitor.Reporting(
                             "node",
                             STALL_AFTER,

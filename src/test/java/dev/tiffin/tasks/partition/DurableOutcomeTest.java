@@ -9,10 +9,13 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tiffin.tasks.log.PartitionClaim;
+import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.partition.DispatchFixture.DispatchingNode;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
 import io.vertx.core.Future;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,5 +106,77 @@ class DurableOutcomeTest {
         fixture.pass(MOMENT);
         assertThat(failed.succeeded()).isTrue();
         assertThat(fixture.commit(0).offset()).isEqualTo(2);
+    }
+
+    /** A step of the task "first", which fails while told to. */
+    private static final class CountingStep implements TaskEndStep {
+        int calls;
+        boolean fails;
+
+        @Override
+        public boolean appliesTo(TaskRecord task) {
+            return task.id().equals("first");
+        }
+
+        @Override
+        public Future<?> store(QueueSpec queue, TaskRecord task, TaskOutcome outcome) {
+            calls++;
+            return fails ? Future.failedFuture("down") : Future.succeededFuture();
+        }
+    }
+
+    private CountingStep addStep(boolean fails) {
+        CountingStep step = new CountingStep();
+        step.fails = fails;
+        fixture.endSteps.add(step);
+        return step;
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DONE", "FAIL"})
+    void aTaskEndsOnlyAfterItsStepsAndNoneThatSucceededIsRepeated(WorkerAnswer.Kind kind) {
+        CountingStep sound = addStep(false);
+        CountingStep failing = addStep(true);
+        node.answer("first", kind);
+        node.answer("second", DONE);
+        fixture.pass(ofSeconds(2));
+        assertThat(fixture.commit(0).offset()).isZero();
+        assertThat(fixture.unfinished(0)).isOne();
+        assertThat(log.deadLetters).isEmpty();
+        assertThat(failing.calls).isGreaterThan(1);
+
+        failing.fails = false;
+        log.produces.fail();
+        int callsBefore = failing.calls;
+        fixture.pass(ofSeconds(2));
+        log.produces.heal();
+        fixture.pass(ofSeconds(2));
+        assertThat(fixture.commit(0).offset()).isEqualTo(2);
+        assertThat(log.deadLetters).hasSize(kind == DONE ? 0 : 1);
+        assertThat(List.of(sound.calls, failing.calls)).containsExactly(1, callsBefore + 1);
+    }
+
+    @Test
+    void theNextOwnerRepeatsATaskWhoseStepWasNeverStored() {
+        CountingStep step = addStep(true);
+        node.answer("first", DONE);
+        node.answer("second", DONE);
+        node.member.lose(claim);
+        fixture.pass(MOMENT);
+        int calls = step.calls;
+
+        DispatchingNode next = fixture.startNode();
+        next.assign(0);
+        fixture.pass(ofSeconds(2));
+        assertThat(next.running()).containsExactly("first");
+        assertThat(step.calls).as("tries by the former owner").isEqualTo(calls);
+    }
+
+    @Test
+    void aRetryIsNoEnd() {
+        CountingStep step = addStep(false);
+        node.answer("first", RETRY);
+        assertThat(log.delayed).hasSize(1);
+        assertThat(step.calls).isZero();
     }
 }

@@ -17,18 +17,26 @@ public interface Delivery<T> {
 
     Map<String, String> headers();
 
-    Priority priority();
+    default Priority priority() {
+        return Priority.NORMAL;
+    }
 
-    Optional<String> group();
+    default Optional<String> group() {
+        return Optional.empty();
+    }
 
     /** What started the task, if it is a {@code then}, an {@code on_dead} or a batch's callback. */
-    Optional<TaskParent> parent();
+    default Optional<TaskParent> parent() {
+        return Optional.empty();
+    }
 
     /** Counts from 1. */
     int attempt();
 
-    /** If the attempt with this number fails, the task is a dead letter. */
-    int maxAttempts();
+    /** If the attempt with this number fails, the task is a dead letter. It is the largest int if that isn't known. */
+    default int maxAttempts() {
+        return Integer.MAX_VALUE;
+    }
 
     /** When this attempt times out, unless it is extended. A later answer is ignored. */
     Instant deadline();

@@ -39,7 +39,7 @@ public final class Outcome {
         return DONE;
     }
 
-    /** Done, with a result that a tracked queue keeps as JSON. */
+    /** Done, with a result that is kept as JSON if the task is tracked or has a {@code then}. */
     public static Outcome done(Object result) {
         return new Outcome(Kind.DONE, requireNonNull(result), null, null);
     }
