@@ -8,13 +8,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.json.Json;
+import dev.tiffin.testing.TestBroker;
 import dev.tiffin.testing.TestDeployment;
 import dev.tiffin.testing.TestNode;
+import dev.tiffin.tools.devbroker.EmbeddedBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -29,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * burst however slow the machine is.
  */
 class DebounceIT {
+    private static EmbeddedBroker east;
     private static TestDeployment deployment;
     private static TestNode one;
     private static TestNode other;
@@ -37,7 +41,8 @@ class DebounceIT {
 
     @BeforeAll
     static void start() {
-        deployment = TestDeployment.dynamo();
+        east = TestBroker.start(Map.of());
+        deployment = TestDeployment.dynamo().with("kafka.clusters.east.bootstrap", east.bootstrap());
         one = deployment.start();
         other = deployment.start();
     }
@@ -46,6 +51,7 @@ class DebounceIT {
     static void stop() {
         one.close();
         other.close();
+        east.close();
     }
 
     /** The first JSON of the manual's page that has this text. */
@@ -126,6 +132,23 @@ class DebounceIT {
             assertThat(queue.metric("tiffin_task_superseded_total")
                             + queue.on(other.http()).metric("tiffin_task_superseded_total"))
                     .isEqualTo(2);
+        }
+    }
+
+    @Test
+    void burstsGoOnInTheClusterThatTheirQueueMovesTo() {
+        TestQueue queue = TestQueue.create(one.http(), "{'partitions':1,'track':true}");
+        try (SocketWorker worker = worker(queue)) {
+            submit(queue, one, debounced("before", "k", "1d"));
+            submit(queue, one, debounced("alone", "another key", "6s"));
+            queue.patch("{'clusters':{'submit':{'main':0,'east':1},'consume':['main','east']}}");
+            queue.awaitState("alone", "done");
+
+            submit(queue, other, debounced("after", "k", "1s"));
+
+            queue.awaitState("after", "done");
+            assertThat(queue.get("/tasks/before").get("error").asText()).isEqualTo("superseded by task 'after'");
+            assertThat(ran()).containsExactly("alone", "after");
         }
     }
 

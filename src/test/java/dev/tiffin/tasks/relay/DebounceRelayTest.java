@@ -220,6 +220,22 @@ class DebounceRelayTest {
     }
 
     @Test
+    void whatIsStoredKeepsItsFormat() {
+        fleet.submit("ended", "k", 500);
+        fleet.runFor(1000);
+        fleet.submit("a", "k", LONG);
+        fleet.runFor(1000);
+        assertThat(fleet.commits()).containsExactly("1 b1:e0673884AfTrltaNNw");
+        fleet.runFor(2000);
+
+        assertThat(fleet.stored()).containsExactly("debounce-horizons q.0 {\"format\":1,\"until\":1893456101000}", """
+                        debounce/q.0/k - {"format":1,"live":[{"last":{"id":"a","name":"cook","token":2,"turn":0,\
+                        "submitted_at":1893456001000,"rank":-1,"has_parent":false},\
+                        "arrival":{"cluster":"main","offset":1,"stored_at":1893456001000},\
+                        "first_at":1893456001000,"due_at":1893456091000}],"submitted_through":1893456001000}""");
+    }
+
+    @Test
     void aSpilledTaskRunsThoughTheStoreHasLostIt() {
         fleet.submit("a", "k", LONG);
         fleet.runFor(5000);

@@ -1,5 +1,6 @@
 package dev.tiffin.tasks.relay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The debounce topics of two clusters and their relays, with delay tiers and a store, in memory on a clock moved by hand. */
@@ -133,6 +135,22 @@ final class DebounceSimulation implements DebounceStepWriter.Tasks {
                 + logs.values().stream()
                         .mapToLong(log -> log.lag(topic.name()).result().total())
                         .sum();
+    }
+
+    /** The store's items, as text. */
+    List<String> stored() {
+        return new TreeMap<>(items)
+                .values().stream()
+                        .map(item -> item.partition() + " " + item.sort() + " " + new String(item.value(), UTF_8))
+                        .toList();
+    }
+
+    /** The main cluster's commits, as text. */
+    List<String> commits() {
+        return main.lag(topics.debounce().name()).result().partitions().stream()
+                .flatMap(partition -> Stream.ofNullable(partition.commit()))
+                .map(commit -> commit.offset() + " " + commit.metadata())
+                .toList();
     }
 
     List<String> ran() {

@@ -8,7 +8,6 @@ import dev.tiffin.api.Priority;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.ScratchStateStore;
-import dev.tiffin.tasks.model.DedupeClaim;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskCodec;
 import dev.tiffin.tasks.model.TaskFlow;
@@ -16,6 +15,8 @@ import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskOutcome.Dropped;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskStatus.State;
+import io.vertx.core.Future;
+import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -125,9 +126,16 @@ class DedupeUntilTest {
     void aTaskWhoseSubmitCouldNotReadTheStoreIsNeverDropped(DedupeUntil.Event until) {
         TaskRecord first = submit("first", until);
         TaskRecord unsure = submit("unsure", until);
+        StateStore down = (StateStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {StateStore.class},
+                (proxy, method, arguments) -> Future.failedFuture("the store is down"));
         assertThat(start(first)).isEmpty();
 
-        assertThat(start(unsure.withFlow(unsure.flow().withReleasesSeen(DedupeClaim.UNREAD))))
+        assertThat(start(new DedupeKeyStore(down, clock, Duration.ofDays(7))
+                        .noteReleases(QUEUE, List.of(unsure))
+                        .await()
+                        .get(0)))
                 .isEmpty();
     }
 
