@@ -77,6 +77,16 @@ async function schedules() {
   await ok(api.DELETE("/v1/schedules/{schedule}", nightly));
 }
 
+async function batches() {
+  const mailing = { params: { path: { id: "mailing" } } };
+  // biome-ignore lint/suspicious/noThenProperty: the API names the callback so
+  await ok(api.PUT("/v1/batches/{id}", { ...mailing, body: { then: { queue: "orders", name: "report" } } }));
+  await ok(api.POST("/v1/batches/{id}/close", { ...mailing, body: { tasks: 1 } }));
+  same((await ok(api.GET("/v1/batches/{id}", mailing))).state, "closed");
+  same((await ok(api.GET("/v1/batches"))).items[0]?.tasks, 1);
+  same((await ok(api.DELETE("/v1/batches/{id}", mailing))).state, "abandoned");
+}
+
 async function namespaces() {
   const schema = { type: "object", properties: { diet: { enum: ["any", "vegan"] }, orders: { type: "integer" } } };
   const on_change = [{ queue: "orders", name: "charge" }];
@@ -150,6 +160,6 @@ async function operations() {
   await ok(api.GET("/console/{folder}/{file}", { params: script, parseAs: "text" }));
 }
 
-for (const part of [queues, tasks, deadLetters, schedules, namespaces, documents, imports, operations]) await part();
+for (const part of [queues, tasks, deadLetters, schedules, batches, namespaces, documents, imports, operations]) await part();
 same((await ok(api.DELETE("/v1/namespaces/{namespace}", namespace))).state, "deleting");
 await ok(api.DELETE("/v1/queues/{queue}", { params: { ...queue.params, query: { force: true } } }));

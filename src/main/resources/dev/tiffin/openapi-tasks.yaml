@@ -886,7 +886,7 @@ components:
         backlog: {type: integer}
         delayed: {type: integer}
         dead_letters: {type: integer, description: Those still on their way to the store.}
-        drained: {type: boolean, description: "No queue submits to it, and it holds no task."}
+        drained: {type: boolean, description: "No queue submits to it, and it holds no task and no end that a batch has yet to count."}
     Node:
       type: object
       required: [id, roles, version, generation, status, started_at]

@@ -15,7 +15,7 @@ info:
     A later release may add fields and enum values to a reply.
 
     A node with the `api` role serves every route. A `worker` node serves health, metrics, the console's files, the
-    verticles, the submit, status and cancel of a task, and the reads, lookups, writes and erasures of customers.
+    verticles, the submit, status and cancel of a task, batches, and the reads, lookups, writes and erasures of customers.
     A `fallback` node serves health, metrics and reads of customers.
   license:
     name: Apache-2.0

@@ -26,6 +26,7 @@ import dev.tiffin.tasks.admin.ClusterViews;
 import dev.tiffin.tasks.admin.QueueAdmin;
 import dev.tiffin.tasks.admin.QueueChangeGuard;
 import dev.tiffin.tasks.admin.QueueViews;
+import dev.tiffin.tasks.batches.BatchStore;
 import dev.tiffin.tasks.bridge.SubmitAddress;
 import dev.tiffin.tasks.bridge.TrackedTaskAddresses;
 import dev.tiffin.tasks.bridge.WorkerAddresses;
@@ -121,6 +122,7 @@ final class TaskWiring {
     private final NodeReportStore reports;
     private final DeadLetterStore deadLetters;
     private final TaskParser parser;
+    private final BatchWiring batches;
     private final TaskSubmitter submitter;
     private final ParkedTasks parked;
     private final TaskForwarder forwarder;
@@ -175,10 +177,24 @@ final class TaskWiring {
         backlogMonitor = new BacklogMonitor(fleet, queues, logs, progress, ages, metrics);
         delayedGauges = new DelayedGaugeUpdater(fleet, queues, delayed, metrics);
 
+        BatchWiring.Engine engine = new BatchWiring.Engine(queues, logs, progress, upgrades, limits, this::forwarder);
+        batches = new BatchWiring(
+                vertx, new BatchStore(state, clock, settings.retention()), kafka, fleet, engine, meters, lifecycle);
+
         QueueCapacity capacity = new QueueCapacity(logs, progress, delayed, clock);
         LoadShedders shedders = new LoadShedders(config.get(LoadShedders.ENABLED), meters);
         submitter = new TaskSubmitter(
-                vertx, queues, capacity, upgrades, statuses, logs, metrics, tracing, shedders, limits.writeTimeout());
+                vertx,
+                queues,
+                capacity,
+                batches.admission(),
+                upgrades,
+                statuses,
+                logs,
+                metrics,
+                tracing,
+                shedders,
+                limits.writeTimeout());
         parked = new ParkedTasks(logs, queues, meters, clock);
         forwarder = new TaskForwarder(submitter::submitNext, parked::park, clock);
         parser = new TaskParser(limits, clock);
@@ -191,7 +207,7 @@ final class TaskWiring {
 
         // The key's step notes its time first, since the next task may want the key.
         List<TaskEndStep> endSteps =
-                List.of(new DedupeKeyStep(statuses.dedupeKeys()), new ChainStep(statuses, forwarder));
+                List.of(new DedupeKeyStep(statuses.dedupeKeys()), new ChainStep(statuses, forwarder), batches.ends());
         OutcomeWriter.OutcomeStores outcomes =
                 new OutcomeWriter.OutcomeStores(logs, statuses, new QueueRateReserver(state, fleet, clock), endSteps);
         QueueMonitor.Reporting reporting = new QueueMonitor.Reporting(
@@ -234,6 +250,10 @@ final class TaskWiring {
         return new UpgradeGuard(fleet::knowsOfOlderNode);
     }
 
+    private TaskForwarder forwarder() {
+        return forwarder;
+    }
+
     private List<ClusterRelays> relays(List<KafkaTaskLog> kafkaLogs, DebounceStepWriter debounced) {
         ClusterRelays.Sink delayedTasks = forQueue(logs::storeEach);
         ClusterRelays.Sink due = (queueId, tasks) -> ParkedTask.isPlace(queueId)
@@ -243,7 +263,10 @@ final class TaskWiring {
                 : delayedTasks.pass(queueId, tasks);
         ClusterRelays.Sink dead = forQueue(new DeadLetterWriter(deadLetters::add)::write);
         return kafkaLogs.stream()
-                .map(log -> new ClusterRelays(vertx, log, clock, due, dead, debounced, queues::known))
+                .map(log -> batches.withCounting(
+                        log,
+                        new ClusterRelays(
+                                vertx, log, clock, batches.countingRemoved(log, due), dead, debounced, queues::known)))
                 .toList();
     }
 
@@ -260,6 +283,7 @@ final class TaskWiring {
         routes.addEarlyRefusal(new EarlyRefusal(
                 HttpMethod.POST, TaskRoutes.SUBMIT, LoadShedders.SUBMITS, submitter::shedsSubmit, meters));
         bridge.open(CallAddressNames.SUBMIT, QueueAccess.SUBMITTERS, new SubmitAddress(submitter, parser));
+        batches.mount(routes, bridge);
         new TrackedTaskAddresses(tracked, limits).open(bridge);
     }
 
@@ -269,9 +293,16 @@ final class TaskWiring {
                 deadLetters, submitter::submit, storage.state(), DeadLetterRedriver.MAX_IN_MEMORY, clock);
         QueueSpecJson json = new QueueSpecJson(settings, limits, logs.names());
         QueueChangeGuard guard = new QueueChangeGuard(vertx, queues, logs, progress, delayed, deadLetters);
-        QueueAdmin admin = new QueueAdmin(queues, json, guard, upgrades, logs, progress, actions, clock);
+        QueueAdmin admin =
+                new QueueAdmin(queues, json, guard, upgrades, logs, progress, actions, batches.memberQueues(), clock);
         QueueViews views = new QueueViews(logs, progress, ages, delayed, deadLetters, reports, dispatchers::report);
-        new QueueRoutes(queues, admin, views, new ClusterViews(queues, logs, progress), schedules, parser)
+        new QueueRoutes(
+                        queues,
+                        admin,
+                        views,
+                        new ClusterViews(queues, logs, progress, batches.endLog()),
+                        schedules,
+                        parser)
                 .mount(routes);
         taskRoutes.mountManagement(routes);
         new DeadLetterRoutes(queues, actions, redriver, limits, clock).mount(routes);
@@ -285,14 +316,20 @@ final class TaskWiring {
 
     /** What users' code gets. */
     LocalTaskClient client() {
-        return new LocalTaskClient(vertx, submitter, tracked, limits, clock, false);
+        return new LocalTaskClient(vertx, submitter, tracked, batches.localCalls(), limits, clock, false);
     }
 
     /** Declares one of Tiffin's own queues, named {@code tiffin.*}. Its client takes payloads of up to 900 KiB. */
     LocalTaskClient systemQueue(String name, int maxInFlight, Duration timeout) {
         queues.declareSystemQueue(name, maxInFlight, timeout);
         return new LocalTaskClient(
-                vertx, submitter, tracked, limits.withDocumentBytes(SYSTEM_PAYLOAD_BYTES), clock, true);
+                vertx,
+                submitter,
+                tracked,
+                batches.localCalls(),
+                limits.withDocumentBytes(SYSTEM_PAYLOAD_BYTES),
+                clock,
+                true);
     }
 
     /** Adds handlers, which run if the node has the worker role. */

@@ -60,7 +60,7 @@ public final class OperationsRoutes {
     /** The reference is kept as YAML, for people, and served as JSON. */
     public static JsonNode openApi() {
         JsonNode whole = Json.object();
-        for (String part : List.of("", "-namespaces", "-metadata", "-imports", "-tasks")) {
+        for (String part : List.of("", "-namespaces", "-metadata", "-imports", "-tasks", "-batches")) {
             try (InputStream yaml =
                     OperationsRoutes.class.getResourceAsStream("/dev/tiffin/openapi" + part + ".yaml")) {
                 if (yaml != null) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.Json;
+import dev.tiffin.tasks.batches.MemberEndLog;
 import dev.tiffin.tasks.log.ProgressTracker;
 import dev.tiffin.tasks.log.TaskLog;
 import dev.tiffin.tasks.log.TaskLogRouter;
@@ -14,7 +15,8 @@ import java.util.List;
 import java.util.TreeMap;
 
 /** What operators see of each Kafka cluster, and what still keeps it from being stopped. */
-public record ClusterViews(QueueRegistry queues, TaskLogRouter logs, ProgressTracker progress) {
+public record ClusterViews(
+        QueueRegistry queues, TaskLogRouter logs, ProgressTracker progress, MemberEndLog memberEnds) {
 
     public Future<List<ObjectNode>> all() {
         return queues.allWithSystemQueues().compose(byName -> {
@@ -28,7 +30,8 @@ public record ClusterViews(QueueRegistry queues, TaskLogRouter logs, ProgressTra
         TaskLog log = cluster.log();
         boolean measured = log.up() && all.stream().allMatch(cluster::has);
         Future<TaskLog.SharedBacklog> shared = measured ? log.sharedBacklog() : Future.failedFuture("it is down");
-        return shared.otherwiseEmpty().map(waiting -> {
+        Future<Long> uncounted = shared.compose(up -> memberEnds.uncounted(log.cluster()));
+        return uncounted.compose(ends -> shared).otherwiseEmpty().map(waiting -> {
             ObjectNode json = Json.object().put("name", log.cluster()).put("status", waiting != null ? "up" : "down");
             ArrayNode submitting = json.putArray("submitting");
             ArrayNode consuming = json.putArray("consuming");
@@ -47,7 +50,10 @@ public record ClusterViews(QueueRegistry queues, TaskLogRouter logs, ProgressTra
             return json.put("backlog", backlog)
                     .put("delayed", waiting.delayed())
                     .put("dead_letters", waiting.deadLetters())
-                    .put("drained", submitting.isEmpty() && backlog + waiting.delayed() + waiting.deadLetters() == 0);
+                    .put(
+                            "drained",
+                            submitting.isEmpty()
+                                    && backlog + waiting.delayed() + waiting.deadLetters() + uncounted.result() == 0);
         });
     }
 }

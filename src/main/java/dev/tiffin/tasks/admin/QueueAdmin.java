@@ -6,6 +6,7 @@ import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.input.ETagCondition;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tasks.batches.MemberQueues;
 import dev.tiffin.tasks.deadletters.DeadLetterActions;
 import dev.tiffin.tasks.log.ProgressTracker;
 import dev.tiffin.tasks.log.TaskLogRouter;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +41,7 @@ public record QueueAdmin(
         TaskLogRouter logs,
         ProgressTracker progress,
         DeadLetterActions deadLetters,
+        MemberQueues memberQueues,
         Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueAdmin.class);
     private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
@@ -133,7 +136,8 @@ public record QueueAdmin(
                 }))
                 // The settings alone cancel the tasks. This frees the disk without waiting for a worker.
                 .compose(queue -> taskName.equals(QueueSpec.ALL_NAMES)
-                        ? Futures.all(logs.consumed(queue), log -> log.deleteBefore(queue, until))
+                        ? unlessLeftToBatches(
+                                queue, () -> Futures.all(logs.consumed(queue), log -> log.deleteBefore(queue, until)))
                         : Future.succeededFuture());
     }
 
@@ -155,13 +159,23 @@ public record QueueAdmin(
 
     private Future<CompositeFuture> removeStoredData(QueueSpec queue) {
         List<Future<?>> removals = new ArrayList<>(List.of(deadLetters.discardAll(queue)));
-        logs.all().forEach(log -> removals.addAll(List.of(log.deleteTopics(queue), progress.forget(log, queue))));
+        logs.all()
+                .forEach(log -> removals.add(unlessLeftToBatches(
+                        queue, () -> Future.join(log.deleteTopics(queue), progress.forget(log, queue)))));
         return Future.join(removals)
                 .onFailure(failure -> LOG.warn(
                         "Queue {} is deleted, but some of what it stored remains: {}",
                         queue.id(),
                         Problems.describe(failure)))
                 .otherwiseEmpty();
+    }
+
+    /** The records of a queue that has had a batch's member are deleted later, once its members in them are counted. */
+    private Future<?> unlessLeftToBatches(QueueSpec queue, Supplier<Future<?>> deleteRecords) {
+        return memberQueues
+                .contains(queue)
+                .compose(left ->
+                        left ? Future.succeededFuture() : deleteRecords.get().mapEmpty());
     }
 
     private static TiffinException deleted(String name) {

@@ -23,8 +23,10 @@ public record SubmitAddress(TaskSubmitter submitter, TaskParser parser) implemen
         Future<List<String>> submitted = Futures.attempt(() -> {
             RequestField body = RequestField.root(json).object("queue", "tasks");
             String queue = QueueRegistry.requireUserQueue(body.get("queue").text());
-            return submitter.submit(
-                    queue, () -> QueueAccess.requireMaySubmitNext(caller, parser.parseAll(queue, body.get("tasks"))));
+            return submitter.submitAs(
+                    caller,
+                    queue,
+                    () -> QueueAccess.requireMaySubmitNext(caller, parser.parseAll(queue, body.get("tasks"))));
         });
         return submitted
                 .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)))

@@ -58,7 +58,7 @@ public record TaskRoutes(
                             .map(task -> task.withHeaders(TraceHeaders.inherit(task.headers(), trace)))
                             .toList();
             return submitter
-                    .submit(queue, tasks)
+                    .submitAs(request.caller(), queue, tasks)
                     .map(ids -> ApiReply.json(202, body.isArray() ? Map.of("ids", ids) : Map.of("id", ids.get(0))));
         });
         return reply.recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));

@@ -3,6 +3,7 @@ package dev.tiffin.tasks.relay;
 import dev.tiffin.platform.kafka.ConsumerLoop;
 import dev.tiffin.platform.kafka.KafkaCluster;
 import dev.tiffin.platform.kafka.TopicAdmin;
+import dev.tiffin.tasks.batches.MemberEnd;
 import dev.tiffin.tasks.debounce.DebounceStepWriter;
 import dev.tiffin.tasks.kafka.KafkaTaskLog;
 import dev.tiffin.tasks.kafka.SharedTopics;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** Runs a cluster's relays, each from when its topic exists: a cluster that never delays a task has no delay tiers. */
@@ -32,9 +34,12 @@ public final class ClusterRelays {
     }
 
     private final Vertx vertx;
+    private final KafkaCluster cluster;
+    private final Clock clock;
     private final TopicAdmin topics;
     private final Map<String, RelayConsumer> byTopic;
-    private final Map<String, RelayConsumer> unstarted;
+    /** What starts each relay whose topic has yet to be found. */
+    private final Map<String, Runnable> unstarted = new ConcurrentHashMap<>();
 
     /** {@code queues} gives those that this node knows, by name. */
     public ClusterRelays(
@@ -45,21 +50,33 @@ public final class ClusterRelays {
             Sink dead,
             DebounceStepWriter debounced,
             Supplier<Map<String, QueueSpec>> queues) {
-        KafkaCluster cluster = log.kafka();
+        this.cluster = log.kafka();
+        this.clock = clock;
         this.vertx = vertx;
         this.topics = cluster.topics();
         RelayStrategies strategies =
                 new RelayStrategies(cluster, new SharedTopics(cluster::qualify), clock, ConsumerLoop::park);
         this.byTopic = new HashMap<>(strategies.consumers(delayed, dead, queues));
         byTopic.putAll(Map.ofEntries(strategies.debounceConsumer(debounced, MAX_DEBOUNCE_WEIGHT, queues)));
-        this.unstarted = new ConcurrentHashMap<>(byTopic);
+        byTopic.forEach((topic, relay) -> unstarted.put(topic, relay::start));
+    }
+
+    /** Adds the relay that has the ends of batches' members counted. Call it before {@link #start}. */
+    public void addMemberEnds(String topic, BiFunction<String, List<MemberEnd>, Future<?>> counter, Runnable onFound) {
+        PartitionRelay.Factory factory = (partition, last, wake) -> new MemberEndRelay(partition, counter, wake);
+        RelayConsumer relay = new RelayConsumer(cluster, topic, factory, clock, ConsumerLoop::park);
+        byTopic.put(topic, relay);
+        unstarted.put(topic, () -> {
+            relay.start();
+            onFound.run();
+        });
     }
 
     public void start() {
         if (!unstarted.isEmpty()) {
             topics.describe(List.copyOf(unstarted.keySet()))
                     .onSuccess(found -> found.forEach(topic ->
-                            Optional.ofNullable(unstarted.remove(topic.name())).ifPresent(RelayConsumer::start)))
+                            Optional.ofNullable(unstarted.remove(topic.name())).ifPresent(Runnable::run)))
                     .onComplete(looked -> vertx.setTimer(LOOK_EVERY_MS, timer -> start()));
         }
     }

@@ -1,10 +1,12 @@
 package dev.tiffin.tasks.submit;
 
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.tiffin.api.BatchStatus;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskClient;
 import dev.tiffin.api.TrackedTask;
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.calls.CallResults;
 import dev.tiffin.platform.calls.PartialBatchSubmitter;
 import dev.tiffin.platform.calls.SubmitRules;
@@ -27,7 +29,13 @@ import java.util.List;
 
 /** The {@link TaskClient} of code that runs inside a node. Only a {@code system} one may submit to Tiffin's own queues. */
 public record LocalTaskClient(
-        Vertx vertx, TaskSubmitter submitter, TrackedTasks tracked, RequestLimits limits, Clock clock, boolean system)
+        Vertx vertx,
+        TaskSubmitter submitter,
+        TrackedTasks tracked,
+        BatchCalls batches,
+        RequestLimits limits,
+        Clock clock,
+        boolean system)
         implements TaskClient, PartialBatchSubmitter {
 
     @Override
@@ -35,7 +43,7 @@ public record LocalTaskClient(
         if (tasks.isEmpty()) {
             return Future.succeededFuture(List.of());
         }
-        return submitter.submit(tasks.get(0).type().queue(), () -> accept(tasks));
+        return submitter.submitAs(CallerIdentity.TRUSTED, tasks.get(0).type().queue(), () -> accept(tasks));
     }
 
     @Override
@@ -61,6 +69,31 @@ public record LocalTaskClient(
         return Futures.attempt(() -> Futures.onCallerContext(vertx, tracked.cancel(queue, id)))
                 .map(LocalTaskClient::shown)
                 .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));
+    }
+
+    @Override
+    public Future<BatchStatus> openBatch(String id, Task<?> then) {
+        return batches.open(id, then, null);
+    }
+
+    @Override
+    public Future<BatchStatus> openBatch(String id, Task<?> then, Duration timeout) {
+        return batches.open(id, then, timeout);
+    }
+
+    @Override
+    public Future<BatchStatus> closeBatch(String id, long tasks) {
+        return batches.close(id, tasks);
+    }
+
+    @Override
+    public Future<BatchStatus> batchStatus(String id) {
+        return batches.status(id);
+    }
+
+    @Override
+    public Future<BatchStatus> abandonBatch(String id) {
+        return batches.abandon(id);
     }
 
     private Future<TrackedTask> ask(String queue, String id, Duration wait) {

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.limits.LoadShedder;
@@ -26,10 +27,16 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes tasks in. A call succeeds only once Kafka has them all. Safe on any thread. */
 public final class TaskSubmitter {
     private static final int STATUSES_AT_ONCE = 64;
+
+    /** Fails if any of the tasks names a batch that this caller can't add it to. */
+    public interface MemberCheck {
+        Future<?> admit(CallerIdentity caller, QueueSpec queue, List<TaskRecord> tasks);
+    }
 
     /** Tasks that are ready to be sent. */
     private record Batch(QueueSpec queue, List<TaskRecord> tasks) {}
@@ -37,6 +44,7 @@ public final class TaskSubmitter {
     private final Vertx vertx;
     private final QueueRegistry queues;
     private final QueueCapacity capacity;
+    private final MemberCheck members;
     private final UpgradeGuard upgrades;
     private final ReadAheadEnabler readAhead;
     private final TaskStatusStore statuses;
@@ -51,6 +59,7 @@ public final class TaskSubmitter {
             Vertx vertx,
             QueueRegistry queues,
             QueueCapacity capacity,
+            MemberCheck members,
             UpgradeGuard upgrades,
             TaskStatusStore statuses,
             TaskLogRouter logs,
@@ -61,6 +70,7 @@ public final class TaskSubmitter {
         this.vertx = vertx;
         this.queues = queues;
         this.capacity = capacity;
+        this.members = members;
         this.upgrades = upgrades;
         this.readAhead = new ReadAheadEnabler(vertx, queues);
         this.statuses = statuses;
@@ -75,12 +85,17 @@ public final class TaskSubmitter {
 
     /** Returns the ids. What {@code read} throws is a refusal like any other. Calls keep their order. */
     public Future<List<String>> submit(String queue, Supplier<List<TaskRecord>> read) {
-        return submit(queue, guarded(read), this::storeAll);
+        return submit(queue, null, guarded(read), this::storeAll);
+    }
+
+    /** The same for a user's new tasks. Unlike one that is redriven, each must be able to join its batch. */
+    public Future<List<String>> submitAs(CallerIdentity caller, String queue, Supplier<List<TaskRecord>> read) {
+        return submit(queue, caller, guarded(read), this::storeAll);
     }
 
     /** For a next task. It was taken with its parent, so an older node in the fleet must not turn it away now. */
     public Future<?> submitNext(String queue, TaskRecord task) {
-        return submit(queue, () -> List.of(task), batch -> {
+        return submit(queue, null, () -> List.of(task), batch -> {
             Future<Void> stored = logs.storeEach(batch.queue(), batch.tasks()).get(0);
             return stored.onSuccess(done -> metrics.of(batch.queue()).submitted(task));
         });
@@ -105,7 +120,7 @@ public final class TaskSubmitter {
      */
     public Future<List<Future<Void>>> submitEach(String queue, Supplier<List<TaskRecord>> read) {
         List<Future<Void>> each = new CopyOnWriteArrayList<>();
-        Future<?> submitted = submit(queue, guarded(read), batch -> {
+        Future<?> submitted = submit(queue, null, guarded(read), batch -> {
             each.addAll(logs.storeEach(batch.queue(), batch.tasks()));
             return Futures.onCallerContext(vertx, Future.join(each)).transform(all -> {
                 IntStream.range(0, each.size())
@@ -127,16 +142,20 @@ public final class TaskSubmitter {
     }
 
     private Future<List<String>> submit(
-            String queue, Supplier<List<TaskRecord>> read, Function<Batch, Future<Void>> send) {
+            String queue,
+            @Nullable CallerIdentity caller,
+            Supplier<List<TaskRecord>> read,
+            Function<Batch, Future<Void>> send) {
         Supplier<Future<List<String>>> call =
-                () -> tracing.submit(queue, read.get(), tasks -> store(queue, tasks, send));
+                () -> tracing.submit(queue, read.get(), tasks -> store(queue, caller, tasks, send));
         return (queues.known().containsKey(queue) ? shedderByQueue.get(queue).run(call) : Futures.attempt(call))
                 .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));
     }
 
-    private Future<List<String>> store(String queue, List<TaskRecord> tasks, Function<Batch, Future<Void>> send) {
+    private Future<List<String>> store(
+            String queue, @Nullable CallerIdentity caller, List<TaskRecord> tasks, Function<Batch, Future<Void>> send) {
         int weight = tasks.stream().mapToInt(TaskRecord::weight).sum();
-        Future<Void> stored = sequencer.sendInOrder(queue, weight, () -> prepare(queue, tasks), send);
+        Future<Void> stored = sequencer.sendInOrder(queue, weight, () -> prepare(queue, caller, tasks), send);
         return stored.map(all -> tasks.stream().map(TaskRecord::id).toList());
     }
 
@@ -147,8 +166,11 @@ public final class TaskSubmitter {
         }
     }
 
-    private Future<Batch> prepare(String name, List<TaskRecord> tasks) {
+    private Future<Batch> prepare(String name, @Nullable CallerIdentity caller, List<TaskRecord> tasks) {
         return queues.require(name)
+                .compose(queue -> caller == null
+                        ? Future.succeededFuture(queue)
+                        : members.admit(caller, queue, tasks).map(queue))
                 .compose(queue -> capacity.admit(queue, tasks)
                         .compose(fits -> enableReadAhead(queue, tasks))
                         .compose(enabled -> statuses.dedupeKeys().noteReleases(queue, tasks))
