@@ -160,6 +160,7 @@ async function operations() {
   await ok(api.GET("/console/{folder}/{file}", { params: script, parseAs: "text" }));
 }
 
-for (const part of [queues, tasks, deadLetters, schedules, batches, namespaces, documents, imports, operations]) await part();
+for (const part of [queues, tasks, deadLetters, schedules, batches, namespaces, documents, imports, operations])
+  await part();
 same((await ok(api.DELETE("/v1/namespaces/{namespace}", namespace))).state, "deleting");
 await ok(api.DELETE("/v1/queues/{queue}", { params: { ...queue.params, query: { force: true } } }));
