@@ -1,9 +1,21 @@
 package dev.tiffin.tasks.checkpoint;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tiffin.api.Priority;
+import dev.tiffin.tasks.model.FetchedTask;
+import dev.tiffin.tasks.model.TaskRecord;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a partition's commit says. Below {@code frontier} a task is finished unless a run, a backlog or an evicted task
@@ -59,14 +71,70 @@ public record Checkpoint(
      */
     public record EvictedTask(long offset, RetryState retryState, long keyHash, long idHash) {}
 
-    /** Every task from {@code start} on whose key or name has this hash is unfinished. */
-    public record BacklogStart(BacklogKind kind, long hash, long start) {}
+    /**
+     * Every task from {@code start} on whose key or lane has this hash is unfinished.
+     *
+     * @param contents of a {@link BacklogKind#LANE}
+     */
+    public record BacklogStart(
+            BacklogKind kind,
+            long hash,
+            long start,
+            @Nullable LaneContents contents) {
+        public BacklogStart(BacklogKind kind, long hash, long start) {
+            this(kind, hash, start, null);
+        }
+
+        public static BacklogStart of(long start, LaneContents contents) {
+            return new BacklogStart(BacklogKind.LANE, contents.lane().hash(), start, contents);
+        }
+
+        /** For a lane: whether it holds keyed tasks, which later tasks with those keys must wait for. */
+        public boolean hasKeys() {
+            return contents == null ? kind == BacklogKind.KEYED_NAME : contents.keyed();
+        }
+
+        BacklogId id() {
+            return new BacklogId(kind == BacklogKind.KEY, hash);
+        }
+
+        /** Empty if all its tasks lie below this offset. */
+        private Optional<BacklogStart> from(long beginning) {
+            long first = Math.max(start, beginning);
+            if (contents == null) {
+                return Optional.of(new BacklogStart(kind, hash, first));
+            }
+            long tasks = Math.min(contents.tasks, contents.last + 1 - first);
+            return Optional.of(of(first, new LaneContents(contents.lane, contents.keyed, tasks, contents.last)))
+                    .filter(any -> first <= contents.last);
+        }
+    }
+
+    record BacklogId(boolean ofKey, long hash) {}
+
+    /** What a new owner could otherwise learn only by reading the backlog. {@code last} is its last task's offset. */
+    public record LaneContents(LaneId lane, boolean keyed, long tasks, long last) {}
 
     public enum BacklogKind {
         KEY,
+        /** A lane of which only the hash is given. In a queue with no priorities or groups, a lane is a name. */
         NAME,
-        /** A name's backlog that holds keyed tasks, which later tasks with those keys must wait for. */
-        KEYED_NAME
+        /** The same, and it holds keyed tasks. */
+        KEYED_NAME,
+        LANE
+    }
+
+    /** For a task with a key. A key has an order of its own at each priority. */
+    public static long keyHash(TaskRecord task) {
+        return hash(requireNonNull(task.key()), task.flow().priority());
+    }
+
+    public static long hash(String text, Priority priority) {
+        return switch (priority) {
+            case NORMAL -> hash(text);
+            case HIGH -> hash(text) + 1;
+            case LOW -> hash(text) + 2;
+        };
     }
 
     /** Of a key, a name or an id: 64-bit FNV-1a over the UTF-16 units, then mixed. It is stored, so it can never change. */
@@ -100,6 +168,23 @@ public record Checkpoint(
                 + runs.stream().mapToLong(OffsetRun::length).sum();
     }
 
+    /** Tells the partition's records that are not finished. Making it walks the whole checkpoint. */
+    public Predicate<FetchedTask> unfinishedTasks() {
+        Set<Long> listed = new HashSet<>();
+        runs.forEach(run -> run.forEach((offset, retryState) -> listed.add(offset)));
+        evicted.forEach(task -> listed.add(task.offset()));
+        Map<BacklogId, Long> starts =
+                backlogs.stream().collect(Collectors.toMap(BacklogStart::id, BacklogStart::start, Math::min));
+        return record -> {
+            TaskRecord task = record.task();
+            long ofLane =
+                    starts.getOrDefault(new BacklogId(false, LaneId.of(task).hash()), frontier);
+            long ofKey =
+                    task.key() == null ? frontier : starts.getOrDefault(new BacklogId(true, keyHash(task)), frontier);
+            return record.offset() >= Math.min(ofLane, ofKey) || listed.contains(record.offset());
+        };
+    }
+
     /** Without the failures and backoffs of any but the first so many runs. */
     Checkpoint withRetriesOfFirst(int count) {
         List<OffsetRun> plainer = new ArrayList<>(runs.subList(0, count));
@@ -122,7 +207,7 @@ public record Checkpoint(
                         : new OffsetRun(beginning, (int) (run.end() - beginning), run.retryState()))
                 .toList();
         List<BacklogStart> backlogStarts = backlogs.stream()
-                .map(backlog -> new BacklogStart(backlog.kind, backlog.hash, Math.max(backlog.start, beginning)))
+                .flatMap(backlog -> backlog.from(beginning).stream())
                 .toList();
         List<EvictedTask> waiting =
                 evicted.stream().filter(task -> task.offset() >= beginning).toList();

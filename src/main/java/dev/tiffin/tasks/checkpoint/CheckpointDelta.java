@@ -1,6 +1,6 @@
 package dev.tiffin.tasks.checkpoint;
 
-import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogKind;
+import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogId;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogStart;
 import dev.tiffin.tasks.checkpoint.Checkpoint.EvictedTask;
 import dev.tiffin.tasks.checkpoint.Checkpoint.OffsetRun;
@@ -25,12 +25,6 @@ public record CheckpointDelta(
         List<EvictedTask> evicted,
         List<BacklogStart> backlogs) {
     private static final int VERSION = 1;
-
-    private record BacklogId(boolean ofKey, long hash) {
-        static BacklogId of(BacklogStart backlog) {
-            return new BacklogId(backlog.kind() == BacklogKind.KEY, backlog.hash());
-        }
-    }
 
     static CheckpointDelta whole(Checkpoint checkpoint) {
         return new CheckpointDelta(
@@ -112,7 +106,7 @@ public record CheckpointDelta(
                 evicted.remove(position);
             }
             for (int count = in.varintAsInt(); count > 0; count--) {
-                backlogs.remove(BacklogId.of(CheckpointFieldCodec.readBacklog(0, in)));
+                backlogs.remove(CheckpointFieldCodec.readBacklog(0, in).id());
             }
             position = 0;
             for (int count = in.varintAsInt(); count > 0; count--) {
@@ -131,7 +125,7 @@ public record CheckpointDelta(
             }
             for (int count = in.varintAsInt(); count > 0; count--) {
                 BacklogStart backlog = CheckpointFieldCodec.readBacklog(0, in);
-                backlogs.put(BacklogId.of(backlog), backlog);
+                backlogs.put(backlog.id(), backlog);
             }
         }
         List<OffsetRun> runs = new ArrayList<>();

@@ -1,24 +1,23 @@
 package dev.tiffin.tasks.checkpoint;
 
+import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogId;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogStart;
 import dev.tiffin.tasks.checkpoint.Checkpoint.EvictedTask;
 import dev.tiffin.tasks.checkpoint.Checkpoint.OffsetRun;
 import dev.tiffin.tasks.checkpoint.Checkpoint.RetryState;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
  * Gathers what has changed since a large checkpoint was last written, so that a commit costs what changed and not what
- * is stuck. Evicted tasks and keys' backlogs report their changes. The rest is small, and is compared.
+ * is stuck. Evicted tasks and backlogs report their changes. The rest is small, and is compared.
  */
 public final class CheckpointJournal {
     /** What a record costs beside its delta. */
@@ -26,10 +25,9 @@ public final class CheckpointJournal {
 
     private final long minChainBytes;
     private final NavigableMap<Long, Optional<EvictedTask>> changedTasks = new TreeMap<>();
-    private final Map<Long, BacklogStart> changedKeys = new HashMap<>();
-    private final Map<Long, BacklogStart> endedKeys = new HashMap<>();
+    private final Map<BacklogId, BacklogStart> movedBacklogs = new HashMap<>();
+    private final Map<BacklogId, BacklogStart> endedBacklogs = new HashMap<>();
     private Map<Long, RetryState> writtenTasks = Map.of();
-    private Set<BacklogStart> writtenNames = Set.of();
     private long deltaBytes;
     private boolean open;
     private boolean needsNewChain;
@@ -51,16 +49,16 @@ public final class CheckpointJournal {
         }
     }
 
-    public void keyMoved(BacklogStart backlog) {
+    public void backlogMoved(BacklogStart backlog) {
         if (open) {
-            changedKeys.put(backlog.hash(), backlog);
+            movedBacklogs.put(backlog.id(), backlog);
         }
     }
 
-    public void keyEnded(BacklogStart backlog) {
+    public void backlogEnded(BacklogStart backlog) {
         if (open) {
-            changedKeys.remove(backlog.hash());
-            endedKeys.put(backlog.hash(), backlog);
+            movedBacklogs.remove(backlog.id());
+            endedBacklogs.put(backlog.id(), backlog);
         }
     }
 
@@ -68,11 +66,11 @@ public final class CheckpointJournal {
         return open;
     }
 
-    /** For a closed journal: gathers changes to this checkpoint from now on. {@code names} are its names' backlogs. */
-    public void open(Checkpoint checkpoint, List<BacklogStart> names) {
+    /** For a closed journal: gathers changes to this checkpoint from now on. */
+    public void open(Checkpoint checkpoint) {
         open = true;
         needsNewChain = true;
-        takeDelta(checkpoint.runs(), names);
+        takeDelta(checkpoint.runs());
         encoded.add(CheckpointDelta.whole(checkpoint).encode());
     }
 
@@ -81,7 +79,6 @@ public final class CheckpointJournal {
             open = false;
             encoded = new EncodedCheckpoint();
             writtenTasks = Map.of();
-            writtenNames = Set.of();
             forgetChanges();
         }
     }
@@ -92,17 +89,13 @@ public final class CheckpointJournal {
     }
 
     /**
-     * The next write, given the tasks in memory, the names' backlogs, and how many evicted tasks and backlogs there are.
+     * The next write, given the tasks in memory, and how many evicted tasks and backlogs there are.
      * Once the deltas outweigh the checkpoint it is written whole, which at most doubles what is written.
      */
     public CommitDraft.AfterWrite draft(
-            CheckpointPointer.Summary summary,
-            List<OffsetRun> runs,
-            List<BacklogStart> names,
-            int evicted,
-            int backlogs) {
+            CheckpointPointer.Summary summary, List<OffsetRun> runs, int evicted, int backlogs) {
         long wholeBytes = CheckpointDelta.roughBytes(runs.size(), evicted, backlogs);
-        CheckpointDelta delta = takeDelta(runs, names);
+        CheckpointDelta delta = takeDelta(runs);
         byte[] bytes = delta.roughBytes() == 0 ? new byte[0] : delta.encode();
         encoded.add(bytes);
         if (needsNewChain || deltaBytes > Math.max(minChainBytes, wholeBytes)) {
@@ -113,7 +106,7 @@ public final class CheckpointJournal {
         return new CommitDraft.AfterWrite(summary, () -> bytes, false);
     }
 
-    private CheckpointDelta takeDelta(List<OffsetRun> runs, List<BacklogStart> names) {
+    private CheckpointDelta takeDelta(List<OffsetRun> runs) {
         Map<Long, RetryState> tasks = new HashMap<>();
         List<OffsetRun> changedRuns = new ArrayList<>();
         for (OffsetRun run : runs) {
@@ -138,23 +131,21 @@ public final class CheckpointJournal {
             }
         });
 
-        Set<BacklogStart> nameSet = new HashSet<>(names);
-        List<BacklogStart> ended = new ArrayList<>(endedKeys.values());
-        writtenNames.stream().filter(name -> !nameSet.contains(name)).forEach(ended::add);
-        List<BacklogStart> moved = new ArrayList<>(changedKeys.values());
-        names.stream().filter(name -> !writtenNames.contains(name)).forEach(moved::add);
-
-        CheckpointDelta delta = new CheckpointDelta(List.copyOf(removed), ended, changedRuns, evicted, moved);
+        CheckpointDelta delta = new CheckpointDelta(
+                List.copyOf(removed),
+                List.copyOf(endedBacklogs.values()),
+                changedRuns,
+                evicted,
+                List.copyOf(movedBacklogs.values()));
         deltaBytes += delta.roughBytes() == 0 ? 0 : delta.roughBytes() + RECORD_BYTES;
         writtenTasks = tasks;
-        writtenNames = nameSet;
         forgetChanges();
         return delta;
     }
 
     private void forgetChanges() {
         changedTasks.clear();
-        changedKeys.clear();
-        endedKeys.clear();
+        movedBacklogs.clear();
+        endedBacklogs.clear();
     }
 }

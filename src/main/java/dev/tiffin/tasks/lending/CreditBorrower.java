@@ -1,5 +1,6 @@
 package dev.tiffin.tasks.lending;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.scheduler.CreditDemand;
 import dev.tiffin.tasks.scheduler.TaskScheduler;
 import dev.tiffin.tasks.scheduler.Worker;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the workers that one other node offers for a queue, and asks that node for their credits. */
@@ -149,11 +151,13 @@ final class CreditBorrower {
                 .filter(demand.except()::contains)
                 .map(RemoteWorker::number)
                 .toList();
-        return new LendingMessage.WaitingName(demand.name(), demand.tasks(), Math.max(0, now - demand.since()), except);
+        return new LendingMessage.WaitingName(
+                demand.name(), demand.priority(), demand.tasks(), Math.max(0, now - demand.since()), except);
     }
 
-    private static Set<String> names(List<CreditDemand> demand) {
-        return demand.stream().map(CreditDemand::name).collect(Collectors.toSet());
+    /** A change in these can't wait for the next update. */
+    private static Map<String, Priority> names(List<CreditDemand> demand) {
+        return demand.stream().collect(Collectors.toMap(CreditDemand::name, CreditDemand::priority, ObjectUtils::min));
     }
 
     boolean hasWorker() {

@@ -1,6 +1,7 @@
 package dev.tiffin.tasks.lending;
 
 import dev.tiffin.tasks.scheduler.CreditDemand;
+import dev.tiffin.tasks.scheduler.FetchPolicy;
 import dev.tiffin.tasks.scheduler.LendableCredits;
 import dev.tiffin.tasks.scheduler.Worker;
 import java.util.HashMap;
@@ -15,8 +16,6 @@ import org.apache.commons.lang3.mutable.MutableInt;
 
 /** Offers a queue's workers on this node to the nodes that own partitions, and keeps their loans. */
 final class CreditLender {
-    /** While the node's memory is full, a queue may still hold this much of other nodes' tasks. */
-    private static final int WEIGHT_FLOOR = 256;
 
     private final LendableCredits credits;
     private final Map<Worker, OfferedWorker> byWorker = new LinkedHashMap<>();
@@ -122,7 +121,7 @@ final class CreditLender {
     }
 
     private boolean mayLend(boolean memoryFull) {
-        return !stopping && (!memoryFull || weight() < WEIGHT_FLOOR);
+        return !stopping && (!memoryFull || weight() < FetchPolicy.WEIGHT_FLOOR);
     }
 
     /** Call it about once a second. Returns whether other nodes' tasks keep this node's workers busy, and they answer. */

@@ -1,6 +1,7 @@
 package dev.tiffin.tasks.lending;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.lending.LendingMessage.Answered;
 import dev.tiffin.tasks.lending.LendingMessage.Busy;
 import dev.tiffin.tasks.lending.LendingMessage.Deliver;
@@ -65,6 +66,8 @@ public final class LendingCodec {
 
     public record QueueMessages(String queue, List<LendingMessage> messages) {}
 
+    private static final List<Priority> PRIORITIES = List.of(Priority.HIGH, Priority.NORMAL, Priority.LOW);
+
     private LendingCodec() {}
 
     public static byte[] encode(QueueMessages batch) {
@@ -107,6 +110,7 @@ public final class LendingCodec {
             begin(Type.DEMAND, demand.names().size(), out);
             for (WaitingName waiting : demand.names()) {
                 out.text(waiting.name());
+                out.varint(PRIORITIES.indexOf(waiting.priority()));
                 out.varint(waiting.tasks());
                 out.varint(waiting.waitedMillis());
                 out.varint(waiting.except().size());
@@ -168,6 +172,7 @@ public final class LendingCodec {
                         number,
                         () -> new WaitingName(
                                 in.text(),
+                                PRIORITIES.get((int) in.varint(PRIORITIES.size() - 1)),
                                 in.varintAsInt(),
                                 in.varintAsLong(),
                                 readList(in.varintAsInt(), in::varintAsLong))));

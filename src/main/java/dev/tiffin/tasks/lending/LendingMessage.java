@@ -1,5 +1,6 @@
 package dev.tiffin.tasks.lending;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.scheduler.Worker;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
@@ -85,7 +86,7 @@ public sealed interface LendingMessage {
     }
 
     /** The wait is a span, since the nodes' clocks may differ. The borrower wouldn't use the workers in {@code except}. */
-    record WaitingName(String name, int tasks, long waitedMillis, List<Long> except) {}
+    record WaitingName(String name, Priority priority, int tasks, long waitedMillis, List<Long> except) {}
 
     /** The task has the headers that the worker is to see. */
     record Deliver(

@@ -2,6 +2,7 @@ package dev.tiffin.tasks.lending;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.scheduler.CreditDemand;
 import dev.tiffin.tasks.scheduler.LendableCredits;
 import dev.tiffin.tasks.scheduler.Worker;
@@ -17,8 +18,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which node gets the credits of this node's workers. As on a single node, the tasks that have waited longest go
- * first, so work divides by free credits and no owner starves.
+ * Decides which node gets the credits of this node's workers. As on a single node, the highest priority goes first, and
+ * within it the tasks that have waited longest, so work divides by free credits and no owner starves.
  */
 final class LendingPolicy {
     /** Moving credits costs a round trip, so a node that is using them keeps them until others have waited this much longer. */
@@ -27,6 +28,10 @@ final class LendingPolicy {
     /** A task that stays on its node is cheaper, so this node's own waits count double. */
     private static final int OWN_WAIT_FACTOR = 2;
 
+    /** A lower priority counts as the highest once it has waited this long, and this many times as long as that one. */
+    private static final long PROMOTE_AFTER_MS = 1000;
+
+    private static final int PROMOTE_FACTOR = 20;
     /** A borrower repeats its demand well within this. One that is frozen must not seem to have waited longest. */
     static final long DEMAND_LIFE_MS = 2000;
 
@@ -34,19 +39,25 @@ final class LendingPolicy {
     private static final class CreditClaim {
         final @Nullable LendingOutbox borrower;
         final String name;
+        final Priority priority;
         final long since;
         final Predicate<OfferedWorker> excepted;
         /** What is left once the credits lent since are taken off. */
         int tasks;
+        /** What its priority counts as, among the present claims. */
+        Priority rank;
 
         CreditClaim(
                 @Nullable LendingOutbox borrower,
                 String name,
+                Priority priority,
                 int tasks,
                 long since,
                 Predicate<OfferedWorker> excepted) {
             this.borrower = borrower;
             this.name = name;
+            this.priority = priority;
+            this.rank = priority;
             this.tasks = tasks;
             this.since = since;
             this.excepted = excepted;
@@ -54,6 +65,10 @@ final class LendingPolicy {
 
         boolean canUse(OfferedWorker worker) {
             return worker.takes(name) && !excepted.test(worker);
+        }
+
+        boolean isWellAheadOf(CreditClaim other, long now) {
+            return rank == other.rank ? urgency(now) > other.urgency(now) + MARGIN_MS : rank.compareTo(other.rank) < 0;
         }
 
         long urgency(long now) {
@@ -81,6 +96,7 @@ final class LendingPolicy {
                     .map(each -> new CreditClaim(
                             borrower,
                             each.name(),
+                            each.priority(),
                             each.tasks(),
                             now - each.waitedMillis(),
                             worker -> each.except().contains(worker.number)))
@@ -153,11 +169,26 @@ final class LendingPolicy {
         own.forEach(demand -> claims.add(new CreditClaim(
                 null,
                 demand.name(),
+                demand.priority(),
                 demand.tasks(),
                 demand.since(),
                 offered -> demand.except().contains(offered.worker))));
-        claims.sort(Comparator.comparingLong(claim -> -claim.urgency(now)));
+        rank(claims, now);
+        claims.sort(Comparator.<CreditClaim, Priority>comparing(claim -> claim.rank)
+                .thenComparingLong(claim -> -claim.urgency(now)));
         return claims;
+    }
+
+    /** A node that has only lower priorities still gets a small share. */
+    private static void rank(List<CreditClaim> claims, long now) {
+        claims.stream()
+                .min(Comparator.<CreditClaim, Priority>comparing(claim -> claim.priority)
+                        .thenComparingLong(claim -> -claim.since))
+                .ifPresent(top -> {
+                    long promoteAfter = PROMOTE_AFTER_MS + PROMOTE_FACTOR * (now - top.since);
+                    claims.forEach(
+                            claim -> claim.rank = now - claim.since > promoteAfter ? top.priority : claim.priority);
+                });
     }
 
     /** Each worker gives in proportion to its free credits, and they take turns to give first. */
@@ -217,8 +248,6 @@ final class LendingPolicy {
     private boolean outranks(CreditClaim claim, LendingOutbox holder, OfferedWorker offered, long now) {
         StandingDemand held = demands.get(holder);
         return held == null
-                || held.claims().stream()
-                        .noneMatch(
-                                other -> other.canUse(offered) && other.urgency(now) + MARGIN_MS >= claim.urgency(now));
+                || held.claims().stream().noneMatch(other -> other.canUse(offered) && !claim.isWellAheadOf(other, now));
     }
 }

@@ -12,6 +12,7 @@ final class NodeBudget {
     private final long maxBytes;
     private final AtomicLong taskBytes = new AtomicLong();
     private final AtomicLong stuckBytes = new AtomicLong();
+    private final AtomicLong laneBytes = new AtomicLong();
     private final AtomicBoolean suspectRunning = new AtomicBoolean();
 
     NodeBudget(long maxBytes) {
@@ -19,12 +20,14 @@ final class NodeBudget {
     }
 
     /**
-     * Counts a change in what one queue holds: the weight of its tasks, and its backlogs and evicted tasks. Those have a
-     * bound of their own, as large as that of the tasks.
+     * Counts a change in what one queue holds: the weight of its tasks, its keys' backlogs and evicted tasks, and its lanes'
+     * backlogs. Each of the three has a bound of its own, so that none crowds out another.
      */
-    NodePressure add(long kibibytes, long stuckEntries, boolean olderNodes) {
+    NodePressure add(long kibibytes, long stuckEntries, long laneKibibytes, boolean olderNodes) {
         long stuck = stuckEntries == 0 ? stuckBytes.get() : stuckBytes.addAndGet(stuckEntries * STUCK_ENTRY_BYTES);
-        return new NodePressure(taskBytes.addAndGet(kibibytes << 10) >= maxBytes, stuck >= maxBytes, olderNodes);
+        long lanes = laneKibibytes == 0 ? laneBytes.get() : laneBytes.addAndGet(laneKibibytes << 10);
+        return new NodePressure(
+                taskBytes.addAndGet(kibibytes << 10) >= maxBytes, stuck >= maxBytes, lanes >= maxBytes, olderNodes);
     }
 
     boolean tryLockSuspect() {

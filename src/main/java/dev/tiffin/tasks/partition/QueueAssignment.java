@@ -111,7 +111,7 @@ final class QueueAssignment {
             nextOpenAt = NEVER;
             mailbox.when(progress.reachable(log, scheduler.queue()), (read, now) -> {
                 List<PartitionProgress> known = read.succeeded() ? read.result().known() : List.of();
-                known.forEach(position -> unopened.forEach(partition -> partition.openOn(position)));
+                known.forEach(position -> unopened.forEach(partition -> partition.openOn(position, now)));
                 nextOpenAt = now + (unopened.stream().allMatch(OwnedPartition::isOpen) ? 0 : OPEN_RETRY_MS);
             });
         }
@@ -216,7 +216,7 @@ final class QueueAssignment {
             return commits == null || draining() || !commits.upToDate();
         }
 
-        void openOn(PartitionProgress position) {
+        void openOn(PartitionProgress position, long openedAt) {
             if (position.partition() != claim.partition() || !unopened()) {
                 return;
             }
@@ -227,7 +227,12 @@ final class QueueAssignment {
             CheckpointPointer pointer = position.pointer();
             if (pointer == null || claim.rewound()) {
                 Checkpoint checkpoint = claim.rewound() ? Checkpoint.at(position.beginning()) : position.checkpoint();
-                open(new OffsetTracker(name, checkpoint, partitions), OffsetCommit.of(checkpoint), chain);
+                open(
+                        new OffsetTracker(name, checkpoint, partitions),
+                        OffsetCommit.of(checkpoint),
+                        chain,
+                        position.end(),
+                        openedAt);
                 return;
             }
             loading = true;
@@ -240,16 +245,16 @@ final class QueueAssignment {
                 if (unreadable) {
                     checkpointProbe.failed(Problems.describe(result.cause()));
                 } else if (unopened()) {
-                    open(result.result(), position.commit(), chain);
+                    open(result.result(), position.commit(), chain, position.end(), now);
                 }
             });
         }
 
-        private void open(OffsetTracker opened, OffsetCommit inherited, CheckpointChain chain) {
+        private void open(OffsetTracker opened, OffsetCommit inherited, CheckpointChain chain, long end, long now) {
             tracker = opened;
             commits = new PartitionCommits(claim, opened, inherited, chain, mailbox, checkpointProbe);
             committer.add(opened, commits);
-            scheduler.assign(opened);
+            scheduler.assign(opened, end, now);
         }
 
         /**

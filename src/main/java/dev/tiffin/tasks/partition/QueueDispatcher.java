@@ -82,6 +82,7 @@ public final class QueueDispatcher {
     private boolean olderNodes;
     private int budgetedWeight;
     private int budgetedStuckEntries;
+    private int budgetedLaneWeight;
 
     QueueDispatcher(
             String queue,
@@ -222,7 +223,7 @@ public final class QueueDispatcher {
         return Future.future(report -> mailbox.post(now -> report.complete(
                 current == null
                         ? services.reporting().idleReport()
-                        : current.monitor().report(current.scheduler().view(), assignments))));
+                        : current.monitor().report(current.scheduler().view(now), assignments))));
     }
 
     /** For a node that is draining: succeeds once the queue has left its groups, and runs no other node's tasks. */
@@ -343,7 +344,7 @@ public final class QueueDispatcher {
         scheduler.dispatch(now);
         FetchPolicy policy = scheduler.fetchPolicy();
         boolean room = !updateBudget(scheduler).memoryFull() || policy.holdsLittleRunnable(now);
-        boolean fetch = room && policy.wantsRecords(now);
+        boolean fetch = (room || policy.readsAhead()) && policy.wantsRecords(now);
         boolean more = !scheduler.isQuiet();
         for (QueueAssignment assignment : assignments) {
             more |= assignment.pump(fetch, room, now);
@@ -355,9 +356,14 @@ public final class QueueDispatcher {
     private NodePressure updateBudget(TaskScheduler scheduler) {
         int weight = scheduler.fetchPolicy().weight() + lending.weight();
         int entries = scheduler.fetchPolicy().stuckEntries();
-        NodePressure pressure =
-                budget.add((long) weight - budgetedWeight, (long) entries - budgetedStuckEntries, olderNodes);
+        int laneWeight = scheduler.fetchPolicy().laneBacklogWeight();
+        NodePressure pressure = budget.add(
+                (long) weight - budgetedWeight,
+                (long) entries - budgetedStuckEntries,
+                (long) laneWeight - budgetedLaneWeight,
+                olderNodes);
         budgetedWeight = weight;
+        budgetedLaneWeight = laneWeight;
         budgetedStuckEntries = entries;
         scheduler.setPressure(pressure);
         lending.setMemoryFull(pressure.memoryFull());

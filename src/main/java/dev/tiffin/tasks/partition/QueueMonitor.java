@@ -123,7 +123,7 @@ public final class QueueMonitor {
 
     /** Returns what is wrong with the queue. */
     List<String> review(TaskScheduler scheduler, List<QueueAssignment> assignments, OtherNodes others, long now) {
-        SchedulerView view = scheduler.view();
+        SchedulerView view = scheduler.view(now);
         stalled = isStalled(scheduler, view, assignments, others, now);
         reachesAnOwner = others.reachesAnOwner();
         NodeQueueReport report = report(view, assignments);

@@ -1,99 +1,81 @@
 package dev.tiffin.tasks.scheduler;
 
-import static dev.tiffin.tasks.checkpoint.Checkpoint.hash;
-import static java.util.Objects.requireNonNullElseGet;
-
 import dev.tiffin.tasks.checkpoint.Checkpoint;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogKind;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogStart;
 import dev.tiffin.tasks.checkpoint.CheckpointJournal;
+import dev.tiffin.tasks.checkpoint.LaneId;
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.scheduler.KeyBacklogIndex.KeyBacklog;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of a partition's tasks stay in Kafka instead of memory, and takes them back from catch-up reads. Such a
- * task is deferred. A backlog here is all the deferred tasks of one key or of one name, and is kept as the offset of the
- * first, so it takes the same memory however long it grows.
+ * task is deferred. A backlog here is all the deferred tasks of one key or of one lane, and is kept as the offset of the
+ * first, so it takes the same memory however long it grows. If both cover a task, it leaves its lane's first.
  */
 final class DeferredBacklogs {
-    /** For names, and for keys that are only busy. A backlog has its tasks read twice, so only stuck keys get more. */
+    /**
+     * For keys that are only busy, and for the lanes of a queue that doesn't read ahead. A backlog has its tasks read
+     * twice, so only stuck keys get more.
+     */
     private static final int MAX_UNSTUCK = 128;
-
-    /** Backlogs and evicted tasks together, for one partition. */
+    /** Keys' backlogs and evicted tasks together, for one partition. */
     private static final int MAX_ENTRIES = 2_000_000;
-
     /** What a partition may have even when others have used up the node's room. */
     private static final int ENTRIES_FLOOR = 1024;
 
+    private static final long MAX_LANE_BYTES = 128 << 20;
+    private static final long LANE_BYTES_FLOOR = 256 << 10;
     private static final long STALLED_RETRY_MS = 1000;
 
+    private final OffsetTracker tracker;
     private final PartitionBuffer buffer;
     private final EvictedTasks evicted;
     private final KeyBacklogIndex ofKeys;
-    private final Map<Long, NameBacklog> ofNames = new LinkedHashMap<>();
+    private final LaneBacklogs ofLanes;
+    /** For operators: what this owner has put in keys' backlogs. */
+    private final Map<LaneId, Long> behindKeys = new HashMap<>();
+
     private @Nullable Scan scan;
     private long deferred;
-
     private NodePressure pressure = NodePressure.NONE;
 
-    /** The tasks of one name that were left in Kafka: all of them from {@code start} up to the frontier. */
-    private static final class NameBacklog {
-        private final long hash;
-        private long start;
-        /** While a catch-up read is being applied: this backlog moves along with it. */
-        private boolean scanning;
-        /** When it may ask for its next catch-up read. The longest overdue goes first. */
-        private long nextReadAt;
-        /** The keys in it, if it has any. A false hit only makes a key wait. */
-        private @Nullable KeyBloomFilter keys;
-
-        NameBacklog(long hash, long start, boolean hasKeys) {
-            this.hash = hash;
-            this.start = start;
-            this.keys = hasKeys ? new KeyBloomFilter() : null;
-        }
-
-        /** Leaves the rest, from this offset on, for a later read. */
-        void stopAt(long offset) {
-            start = offset;
-            scanning = false;
-        }
-    }
-
     /** One catch-up read while it is being applied, with the keys' backlogs that it has touched or stopped. */
-    private record Scan(CatchUpRead read, Set<KeyBacklog> touched, Set<KeyBacklog> stopped) {
+    private record Scan(CatchUpRead read, LaneAdmission admission, Set<KeyBacklog> touched, Set<KeyBacklog> stopped) {
         /** Whether the backlog moves along with the read. */
         boolean carries(KeyBacklog ofKey) {
             return ofKey.position() >= read.from() && ofKey.position() < read.to() && !stopped.contains(ofKey);
         }
     }
 
-    DeferredBacklogs(PartitionBuffer buffer, EvictedTasks evicted, CheckpointJournal journal, Checkpoint checkpoint) {
+    DeferredBacklogs(
+            OffsetTracker tracker,
+            PartitionBuffer buffer,
+            EvictedTasks evicted,
+            LaneBacklogs ofLanes,
+            CheckpointJournal journal,
+            Checkpoint checkpoint) {
+        this.tracker = tracker;
         this.buffer = buffer;
         this.evicted = evicted;
         this.ofKeys = new KeyBacklogIndex(journal);
+        this.ofLanes = ofLanes;
         this.deferred = checkpoint.deferred();
         for (BacklogStart stored : checkpoint.backlogs()) {
             if (stored.kind() == BacklogKind.KEY) {
-                deferKeyFrom(stored.hash(), stored.start(), false);
-            } else {
-                boolean hasKeys = stored.kind() == BacklogKind.KEYED_NAME;
-                ofNames.put(stored.hash(), new NameBacklog(stored.hash(), stored.start(), hasKeys));
+                deferKeyFrom(stored.hash(), stored.start(), false).holds(checkpoint.frontier() - 1);
             }
         }
     }
@@ -102,45 +84,64 @@ final class DeferredBacklogs {
         pressure = latest;
     }
 
-    /** Returns whether a task at the frontier stays in Kafka. {@code blockedNames} tells the names that can't run now. */
-    boolean defer(FetchedTask record, Predicate<String> blockedNames) {
-        TaskRecord task = record.task();
-        boolean covered = noteIfNameDeferred(record);
-        if (!covered && task.key() != null) {
-            long key = hash(task.key());
-            covered = ofKeys.get(key) != null;
-            if (!covered) {
-                boolean mustWait = mustWait(key, record.offset());
-                covered = mustWait || (buffer.keyIsFull(key) && mayHaveBacklog(key));
-                if (covered) {
-                    deferKeyFrom(key, record.offset(), !mustWait);
-                }
-            }
-        }
-        if (!covered
-                && (pressure.olderNodes() ? size() : ofNames.size()) < MAX_UNSTUCK
-                && blockedNames.test(task.name())
-                && buffer.nameHasEnough(hash(task.name()))) {
-            ofNames.put(hash(task.name()), new NameBacklog(hash(task.name()), record.offset(), false));
-            covered = noteIfNameDeferred(record);
-        }
+    /** Returns whether a task at the frontier stays in Kafka. */
+    boolean defer(FetchedTask record, LaneAdmission admission) {
+        boolean covered = ofLanes.appendIfAny(record) || beginLane(record, admission) || deferBehindKey(record);
         deferred += covered ? 1 : 0;
         return covered;
     }
 
-    /** Returns whether its name's backlog covers the task, and if so remembers its key. */
-    boolean noteIfNameDeferred(FetchedTask record) {
-        NameBacklog ofName = nameCovering(record);
-        if (ofName != null && record.task().key() != null) {
-            ofName.keys = requireNonNullElseGet(ofName.keys, KeyBloomFilter::new);
-            ofName.keys.add(hash(record.task().key()));
+    private boolean beginLane(FetchedTask record, LaneAdmission admission) {
+        boolean mayBegin = admission.readsAhead() || (pressure.olderNodes() ? size() : ofLanes.size()) < MAX_UNSTUCK;
+        boolean begins = mayBegin
+                && (admission.leavesInKafka(tracker, record.task()) || laneToGoAlongWith(record, admission) != null);
+        if (begins) {
+            ofLanes.begin(record);
         }
-        return ofName != null;
+        return begins;
+    }
+
+    private @Nullable LaneBacklog laneToGoAlongWith(FetchedTask record, LaneAdmission admission) {
+        TaskRecord task = record.task();
+        return task.key() == null || ofLanes.size() == 0
+                ? null
+                : ofLanes.keyHolder(
+                        Checkpoint.keyHash(task),
+                        record.offset(),
+                        ahead -> admission.goesAlongWith(ahead, task.flow().group()));
+    }
+
+    private boolean deferBehindKey(FetchedTask record) {
+        if (record.task().key() == null) {
+            return false;
+        }
+        long key = Checkpoint.keyHash(record.task());
+        KeyBacklog backlog = ofKeys.get(key);
+        if (backlog == null) {
+            boolean mustWait = mustWait(key, record.offset());
+            if (!mustWait && !(buffer.keyIsFull(key) && mayHaveBacklog(key))) {
+                return false;
+            }
+            backlog = deferKeyFrom(key, record.offset(), !mustWait);
+        }
+        backlog.holds(record.offset());
+        countBehindKey(record.task(), 1);
+        return true;
+    }
+
+    private void countBehindKey(TaskRecord task, long change) {
+        if (buffer.lanes().readsAhead()) {
+            behindKeys.compute(LaneId.of(task), (lane, before) -> {
+                long after = before == null ? change : before + change;
+                return after > 0 ? after : null;
+            });
+        }
     }
 
     /** Leaves a key's tasks in Kafka from this offset on. */
     private KeyBacklog deferKeyFrom(long key, long offset, boolean onlyBusy) {
         KeyBacklog backlog = ofKeys.startAt(key, offset, onlyBusy);
+        backlog.holds(offset);
         if (scan != null) {
             scan.stopped().add(backlog);
         }
@@ -182,9 +183,15 @@ final class DeferredBacklogs {
     }
 
     private Optional<KeyBacklog> cut(long key, int keptWeight) {
-        Deque<Long> offsets = buffer.cut(key, keptWeight);
-        deferred += offsets.size();
-        return Optional.ofNullable(offsets.peekFirst()).map(first -> deferKeyFrom(key, first, true));
+        Deque<PendingTask> tasks = buffer.cut(key, keptWeight);
+        if (tasks.isEmpty()) {
+            return Optional.empty();
+        }
+        deferred += tasks.size();
+        tasks.forEach(pending -> countBehindKey(pending.task, 1));
+        KeyBacklog backlog = deferKeyFrom(key, tasks.getFirst().offset, true);
+        backlog.holds(tasks.getLast().offset);
+        return Optional.of(backlog);
     }
 
     /** The first task of this key has finished. */
@@ -202,7 +209,7 @@ final class DeferredBacklogs {
             scan.touched().add(backlog);
         } else {
             boolean wanted = !backlog.stuck() && buffer.keyIsLow(backlog.key, backlog.wasCut());
-            ofKeys.wantRead(backlog, wanted && !behindName(backlog.key, backlog.position()));
+            ofKeys.wantRead(backlog, wanted && !behindLane(backlog.key, backlog.position()));
         }
     }
 
@@ -210,135 +217,147 @@ final class DeferredBacklogs {
         return ofKeys.nextRead();
     }
 
-    /** Where to read next, for the name that has room in memory and has waited longest. */
-    OptionalLong nextNameRead(long now) {
-        Optional<NameBacklog> next = ofNames.values().stream()
-                .filter(backlog -> backlog.nextReadAt <= now && buffer.nameIsLow(backlog.hash) && namesMayMove())
-                .min(Comparator.comparingLong(backlog -> backlog.nextReadAt));
-        next.ifPresent(backlog -> backlog.nextReadAt = now);
-        return next.stream().mapToLong(backlog -> backlog.start).findFirst();
+    /** Where to read next for a lane, below {@code limit}. */
+    OptionalLong nextLaneRead(long limit) {
+        return lanesMayMove() ? ofLanes.nextRead(limit) : OptionalLong.empty();
     }
 
-    /** A name's backlog may hold any number of keys that fail, and would be evicted. */
-    private boolean namesMayMove() {
+    /** A lane's backlog may hold any number of keys that fail, and would be evicted. */
+    private boolean lanesMayMove() {
         return !isFull() || evicted.size() <= ENTRIES_FLOOR;
     }
 
-    /** All the backlogs that start within the read share it. */
-    void catchUp(CatchUpRead read, long frontier, Consumer<FetchedTask> admit) {
-        Scan applying = new Scan(read, new HashSet<>(), new HashSet<>());
-        Map<NameBacklog, Long> nameStarts = new HashMap<>();
-        for (NameBacklog ofName : ofNames.values()) {
-            ofName.scanning = ofName.start >= read.from() && namesMayMove();
-            nameStarts.put(ofName, ofName.start);
+    /** All the backlogs that start within the read share it. {@code admit} is told whether a key's backlog had the task. */
+    void catchUp(CatchUpRead read, long frontier, LaneAdmission admission, BiConsumer<FetchedTask, Boolean> admit) {
+        Scan applying = new Scan(read, admission, new HashSet<>(), new HashSet<>());
+        boolean lanesMove = ofLanes.size() > 0 && lanesMayMove();
+        if (lanesMove) {
+            ofLanes.beginRead(read);
         }
         scan = applying;
         for (FetchedTask record : read.records()) {
-            if (record.offset() < frontier && takeBack(record, applying)) {
+            LaneBacklog ofLane = ofLanes.covering(record);
+            if (ofLane == null ? takeFromKey(record, applying) : takeFromLane(record, ofLane, applying)) {
                 deferred--;
-                admit.accept(record);
+                admit.accept(record, ofLane == null);
             }
         }
         scan = null;
-        ofNames.values().stream()
-                .filter(backlog -> backlog.scanning)
-                .forEach(backlog -> backlog.stopAt(Math.max(backlog.start, read.to())));
-        ofNames.values().removeIf(backlog -> backlog.start >= frontier);
-        applying.touched().stream()
-                .filter(applying::carries)
-                .forEach(ofKey -> ofKeys.startAt(ofKey.key, read.to(), false));
+        ofLanes.endRead(read.hasGap() || read.to() >= frontier);
+        applying.touched().stream().filter(applying::carries).forEach(ofKey -> ofKeys.pass(ofKey, read.to()));
         ofKeys.advance(read.from(), read.to(), frontier);
         applying.touched().stream()
                 .filter(backlog -> backlog.equals(ofKeys.get(backlog.key)))
                 .forEach(this::updateWantsRead);
-        // The keys that a name has passed no longer wait for it.
-        nameStarts.forEach(
-                (ofName, before) -> ofKeys.startingIn(before, ofName.start).forEach(this::updateWantsRead));
+        if (lanesMove) {
+            // The keys that a lane has passed no longer wait for it. Nor do those whose earlier tasks were deleted.
+            ofKeys.startingIn(read.from(), read.hasGap() ? Long.MAX_VALUE : read.to())
+                    .forEach(this::updateWantsRead);
+        }
         deferred = size() == 0 ? 0 : Math.max(0, deferred);
+        if (ofKeys.size() == 0) {
+            behindKeys.clear();
+        }
     }
 
-    /** Returns whether the task comes into memory. If not, and it is unfinished, some backlog goes on covering it. */
-    private boolean takeBack(FetchedTask record, Scan applying) {
-        TaskRecord task = record.task();
+    /** For a task that no lane's backlog holds. Returns whether it comes into memory. */
+    private boolean takeFromKey(FetchedTask record, Scan applying) {
+        KeyBacklog ofKey = record.task().key() == null ? null : ofKeys.get(Checkpoint.keyHash(record.task()));
+        boolean taken = ofKey != null
+                && ofKey.position() <= record.offset()
+                && applying.carries(ofKey)
+                && keyAllows(record, ofKey, applying);
+        if (taken) {
+            countBehindKey(record.task(), -1);
+        }
+        return taken;
+    }
+
+    /** Returns whether the task comes into memory. If not, its lane's backlog or its key's goes on covering it. */
+    private boolean takeFromLane(FetchedTask record, LaneBacklog ofLane, Scan applying) {
         long offset = record.offset();
-        long key = task.key() == null ? 0 : hash(task.key());
-        NameBacklog ofName = nameCovering(record);
-        KeyBacklog anyOfKey = task.key() == null ? null : ofKeys.get(key);
-        KeyBacklog ofKey = anyOfKey != null && anyOfKey.position() <= offset ? anyOfKey : null;
-        if ((ofName == null && ofKey == null)
-                || (ofName != null && !ofName.scanning)
-                || (ofKey != null && !applying.carries(ofKey))) {
+        if (ofLane.position() <= offset) {
             return false;
         }
-        if (ofName != null && buffer.nameIsFull(ofName.hash)) {
-            ofName.stopAt(offset);
+        boolean keyed = record.task().key() != null;
+        long key = keyed ? Checkpoint.keyHash(record.task()) : 0;
+        KeyBacklog ofKey = keyed ? ofKeys.get(key) : null;
+        boolean taken;
+        if (ofKey != null && ofKey.position() <= offset && !applying.carries(ofKey)) {
+            ofKey.holds(offset);
+            taken = false;
+        } else if (stopsAt(record, ofLane, keyed && ofKey == null, applying)) {
             return false;
+        } else {
+            taken = !keyed || keyAllows(record, ofKey, applying);
         }
-        if (task.key() == null) {
+        ofLanes.removeFirst(ofLane, record, taken);
+        if (!taken) {
+            countBehindKey(record.task(), 1);
+        }
+        return taken;
+    }
+
+    /** Stops the lane's backlog at the task, if that may not come into memory and can't go to a key's backlog. */
+    private boolean stopsAt(FetchedTask record, LaneBacklog ofLane, boolean keyHasNoBacklog, Scan applying) {
+        if (!applying.admission().takes(ofLane)) {
+            ofLanes.stopAt(ofLane, record);
             return true;
         }
-        boolean mustWait = mustWait(key, offset) || (anyOfKey != null && anyOfKey.stuck());
-        if (mustWait ? anyOfKey != null || !isFull() : buffer.keyIsFull(key) && mayHaveBacklog(key)) {
-            // This may move the key's start back. No later task of the key has come into memory, so that is safe.
-            deferKeyFrom(key, offset, !mustWait);
+        if (!keyHasNoBacklog || !mustWait(Checkpoint.keyHash(record.task()), record.offset())) {
             return false;
         }
-        if (mustWait && ofName != null) {
-            ofName.stopAt(offset);
-            ofName.nextReadAt = applying.read().now() + STALLED_RETRY_MS;
+        LaneBacklog ahead = laneToGoAlongWith(record, applying.admission());
+        if (ahead == null && !isFull()) {
+            return false;
         }
-        if (anyOfKey != null) {
+        ofLanes.stopAt(ofLane, record);
+        if (ahead != null) {
+            ofLane.waitFor(ahead);
+        } else {
+            ofLane.waitUntil(applying.read().now() + STALLED_RETRY_MS);
+        }
+        return true;
+    }
+
+    /** Returns whether the task's key lets it come into memory. If not, the key's backlog now starts with it. */
+    private boolean keyAllows(FetchedTask record, @Nullable KeyBacklog ofKey, Scan applying) {
+        long key = Checkpoint.keyHash(record.task());
+        boolean mustWait = mustWait(key, record.offset()) || (ofKey != null && ofKey.stuck());
+        if (mustWait || (buffer.keyIsFull(key) && mayHaveBacklog(key))) {
+            // This may move the key's start back. No later task of the key has come into memory, so that is safe.
+            deferKeyFrom(key, record.offset(), !mustWait);
+            return false;
+        }
+        if (ofKey != null) {
             // Its start must pass this task, which may finish before the next checkpoint.
-            if (ofKey == null) {
-                ofKeys.wantRead(anyOfKey, false);
+            if (ofKey.position() > record.offset()) {
+                ofKeys.wantRead(ofKey, false);
             }
-            applying.touched().add(anyOfKey);
+            applying.touched().add(ofKey);
         }
-        return !mustWait;
+        return true;
     }
 
     /** Whether an earlier task with this key may be out of memory, and not in the key's own backlog. */
     private boolean mustWait(long key, long offset) {
-        return evicted.holdsKey(key) || behindName(key, offset);
+        return evicted.holdsKey(key) || behindLane(key, offset);
     }
 
-    private boolean behindName(long key, long offset) {
-        for (NameBacklog ofName : ofNames.values()) {
-            if (!ofName.scanning && ofName.start < offset && ofName.keys != null && ofName.keys.mayHold(key)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private @Nullable NameBacklog nameCovering(FetchedTask record) {
-        NameBacklog backlog =
-                ofNames.isEmpty() ? null : ofNames.get(hash(record.task().name()));
-        return backlog != null && backlog.start <= record.offset() ? backlog : null;
-    }
-
-    /** From where a new owner must read every record, to learn which keys the names' backlogs hold. */
-    long firstKeyedName() {
-        return ofNames.values().stream()
-                .filter(backlog -> backlog.keys != null)
-                .mapToLong(backlog -> backlog.start)
-                .min()
-                .orElse(Long.MAX_VALUE);
+    private boolean behindLane(long key, long offset) {
+        return ofLanes.keyHolder(key, offset, any -> true) != null;
     }
 
     long firstStart() {
-        return ofNames.values().stream().mapToLong(backlog -> backlog.start).reduce(ofKeys.firstStart(), Math::min);
+        return Math.min(ofLanes.firstStart(), ofKeys.firstStart());
     }
 
     List<BacklogStart> starts() {
-        return Stream.concat(ofKeys.starts(), nameStarts().stream()).toList();
+        return Stream.concat(ofKeys.starts(), ofLanes.starts()).toList();
     }
 
-    List<BacklogStart> nameStarts() {
-        return ofNames.values().stream()
-                .map(name -> new BacklogStart(
-                        name.keys == null ? BacklogKind.NAME : BacklogKind.KEYED_NAME, name.hash, name.start))
-                .toList();
+    Map<LaneId, Long> behindKeys() {
+        return behindKeys;
     }
 
     long deferred() {
@@ -346,12 +365,23 @@ final class DeferredBacklogs {
     }
 
     int size() {
-        return ofKeys.size() + ofNames.size();
+        return ofKeys.size() + ofLanes.size();
     }
 
-    /** Whether there is no room to remember more keys. */
+    /** Keys' backlogs and evicted tasks. */
+    int stuckEntries() {
+        return ofKeys.size() + evicted.size();
+    }
+
+    /** Whether there is no room to remember more stuck keys. */
     boolean isFull() {
-        return size() + evicted.size()
-                > (pressure.olderNodes() ? MAX_UNSTUCK : pressure.stuckEntriesFull() ? ENTRIES_FLOOR : MAX_ENTRIES);
+        return pressure.olderNodes()
+                ? size() + evicted.size() > MAX_UNSTUCK
+                : stuckEntries() > (pressure.stuckEntriesFull() ? ENTRIES_FLOOR : MAX_ENTRIES);
+    }
+
+    /** Whether there is no room to remember more lanes, or more of the keys that they hold. */
+    boolean areLanesFull() {
+        return ofLanes.bytes() > (pressure.laneBacklogsFull() ? LANE_BYTES_FLOOR : MAX_LANE_BYTES);
     }
 }

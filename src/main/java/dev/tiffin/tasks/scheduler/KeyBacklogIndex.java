@@ -28,6 +28,8 @@ final class KeyBacklogIndex {
         final long key;
         /** What a checkpoint says. No task of the key lies between this and its {@link #position}. */
         private long start;
+        /** Past this, the key has only tasks that lanes' backlogs hold. */
+        private long last;
         /** The key has a backlog only because its tasks come faster than they run. */
         private boolean busy;
 
@@ -38,6 +40,10 @@ final class KeyBacklogIndex {
         private KeyBacklog(long key, long start) {
             this.key = key;
             this.start = start;
+        }
+
+        void holds(long offset) {
+            last = Math.max(last, offset);
         }
 
         /** Where its next read starts. */
@@ -113,8 +119,17 @@ final class KeyBacklogIndex {
             backlog.start = offset;
         }
         byStart.add(backlog);
-        journal.keyMoved(backlog.toStart());
+        journal.backlogMoved(backlog.toStart());
         return backlog;
+    }
+
+    /** All that it held below this offset has been taken. */
+    void pass(KeyBacklog backlog, long offset) {
+        if (offset > backlog.last) {
+            end(backlog);
+        } else {
+            startAt(backlog.key, offset, false);
+        }
     }
 
     /** It no longer counts among the busy ones. */
@@ -188,7 +203,7 @@ final class KeyBacklogIndex {
         byKey.remove(backlog.key);
         byStart.remove(backlog);
         busy -= backlog.busy ? 1 : 0;
-        journal.keyEnded(backlog.toStart());
+        journal.backlogEnded(backlog.toStart());
     }
 
     /** A copy of those that start after the one offset, and at the other or before. */

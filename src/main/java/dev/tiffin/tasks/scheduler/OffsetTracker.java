@@ -6,6 +6,7 @@ import dev.tiffin.tasks.checkpoint.Checkpoint.RetryState;
 import dev.tiffin.tasks.checkpoint.CheckpointJournal;
 import dev.tiffin.tasks.checkpoint.CheckpointPointer;
 import dev.tiffin.tasks.checkpoint.CommitDraft;
+import dev.tiffin.tasks.checkpoint.LaneId;
 import dev.tiffin.tasks.checkpoint.OffsetCommit;
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.QueueSpec;
@@ -14,6 +15,7 @@ import dev.tiffin.tasks.scheduler.PartitionBuffer.BufferLimits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which of one partition's tasks are unfinished, for as long as this node owns it. Each that has been read is in memory
- * ({@link PartitionBuffer}), evicted from it ({@link EvictedTasks}), or left in Kafka with the rest of its key or name
+ * ({@link PartitionBuffer}), evicted from it ({@link EvictedTasks}), or left in Kafka with the rest of its key or lane
  * ({@link DeferredBacklogs}). The frontier is the first offset that no owner has read. A catch-up read fetches records
  * below it again.
  */
@@ -43,6 +45,7 @@ public final class OffsetTracker {
     private final BufferLimits limits;
     private final String name;
     private final EvictedTasks evicted;
+    private final LaneBacklogs laneBacklogs;
     private final DeferredBacklogs backlogs;
     private final CheckpointJournal journal;
     /** Unfinished tasks that the last owner had read, and this one hasn't yet. */
@@ -86,7 +89,8 @@ public final class OffsetTracker {
         this.buffer = new PartitionBuffer(limits);
         this.journal = new CheckpointJournal((long) MIN_CHAIN_COMMITS * limits.maxMetadata());
         this.evicted = new EvictedTasks(this, buffer, journal, checkpoint.evicted());
-        this.backlogs = new DeferredBacklogs(buffer, evicted, journal, checkpoint);
+        this.laneBacklogs = new LaneBacklogs(this, journal, checkpoint);
+        this.backlogs = new DeferredBacklogs(this, buffer, evicted, laneBacklogs, journal, checkpoint);
         this.position = checkpoint.offset();
         this.frontier = checkpoint.frontier();
         this.ranInNode = checkpoint.ranInNode();
@@ -94,13 +98,19 @@ public final class OffsetTracker {
         checkpoint.runs().forEach(run -> run.forEach(expected::put));
         if (!mayFitInline()) {
             // Opening walks the whole checkpoint, so it is done here, off the event loop, and not at the first commit.
-            journal.open(checkpoint(0), backlogs.nameStarts());
+            journal.open(checkpoint(0));
         }
+    }
+
+    /** The scheduler calls it before anything is read. */
+    void joinLanes(Lanes lanes) {
+        buffer.joinLanes(lanes);
+        laneBacklogs.joinLanes(lanes);
     }
 
     /** Takes the next record in order. One that was taken before is ignored. Returns it if it is free to run. */
     @Nullable
-    PendingTask read(FetchedTask record, Predicate<String> blockedNames) {
+    PendingTask read(FetchedTask record, LaneAdmission admission) {
         long offset = record.offset();
         if (offset < position) {
             return null;
@@ -113,18 +123,18 @@ public final class OffsetTracker {
         if (offset < frontier) {
             RetryState retryState = expected.remove(offset);
             if (retryState != null) {
-                return addToBuffer(record, retryState);
+                return addToBuffer(record, retryState, false);
             }
-            backlogs.noteIfNameDeferred(record);
+            laneBacklogs.indexKeyIfHeld(record);
             return null;
         }
         frontier = position;
-        return backlogs.defer(record, blockedNames) ? null : addToBuffer(record, RetryState.FRESH);
+        return backlogs.defer(record, admission) ? null : addToBuffer(record, RetryState.FRESH, false);
     }
 
     /** The next offset that matters. The reader may skip to it. */
     public long nextWantedOffset() {
-        long next = Math.min(expected.isEmpty() ? frontier : expected.firstKey(), backlogs.firstKeyedName());
+        long next = Math.min(expected.isEmpty() ? frontier : expected.firstKey(), laneBacklogs.firstKeyed());
         return Math.max(position, next);
     }
 
@@ -133,33 +143,49 @@ public final class OffsetTracker {
         return position < frontier && nextWantedOffset() < frontier;
     }
 
+    /** A catch-up read counts only below this. Up to here, it is known which keys the lanes' backlogs hold. */
+    private long catchUpLimit() {
+        return recovering() ? position : frontier;
+    }
+
     /**
-     * Where a catch-up read should start, if one is needed. Tasks that an operator has ended go first, and the other needs take turns.
-     * Unless tasks are {@code wanted}, it reads only to end some.
+     * Where a catch-up read should start, if one is needed. Tasks that an operator has ended go first, and the other needs
+     * take turns. Each flag says whether tasks of its kind are wanted.
      */
-    OptionalLong nextCatchUp(boolean wanted, long now) {
-        if (stuckEntries() == 0 || draining || recovering()) {
+    OptionalLong nextCatchUp(boolean ofEvicted, boolean ofKeys, boolean ofLanes, long now) {
+        if (backlogs.size() + evicted.size() == 0 || draining) {
             return OptionalLong.empty();
+        }
+        if (recovering()) {
+            return ofLanes ? backlogs.nextLaneRead(position) : OptionalLong.empty();
         }
         OptionalLong from = evicted.nextReadToEnd();
         for (int tried = 0; tried < 4 && from.isEmpty(); tried++) {
-            catchUpTurn = wanted ? (catchUpTurn + 1) % 4 : 0;
+            catchUpTurn = (catchUpTurn + 1) % 4;
             from = switch (catchUpTurn) {
                 case 0 -> evicted.nextInspection();
-                case 1 -> evicted.nextDueRead(now);
-                case 2 -> backlogs.nextKeyRead();
-                default -> backlogs.nextNameRead(now);
+                case 1 -> ofEvicted ? evicted.nextDueRead(now) : from;
+                case 2 -> ofKeys ? backlogs.nextKeyRead() : from;
+                default -> ofLanes ? backlogs.nextLaneRead(frontier) : from;
             };
         }
         return from;
     }
 
     /** {@code free} gets each task that is free to run, or with an outcome must end without running. */
-    void catchUp(CatchUpRead read, QueueSpec queue, BiConsumer<PendingTask, @Nullable TaskOutcome> free) {
+    void catchUp(
+            CatchUpRead whole,
+            QueueSpec queue,
+            LaneAdmission admission,
+            BiConsumer<PendingTask, @Nullable TaskOutcome> free) {
+        if (whole.from() >= catchUpLimit()) {
+            return;
+        }
+        CatchUpRead read = whole.below(catchUpLimit());
         changed = true;
         evicted.catchUp(read, queue, free).forEach(deleted -> backlogs.finished(deleted.keyHash()));
-        backlogs.catchUp(read, frontier, record -> {
-            PendingTask pending = addToBuffer(record, RetryState.FRESH);
+        backlogs.catchUp(read, frontier, admission, (record, fromKeyBacklog) -> {
+            PendingTask pending = addToBuffer(record, RetryState.FRESH, fromKeyBacklog);
             if (pending != null) {
                 free.accept(pending, null);
             }
@@ -214,8 +240,9 @@ public final class OffsetTracker {
         }
     }
 
-    private @Nullable PendingTask addToBuffer(FetchedTask record, RetryState retryState) {
+    private @Nullable PendingTask addToBuffer(FetchedTask record, RetryState retryState, boolean fromKeyBacklog) {
         PendingTask pending = new PendingTask(this, record, retryState);
+        pending.fromKeyBacklog = fromKeyBacklog;
         return buffer.add(pending) ? pending : null;
     }
 
@@ -258,6 +285,7 @@ public final class OffsetTracker {
         }
         changed = false;
         nearlyFull = true;
+        laneBacklogs.journalChanges();
         if (mayFitInline()) {
             OffsetCommit commit = OffsetCommit.of(checkpoint(now));
             if (commit.metadata().length() > limits.deferLinesAt()
@@ -295,9 +323,9 @@ public final class OffsetTracker {
                 mayBeRunningInNode());
         if (!journal.isOpen()) {
             // This is cheap enough for the event loop: the checkpoint still fitted the last commit's metadata.
-            journal.open(checkpoint(now), backlogs.nameStarts());
+            journal.open(checkpoint(now));
         }
-        return journal.draft(summary, runs, backlogs.nameStarts(), evicted.size(), backlogs.size());
+        return journal.draft(summary, runs, evicted.size(), backlogs.size());
     }
 
     /** After a failed write the next one is whole, and until that succeeds no new task is read. */
@@ -351,14 +379,39 @@ public final class OffsetTracker {
         if (olderNodes && (nearlyFull || backlogs.isFull())) {
             return FetchPauseReason.OLDER_NODES;
         }
+        if (backlogs.areLanesFull()) {
+            return FetchPauseReason.LANES;
+        }
         return backlogs.isFull()
                 ? FetchPauseReason.STUCK_KEYS
                 : buffer.weight() >= maxWeight ? FetchPauseReason.MEMORY : null;
     }
 
-    /** Its backlogs and evicted tasks, each of which takes a little memory. */
+    /** Its keys' backlogs and evicted tasks, each of which takes a little memory. */
     int stuckEntries() {
-        return backlogs.size() + evicted.size();
+        return backlogs.stuckEntries();
+    }
+
+    int laneBacklogWeight() {
+        return (int) (laneBacklogs.bytes() >> 10);
+    }
+
+    int lanePool() {
+        return limits.lanePool();
+    }
+
+    /** For the bounds on what each key and name holds. */
+    PartitionBuffer buffer() {
+        return buffer;
+    }
+
+    Map<LaneId, Long> inKeyBacklogs() {
+        return backlogs.behindKeys();
+    }
+
+    /** Whether every record below this offset has been read. */
+    boolean hasRead(long end) {
+        return frontier >= end && !recovering();
     }
 
     int weight() {
@@ -424,8 +477,12 @@ public final class OffsetTracker {
     }
 
     void drain() {
-        changed |= !draining;
-        draining = true;
+        if (!draining) {
+            changed = true;
+            draining = true;
+            buffer.leaveLanes();
+            laneBacklogs.leaveLanes();
+        }
     }
 
     void close() {

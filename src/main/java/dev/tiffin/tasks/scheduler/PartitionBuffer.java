@@ -2,6 +2,7 @@ package dev.tiffin.tasks.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.checkpoint.Checkpoint;
 import dev.tiffin.tasks.checkpoint.OffsetCommit;
 import dev.tiffin.tasks.model.TaskRecord;
@@ -34,6 +35,11 @@ final class PartitionBuffer {
             return new BufferLimits(16_384 / parts, 16, 4096 / parts, OffsetCommit.MAX_METADATA / 2);
         }
 
+        /** The partition's part of what the lanes of a queue that reads ahead share. */
+        int lanePool() {
+            return 4 * nameShare;
+        }
+
         /** The longest commit metadata. A checkpoint that needs more is written apart. */
         int maxMetadata() {
             return 2 * deferLinesAt;
@@ -60,12 +66,27 @@ final class PartitionBuffer {
     private int asleep;
     private int weight;
     private int behindKeys;
+    private int fromKeyBacklogs;
+    /** Null until the partition is assigned. */
+    private @Nullable Lanes lanes;
 
     /** As {@link NodePressure#memoryFull}. */
     private boolean nodeIsFull;
 
     PartitionBuffer(BufferLimits limits) {
         this.limits = limits;
+    }
+
+    void joinLanes(Lanes ofQueue) {
+        lanes = ofQueue;
+    }
+
+    void leaveLanes() {
+        tasks.values().forEach(pending -> lanes().remove(pending));
+    }
+
+    Lanes lanes() {
+        return requireNonNull(lanes);
     }
 
     void setNodeIsFull(boolean full) {
@@ -76,6 +97,8 @@ final class PartitionBuffer {
     boolean add(PendingTask pending) {
         tasks.put(pending.offset, pending);
         weight += pending.weight;
+        fromKeyBacklogs += pending.fromKeyBacklog ? pending.weight : 0;
+        lanes().add(pending);
         if (pending.task.key() == null) {
             return true;
         }
@@ -91,8 +114,7 @@ final class PartitionBuffer {
     /** Removes a task that was free to run, and returns the one that it frees. */
     @Nullable
     PendingTask remove(PendingTask pending) {
-        tasks.remove(pending.offset);
-        weight -= pending.weight;
+        forget(pending);
         if (pending.task.key() == null) {
             return null;
         }
@@ -107,6 +129,28 @@ final class PartitionBuffer {
             behindKeys -= next.weight;
         }
         return next;
+    }
+
+    private void forget(PendingTask pending) {
+        tasks.remove(pending.offset);
+        weight -= pending.weight;
+        fromKeyBacklogs -= pending.fromKeyBacklog ? pending.weight : 0;
+        lanes().remove(pending);
+    }
+
+    /** Whether a task with this key has an attempt, at any priority. */
+    boolean keyRuns(String key) {
+        for (Priority priority : Priority.values()) {
+            KeyLine line = lines.get(Checkpoint.hash(key, priority));
+            if (line != null && line.tasks.getFirst().state == PendingTask.State.RUNNING) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean hasRoomForKeyBacklogs() {
+        return fromKeyBacklogs < limits.keyPool() * 3 / 2;
     }
 
     /** The keys that have at least twice their floor in memory. */
@@ -128,19 +172,18 @@ final class PartitionBuffer {
         return stalled;
     }
 
-    /** Forgets the tasks of a key that lie past this weight, and returns their offsets in order. */
-    Deque<Long> cut(long key, int keptWeight) {
+    /** Forgets the tasks of a key that lie past this weight, and returns them in order. */
+    Deque<PendingTask> cut(long key, int keptWeight) {
         KeyLine line = requireNonNull(lines.get(key));
-        Deque<Long> offsets = new ArrayDeque<>();
+        Deque<PendingTask> cut = new ArrayDeque<>();
         while (line.weight - line.tasks.getLast().weight >= keptWeight) {
             PendingTask pending = line.tasks.removeLast();
-            tasks.remove(pending.offset);
-            weight -= pending.weight;
+            forget(pending);
             line.weight -= pending.weight;
             countBehind(line, -pending.weight);
-            offsets.addFirst(pending.offset);
+            cut.addFirst(pending);
         }
-        return offsets;
+        return cut;
     }
 
     /** The tasks that wait behind a ready one count towards its name too. */

@@ -2,6 +2,7 @@ package dev.tiffin.tasks.scheduler;
 
 import dev.tiffin.tasks.checkpoint.Checkpoint;
 import dev.tiffin.tasks.checkpoint.Checkpoint.RetryState;
+import dev.tiffin.tasks.checkpoint.LaneId;
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.TaskRecord;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,14 @@ public final class PendingTask {
     final int weight;
     final long keyHash;
     final long nameHash;
+    final long laneHash;
+
+    /** Null once it has left memory, or its partition starts no more tasks. */
+    @Nullable
+    Lane lane;
+
+    /** It came from its key's backlog. */
+    boolean fromKeyBacklog;
 
     State state = State.BEHIND_KEY;
     /** Its place among the queue's ready tasks. */
@@ -60,8 +69,9 @@ public final class PendingTask {
         this.offset = record.offset();
         this.task = record.task();
         this.weight = task.weight();
-        this.keyHash = task.key() == null ? 0 : Checkpoint.hash(task.key());
+        this.keyHash = task.key() == null ? 0 : Checkpoint.keyHash(task);
         this.nameHash = Checkpoint.hash(task.name());
+        this.laneHash = task.flow().hasPriorityOrGroup() ? LaneId.of(task).hash() : nameHash;
         this.failures = task.history().failures() + retryState.failures();
         this.crashes = retryState.crashes();
         this.runningInNode = retryState.running();
@@ -80,8 +90,17 @@ public final class PendingTask {
 
     /** Only for {@link OffsetTracker#setState}, which keeps count of the states. */
     void enter(State next) {
+        countInLane(-1);
         state = next;
+        countInLane(1);
         backFromEviction &= next == State.READY;
+    }
+
+    void countInLane(int sign) {
+        if (lane != null && (state == State.BEHIND_KEY || state == State.READY)) {
+            lane.waitingTasks += sign;
+            lane.waitingWeight += sign * weight;
+        }
     }
 
     /** {@code report} is what operators were shown of it, if anything. A checkpoint doesn't keep the last error. */

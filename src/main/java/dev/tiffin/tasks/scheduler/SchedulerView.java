@@ -21,7 +21,8 @@ public record SchedulerView(
         List<WorkerLoad> loads,
         List<RunningTask> running,
         List<String> uncoveredNames,
-        boolean waitsForCredit) {
+        boolean waitsForCredit,
+        LaneReport lanes) {
     static final int MAX_RUNNING = 50;
     private static final int MAX_ERROR_LENGTH = 500;
 

@@ -34,7 +34,12 @@ public final class TaskScheduler {
     /** Where an unfinished task lies. */
     public record TaskOffset(OffsetTracker tracker, long offset) {}
 
-    private final WaitingTasks waiting = new WaitingTasks();
+    private final Lanes lanes;
+    private final StartLimits limits;
+    private final ReadyLanes ready;
+    private final WaitingTasks waiting;
+    private final LaneQuotas quotas;
+    private final FirstRead firstRead = new FirstRead();
     private final WorkerPool workers = new WorkerPool();
     private final Set<OffsetTracker> trackers = new LinkedHashSet<>();
     private final SchedulerEffects effects;
@@ -55,7 +60,13 @@ public final class TaskScheduler {
         this.effects = effectsFor.apply(this);
         this.retryPolicy = new RetryPolicy(random);
         this.rateLimits = new QueueRateLimits(effects);
-        this.fetchPolicy = new FetchPolicy(this::queue, trackers, waiting, workers, rateLimits);
+        this.lanes = new Lanes(queue);
+        this.limits = new StartLimits(queue);
+        this.ready = new ReadyLanes(lanes, limits);
+        this.waiting = new WaitingTasks(ready);
+        this.quotas = new LaneQuotas(lanes, this::admission);
+        this.fetchPolicy = new FetchPolicy(
+                this::queue, trackers, lanes, waiting, workers, rateLimits, limits, now -> room(now) > 0);
         this.serial = random.nextLong();
         rateLimits.configure(queue);
         workers.setMaxInFlight(queue.maxInFlight());
@@ -78,6 +89,10 @@ public final class TaskScheduler {
         queue = next;
         rateLimits.configure(next);
         workers.setMaxInFlight(next.maxInFlight());
+        lanes.configure(next);
+        limits.configure(
+                next, workers.running(any -> true).stream().map(Attempt::task).toList());
+        waiting.releaseGroups(now);
         if (purge) {
             interrupt(pending -> next.purged(pending.task), pending -> TaskOutcome.Dropped.PURGED, now);
             trackers.forEach(OffsetTracker::inspectEvicted);
@@ -86,14 +101,22 @@ public final class TaskScheduler {
 
     /** It holds for the partitions that are assigned now. */
     public void setPressure(NodePressure pressure) {
+        fetchPolicy.setNodeIsFull(pressure.memoryFull());
         trackers.forEach(tracker -> tracker.setPressure(pressure));
     }
 
     public void assign(OffsetTracker tracker) {
         trackers.add(tracker);
+        tracker.joinLanes(lanes);
         if (!queue.purges().isEmpty()) {
             tracker.inspectEvicted();
         }
+    }
+
+    /** The same, for a partition whose log has this end just now. */
+    public void assign(OffsetTracker tracker, long end, long now) {
+        firstRead.add(tracker, end, trackers.isEmpty(), now);
+        assign(tracker);
     }
 
     /** The partition was this node's at the time {@code at}, and the group gives it to no other before {@code until}. */
@@ -108,8 +131,10 @@ public final class TaskScheduler {
 
     /** Starts no more of the partition's tasks, and lets the running ones finish. */
     public void drain(OffsetTracker tracker, long now) {
-        tracker.drain();
-        waiting.remove(pending -> pending.tracker == tracker);
+        if (!tracker.draining()) {
+            waiting.remove(pending -> pending.tracker == tracker);
+            tracker.drain();
+        }
         recallAll(attempt -> attempt.pending.tracker == tracker && !attempt.delivered, now);
     }
 
@@ -128,11 +153,11 @@ public final class TaskScheduler {
     /** Records in the partition's order. */
     public void fetched(OffsetTracker tracker, List<FetchedTask> records, long now) {
         if (!tracker.draining()) {
-            Predicate<String> blockedNames = fetchPolicy.blockedNames(now);
+            LaneAdmission admission = admission(now);
             for (FetchedTask record : records) {
-                PendingTask pending = tracker.read(record, blockedNames);
+                PendingTask pending = tracker.read(record, admission);
                 if (pending != null) {
-                    admit(pending, blockedNames, now);
+                    admit(pending, admission.blockedNames(), now);
                 }
             }
         }
@@ -141,7 +166,11 @@ public final class TaskScheduler {
     /** A catch-up read of every record from {@code from} up to {@code to}. */
     public void caughtUp(OffsetTracker tracker, long from, long to, List<FetchedTask> records, long now) {
         if (!tracker.draining()) {
-            tracker.catchUp(new CatchUpRead(from, to, records, now), queue, (pending, outcome) -> {
+            if (lanes.readsAhead()) {
+                // Credits that are free but not yet used would look like workers that take none of these names.
+                dispatch(now);
+            }
+            tracker.catchUp(new CatchUpRead(from, to, records, now), queue, admission(now), (pending, outcome) -> {
                 if (outcome == null) {
                     admit(pending, fetchPolicy::cannotRun, now);
                 } else {
@@ -149,6 +178,10 @@ public final class TaskScheduler {
                 }
             });
         }
+    }
+
+    private LaneAdmission admission(long now) {
+        return new LaneAdmission(fetchPolicy, lanes, ready, limits, now);
     }
 
     private void admit(PendingTask pending, Predicate<String> blockedNames, long now) {
@@ -165,7 +198,9 @@ public final class TaskScheduler {
     }
 
     private void waitOrEvict(PendingTask pending, Predicate<String> blockedNames, long now) {
-        if (!pending.tracker.evictIfCrowded(pending, blockedNames, now)) {
+        Predicate<String> evictable =
+                lanes.readsAhead() ? name -> fetchPolicy.mayEvict(name, pending.tracker) : blockedNames;
+        if (!pending.tracker.evictIfCrowded(pending, evictable, now)) {
             waiting.add(pending, now);
         }
     }
@@ -228,24 +263,26 @@ public final class TaskScheduler {
 
     /** The tasks that lack only a credit, longest waiting first. Ask it after a dispatch. */
     public List<CreditDemand> creditDemand(long now) {
-        int room = queue.maxInFlight() - workers.inFlight();
-        if (room <= 0 || queue.paused() || waiting.isEmpty()) {
+        int room = room(now);
+        if (room <= 0 || waiting.isEmpty()) {
             return List.of();
         }
         List<CreditDemand> demand = new ArrayList<>();
-        waiting.forEachFirst((first, count) -> {
+        for (ReadyLanes.FirstOfName line : waiting.firsts()) {
+            PendingTask first = line.task();
             String name = first.task.name();
-            Optional<Set<Worker>> except = queue.pauses(name)
+            Optional<Set<Worker>> except = nameWaits(name, now) || groupWaits(first, now)
                     ? Optional.empty()
                     : workers.passedOverIfCreditLacks(name, RetryPolicy.runsApart(first.crashes), now);
             if (except.isPresent() && rateLimits.allow(name, now)) {
                 // The broker's word is kept fresh, or a credit would be recalled before the task could use it.
                 first.tracker.mayStart(now);
                 boolean limited = rateLimits.limits(name) || rateLimits.limits(QueueSpec.ALL_NAMES);
-                int tasks = Math.min(count, limited ? RATE_LIMITED_DEMAND : room);
-                demand.add(new CreditDemand(name, tasks, first.readyAt, except.get()));
+                int tasks = Math.min(line.tasks(), limited ? RATE_LIMITED_DEMAND : room);
+                long since = lanes.readsAhead() ? line.servedAt() : first.readyAt;
+                demand.add(new CreditDemand(name, first.task.flow().priority(), tasks, since, except.get()));
             }
-        });
+        }
         demand.sort(Comparator.comparingLong(CreditDemand::since));
         return demand;
     }
@@ -333,7 +370,7 @@ public final class TaskScheduler {
         if (now >= nextStalledLinesCheckAt) {
             nextStalledLinesCheckAt = now + STALLED_LINE_MS;
             trackers.stream()
-                    .filter(tracker -> fetchPolicy.readLimit(tracker, now).equals(Optional.of(FetchPauseReason.MEMORY)))
+                    .filter(tracker -> fetchPolicy.isClogged(tracker, now))
                     .toList()
                     .forEach(OffsetTracker::deferStalledLines);
         }
@@ -355,34 +392,44 @@ public final class TaskScheduler {
                 }
             }
             if (!queue.paused() && !waiting.isEmpty()) {
-                waiting.offer(pending -> start(pending, now));
+                waiting.offer(pending -> start(pending, now), now);
             }
         } while (!freed.isEmpty());
         workers.flush();
+        if (!queue.paused()) {
+            quotas.review(now);
+        }
     }
 
-    /** Returns whether the task has stopped waiting. */
-    private boolean start(PendingTask pending, long now) {
+    private StartResult start(PendingTask pending, long now) {
         TaskRecord task = pending.task;
         if (task.expiredAt(now)) {
             storeOutcome(pending, TaskOutcome.Dropped.EXPIRED, now);
-            return true;
+            return StartResult.SET_ASIDE;
         }
-        if (workers.inFlight() >= queue.maxInFlight() || queue.pauses(task.name())) {
-            return false;
+        if (groupWaits(pending, now)) {
+            return StartResult.GROUP_WAITS;
+        }
+        if (task.key() != null && lanes.readsAhead() && pending.tracker.buffer().keyRuns(task.key())) {
+            waiting.awaitKey(pending, task.key());
+            return StartResult.SET_ASIDE;
+        }
+        if (room(now) <= 0 || nameWaits(task.name(), now)) {
+            return StartResult.NAME_WAITS;
         }
         boolean suspect = RetryPolicy.runsApart(pending.crashes);
         WorkerCredits credits = workers.next(task.name(), suspect, now);
         if (credits != null && !pending.tracker.mayStart(now)) {
             waiting.awaitConfirmation(pending);
-            return true;
+            return StartResult.SET_ASIDE;
         }
         if (credits == null
                 || !rateLimits.allow(task.name(), now)
                 || (suspect && credits.isInThisJvm() && !effects.tryLockSuspect())) {
-            return false;
+            return StartResult.NAME_WAITS;
         }
         rateLimits.take(task.name());
+        limits.started(task, now);
         Attempt attempt = new Attempt(serial++, pending, credits, queue.timeoutOf(task), now);
         pending.tracker.setState(pending, PendingTask.State.RUNNING);
         workers.takeCredit(attempt, suspect);
@@ -395,18 +442,37 @@ public final class TaskScheduler {
             effects.commitBeforeStart(attempt, pending.tracker);
         }
         deliverIfCleared(attempt, now);
-        return true;
+        return StartResult.STARTED;
+    }
+
+    /** How many more tasks the queue as a whole may start. */
+    private int room(long now) {
+        return queue.paused() || (lanes.readsAhead() && firstRead.isUnderWay(now))
+                ? 0
+                : Math.min(queue.maxInFlight() - workers.inFlight(), limits.queueRoom(now));
+    }
+
+    private boolean nameWaits(String name, long now) {
+        return queue.pauses(name) || limits.nameIsFull(name, now);
+    }
+
+    private boolean groupWaits(PendingTask pending, long now) {
+        return limits.groupFreeAt(pending.task.flow().group(), now) > now;
     }
 
     private void recallAll(Predicate<Attempt> which, long now) {
-        workers.running(which).forEach(attempt -> recall(attempt, "its partition moved while it ran", now));
+        for (Attempt attempt : workers.running(which)) {
+            if (attempt.mustNotRepeat && !attempt.worker().isReachable()) {
+                attemptLost(attempt, false, false, now);
+            } else {
+                recall(attempt, "its partition moved while it ran", now);
+            }
+        }
     }
 
     /** Takes an attempt back at no cost to its task. */
     private void recall(Attempt attempt, String why, long now) {
-        if (attempt.mustNotRepeat && !attempt.worker().isReachable()) {
-            attemptLost(attempt, false, false, now);
-        } else if (attempt.mustNotRepeat) {
+        if (attempt.mustNotRepeat) {
             // It is most likely running well. It goes on, with its credit, and the next owner must not start it.
             end(attempt, "stopped", now);
             workers.setOverrun(attempt, true);
@@ -430,6 +496,8 @@ public final class TaskScheduler {
     private void end(Attempt attempt, String how, long now) {
         attempt.end();
         boolean suspect = workers.returnCredit(attempt);
+        limits.ended(attempt.task());
+        waiting.stoppedRunning(attempt.pending, now);
         if (suspect && attempt.credits.isInThisJvm()) {
             effects.unlockSuspect();
         }
@@ -466,7 +534,10 @@ public final class TaskScheduler {
 
     /** Whether time alone can change nothing. */
     public boolean isQuiet() {
-        return workers.inFlight() == 0 && waiting.isEmpty() && trackers.stream().noneMatch(OffsetTracker::hasEvicted);
+        return workers.inFlight() == 0
+                && waiting.isEmpty()
+                && (queue.paused() || lanes.withBacklog().isEmpty())
+                && trackers.stream().noneMatch(OffsetTracker::hasEvicted);
     }
 
     /** The latest deadline of the running tasks that started by this time, or 0. */
@@ -477,7 +548,7 @@ public final class TaskScheduler {
                 .orElse(0);
     }
 
-    public SchedulerView view() {
+    public SchedulerView view(long now) {
         List<RunningTask> tasks = new ArrayList<>();
         workers.running(attempt -> attempt.delivered).forEach(attempt -> tasks.add(SchedulerView.ofRunning(attempt)));
         waiting.asleep()
@@ -496,7 +567,18 @@ public final class TaskScheduler {
                         .toList(),
                 names.stream().filter(name -> !workers.anyTakes(name)).sorted().toList(),
                 !queue.paused()
+                        && limits.queueRoom(now) > 0
                         && !rateLimits.limits(QueueSpec.ALL_NAMES)
-                        && !names.stream().allMatch(fetchPolicy::cannotRun));
+                        && !names.stream().allMatch(fetchPolicy::cannotRun),
+                laneReport(now));
+    }
+
+    private LaneReport laneReport(long now) {
+        LaneReport.Builder report = new LaneReport.Builder(limits, now);
+        lanes.all().forEach(report::add);
+        trackers.forEach(tracker -> tracker.inKeyBacklogs().forEach(report::addWaiting));
+        workers.running(any -> true)
+                .forEach(attempt -> report.addRunning(attempt.task().flow().group()));
+        return report.build();
     }
 }

@@ -1,24 +1,22 @@
 package dev.tiffin.tasks.scheduler;
 
-import java.util.ArrayDeque;
+import dev.tiffin.tasks.scheduler.ReadyLanes.FirstOfName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.ObjIntConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A queue's tasks that are free of their keys but not running: ready, in a line for each name, or asleep. */
+/** A queue's tasks that are first in their keys' order but not running: ready, asleep, or set aside for a moment. */
 final class WaitingTasks {
-    private final Map<String, Deque<PendingTask>> lines = new HashMap<>();
+    private final ReadyLanes ready;
     /** Ready too, but they were running in crashes, so each must run apart from the others. */
     private final List<PendingTask> suspects = new ArrayList<>();
 
@@ -26,9 +24,14 @@ final class WaitingTasks {
             new PriorityQueue<>(Comparator.comparingLong(pending -> pending.notBefore));
     /** Ready too, once the broker confirms that their partitions are still this node's. */
     private final Map<OffsetTracker, List<PendingTask>> unconfirmed = new HashMap<>();
+    /** Ready too, once the task that has their key at another priority stops running. */
+    private final Map<String, List<PendingTask>> byRunningKey = new HashMap<>();
 
     private long nextRank;
-    private int readyWeight;
+
+    WaitingTasks(ReadyLanes ready) {
+        this.ready = ready;
+    }
 
     void add(PendingTask pending, long now) {
         if (pending.notBefore > now) {
@@ -38,10 +41,10 @@ final class WaitingTasks {
         }
         pending.rank = nextRank++;
         pending.readyAt = now;
-        makeReady(pending, Deque::addLast);
+        makeReady(pending, false);
     }
 
-    private void makeReady(PendingTask pending, BiConsumer<Deque<PendingTask>, PendingTask> join) {
+    private void makeReady(PendingTask pending, boolean first) {
         pending.tracker.setState(pending, PendingTask.State.READY);
         if (pending.tracker.draining()) {
             return;
@@ -49,12 +52,11 @@ final class WaitingTasks {
         if (RetryPolicy.runsApart(pending.crashes)) {
             suspects.add(pending);
         } else {
-            join.accept(lines.computeIfAbsent(pending.task.name(), name -> new ArrayDeque<>()), pending);
-            readyWeight += pending.weight;
+            ready.add(pending, first);
         }
     }
 
-    /** The task waits outside its name's line, so that it doesn't hold up that name's tasks from another cluster. */
+    /** The task waits outside its lane, so that it doesn't hold up that lane's tasks from another cluster. */
     void awaitConfirmation(PendingTask pending) {
         unconfirmed
                 .computeIfAbsent(pending.tracker, tracker -> new ArrayList<>())
@@ -62,16 +64,40 @@ final class WaitingTasks {
     }
 
     void confirmed(OffsetTracker tracker) {
-        List<PendingTask> tasks = unconfirmed.getOrDefault(tracker, List.of());
-        for (int last = tasks.size() - 1; last >= 0; last--) {
-            putBack(tasks.get(last));
+        putBack(unconfirmed.remove(tracker));
+    }
+
+    void awaitKey(PendingTask pending, String key) {
+        byRunningKey.computeIfAbsent(key, any -> new ArrayList<>(1)).add(pending);
+    }
+
+    /** Frees what waited for the task's key, or for room in its group. */
+    void stoppedRunning(PendingTask pending, long now) {
+        if (!byRunningKey.isEmpty() && pending.task.key() != null) {
+            putBack(byRunningKey.remove(pending.task.key()));
         }
-        unconfirmed.remove(tracker);
+        releaseGroup(pending.task.flow().group(), now);
+    }
+
+    void releaseGroup(@Nullable String group, long now) {
+        ready.releaseGroup(group, now);
+    }
+
+    void releaseGroups(long now) {
+        ready.releaseGroups(now);
+    }
+
+    private void putBack(@Nullable List<PendingTask> tasks) {
+        if (tasks != null) {
+            for (int last = tasks.size() - 1; last >= 0; last--) {
+                putBack(tasks.get(last));
+            }
+        }
     }
 
     /** For a task that was taken but could not start. It keeps its place, and its claim on the next credit. */
     void putBack(PendingTask pending) {
-        makeReady(pending, Deque::addFirst);
+        makeReady(pending, true);
     }
 
     void wake(long now) {
@@ -80,73 +106,65 @@ final class WaitingTasks {
         }
     }
 
-    /**
-     * Offers the suspects, and then the other ready tasks, longest waiting first. Once one of those is declined, no other
-     * with its name is offered. Tasks that {@code take} adds may be offered too.
-     */
-    void offer(Predicate<PendingTask> take) {
-        List.copyOf(suspects).stream().filter(take).forEach(suspects::remove);
-        PriorityQueue<Deque<PendingTask>> heads =
-                new PriorityQueue<>(Comparator.comparingLong(line -> line.getFirst().rank));
-        heads.addAll(lines.values());
-        for (Deque<PendingTask> line = heads.poll(); line != null; line = heads.poll()) {
-            PendingTask pending = line.getFirst();
-            if (take.test(pending)) {
-                line.removeFirst();
-                readyWeight -= pending.weight;
-                if (line.isEmpty()) {
-                    lines.remove(pending.task.name());
-                } else {
-                    heads.add(line);
-                }
+    /** Offers the suspects, and then the other ready tasks in their order. */
+    void offer(Function<PendingTask, StartResult> start, long now) {
+        for (PendingTask suspect : List.copyOf(suspects)) {
+            StartResult result = start.apply(suspect);
+            if (result == StartResult.STARTED || result == StartResult.SET_ASIDE) {
+                suspects.remove(suspect);
             }
         }
+        ready.offer(start, now);
     }
 
-    /** Gives each suspect, and the first task of each line, with how many tasks it stands for. */
-    void forEachFirst(ObjIntConsumer<PendingTask> action) {
-        suspects.forEach(suspect -> action.accept(suspect, 1));
-        lines.values().forEach(line -> action.accept(line.getFirst(), line.size()));
+    /** Each suspect, and the next task of each name. */
+    List<FirstOfName> firsts() {
+        List<FirstOfName> firsts = ready.firsts();
+        suspects.forEach(suspect -> firsts.add(new FirstOfName(suspect, 1, suspect.readyAt)));
+        return firsts;
     }
 
     /** Takes out the tasks that match, and returns them. */
     List<PendingTask> remove(Predicate<PendingTask> which) {
         List<PendingTask> removed = all().filter(which).toList();
         if (!removed.isEmpty()) {
-            lines.values().forEach(line -> line.removeIf(which));
-            lines.values().removeIf(Deque::isEmpty);
+            ready.removeIf(which);
             suspects.removeIf(which);
             sleeping.removeIf(which);
-            unconfirmed.values().forEach(tasks -> tasks.removeIf(which));
-            unconfirmed.values().removeIf(List::isEmpty);
-            readyWeight = lines.values().stream()
-                    .flatMap(Deque::stream)
-                    .mapToInt(pending -> pending.weight)
-                    .sum();
+            for (Map<?, List<PendingTask>> setAside : List.of(unconfirmed, byRunningKey)) {
+                setAside.values().forEach(tasks -> tasks.removeIf(which));
+                setAside.values().removeIf(List::isEmpty);
+            }
         }
         return removed;
     }
 
     private Stream<PendingTask> all() {
-        return Stream.of(lines.values(), unconfirmed.values(), List.of(suspects), List.of(sleeping))
+        Stream<PendingTask> others = Stream.of(
+                        unconfirmed.values(), byRunningKey.values(), List.of(suspects), List.of(sleeping))
                 .flatMap(Collection::stream)
                 .flatMap(Collection::stream);
+        return Stream.concat(ready.tasks(), others);
     }
 
     Stream<PendingTask> asleep() {
         return sleeping.stream();
     }
 
-    /** A copy of the names that have ready tasks in line. */
+    /** As {@link ReadyLanes#names}. */
     Set<String> readyNames() {
-        return new HashSet<>(lines.keySet());
+        return ready.names();
     }
 
     int readyWeight() {
-        return readyWeight;
+        return ready.weight();
     }
 
     boolean isEmpty() {
-        return lines.isEmpty() && suspects.isEmpty() && sleeping.isEmpty() && unconfirmed.isEmpty();
+        return ready.weight() == 0
+                && suspects.isEmpty()
+                && sleeping.isEmpty()
+                && unconfirmed.isEmpty()
+                && byRunningKey.isEmpty();
     }
 }

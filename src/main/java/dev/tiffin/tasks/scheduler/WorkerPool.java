@@ -59,14 +59,11 @@ final class WorkerPool {
         credits.detached = false;
     }
 
-    /** Returns whether the worker was attached. */
-    boolean detach(Worker worker) {
+    void detach(Worker worker) {
         WorkerCredits credits = byWorker.get(worker);
-        if (credits == null || credits.detached) {
-            return false;
+        if (credits != null) {
+            credits.detached = true;
         }
-        credits.detached = true;
-        return true;
     }
 
     void remove(Worker worker) {

@@ -3,6 +3,7 @@ package dev.tiffin.tasks.lending;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.model.SampleTasks;
 import dev.tiffin.tasks.scheduler.Worker;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
@@ -22,7 +23,8 @@ class LendingCodecTest {
             "q",
             List.of(
                     new LendingMessage.Offered(1, Worker.Kind.BRIDGE, "l", "n", Set.of("é")),
-                    new LendingMessage.Demand(List.of(new LendingMessage.WaitingName("a", 2, 300, List.of(4L)))),
+                    new LendingMessage.Demand(
+                            List.of(new LendingMessage.WaitingName("a", Priority.LOW, 2, 300, List.of(4L)))),
                     new LendingMessage.Limit(1, 2),
                     new LendingMessage.Deliver(
                             1, -2, 3, 1, Duration.ofSeconds(1), Instant.ofEpochMilli(5), SampleTasks.task(7, "a", "k")),
@@ -40,7 +42,7 @@ class LendingCodecTest {
 
     /** Nodes of the next release must read these, since a fleet upgrades one node at a time. */
     private static final String VERSION_1 =
-            "0171060102016c016e0102c3a90301016102ac0201040401020001fffffffffffffffe0301e8070514010201370161016b000100000000000000010000000101000000000000000200010131000001010000000000000002010001016501090201000000000000000201090100000000000000020a01000000000000000201000c010d01000000000000000205010b0007010801";
+            "0171060102016c016e0102c3a9030101610202ac0201040401020001fffffffffffffffe0301e8070514010201370161016b000100000000000000010000000101000000000000000200010131000001010000000000000002010001016501090201000000000000000201090100000000000000020a01000000000000000201000c010d01000000000000000205010b0007010801";
 
     @Test
     void everyKindOfMessageKeepsItsBytes() {

@@ -71,12 +71,12 @@ class GroupJoinTest {
         fixture.submit(0, "running", null);
         node.assign(0);
         long allButOneKib = (DispatchFixture.BUFFER_BYTES >> 10) - 1;
-        assertThat(node.budget.add(allButOneKib, 0, false).memoryFull()).isTrue();
+        assertThat(node.budget.add(allButOneKib, 0, 0, false).memoryFull()).isTrue();
 
         fixture.changeQueue(null);
         assertThat(node.running()).isEmpty();
         assertThat(node.member.left).isTrue();
-        assertThat(node.budget.add(0, 0, false).memoryFull()).isFalse();
+        assertThat(node.budget.add(0, 0, 0, false).memoryFull()).isFalse();
     }
 
     @Test

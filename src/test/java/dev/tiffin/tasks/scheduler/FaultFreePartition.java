@@ -91,7 +91,7 @@ final class FaultFreePartition extends UntrackedQueueEffects {
         FetchPolicy fetchPolicy = scheduler.fetchPolicy();
         for (int round = 0; round < rounds; round++) {
             now += 10;
-            scheduler.setPressure(new NodePressure(false, stuckEntriesFull, olderNodes));
+            scheduler.setPressure(new NodePressure(false, stuckEntriesFull, false, olderNodes));
             scheduler.tick(now);
             scheduler.dispatch(now);
             if (fetchPolicy.wantsRecords(now) && fetchPolicy.hasRoom(tracker)) {

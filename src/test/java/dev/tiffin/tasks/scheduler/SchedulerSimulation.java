@@ -2,6 +2,7 @@ package dev.tiffin.tasks.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.checkpoint.CommitDraft;
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.QueueSpec;
@@ -12,8 +13,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -25,8 +28,18 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     private static final long LEASE_MS = 5000;
     private static final List<String> NAMES = List.of("a", "b", "c");
 
+    private static final List<String> SETTINGS = List.of(
+            "{}",
+            "{\"reads_ahead\": true}",
+            "{\"concurrency\": 2}",
+            "{\"names\": {\"a\": {\"paused\": false, \"concurrency\": 1}}}",
+            "{\"groups\": {\"concurrency\": 1, \"weights\": {\"g1\": 3}}}",
+            "{\"groups\": {\"rate_limit\": 2, \"weights\": {}}}");
+
     private final SplittableRandom random;
     private final QueueSpec queue;
+    private final int plainTasks;
+    private final int groups;
     private final int keys;
     private final int failsOneIn;
     private final List<TaskRecord> log = new ArrayList<>();
@@ -45,6 +58,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     private long confirmedUntil;
     int catchUps;
     int deferrals;
+    int mostLanes;
     int commitsWithEvicted;
 
     SchedulerSimulation(long seed) {
@@ -52,8 +66,16 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     }
 
     SchedulerSimulation(long seed, int maxAttempts) {
+        this(seed, maxAttempts, false);
+    }
+
+    /** With {@code flowControl}, tasks begin at some point to have priorities and groups, and the queue may have caps. */
+    SchedulerSimulation(long seed, int maxAttempts, boolean flowControl) {
         this.random = new SplittableRandom(seed);
-        this.queue = SampleTasks.queue(1 + random.nextInt(8), maxAttempts);
+        QueueSpec plain = SampleTasks.queue(1 + random.nextInt(8), maxAttempts);
+        this.queue = flowControl ? SampleTasks.patched(plain, SETTINGS.get(random.nextInt(SETTINGS.size()))) : plain;
+        this.plainTasks = flowControl ? random.nextInt(3) * 40 : Integer.MAX_VALUE;
+        this.groups = flowControl ? 1 + random.nextInt(6) : 1;
         this.keys = 1 + random.nextInt(random.nextBoolean() ? 12 : 60);
         this.failsOneIn = 2 + random.nextInt(3);
         restart();
@@ -64,10 +86,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
             StubWorker worker = workers.get(random.nextInt(workers.size()));
             int roll = random.nextInt(100);
             if (roll < 30) {
-                log.add(SampleTasks.task(
-                        log.size(),
-                        NAMES.get(random.nextInt(3)),
-                        random.nextInt(4) == 0 ? null : "k" + random.nextInt(keys)));
+                submit();
             } else if (roll < 45) {
                 fetch();
             } else if (roll < 70) {
@@ -94,10 +113,24 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
             } else if (roll < 96) {
                 restart();
             } else {
-                scheduler.setPressure(new NodePressure(random.nextInt(4) == 0, false, random.nextInt(5) == 0));
+                scheduler.setPressure(new NodePressure(random.nextInt(4) == 0, false, false, random.nextInt(5) == 0));
                 now += random.nextInt(3000);
             }
             pump();
+        }
+    }
+
+    private void submit() {
+        String name = NAMES.get(random.nextInt(3));
+        String key = random.nextInt(4) == 0 ? null : "k" + random.nextInt(keys);
+        if (log.size() < plainTasks) {
+            log.add(SampleTasks.task(log.size(), name, key));
+        } else {
+            Priority priority = random.nextBoolean()
+                    ? Priority.NORMAL
+                    : List.of(Priority.values()).get(random.nextInt(3));
+            int group = random.nextInt(groups);
+            log.add(SampleTasks.task(log.size(), name, key, priority, group == 0 ? null : "g" + group));
         }
     }
 
@@ -180,6 +213,14 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
             assertThat(stored.checkpoint().unfinished(log.size()))
                     .as("the backlog")
                     .isEqualTo(log.size() - finished.size());
+            Predicate<FetchedTask> unfinished = stored.checkpoint().unfinishedTasks();
+            assertThat(records(0, log.size()).stream()
+                            .filter(record -> unfinished.test(record) == finished.contains((int) record.offset())))
+                    .as("tasks that the checkpoint is wrong about")
+                    .isEmpty();
+            mostLanes = Math.max(mostLanes, (int) stored.checkpoint().backlogs().stream()
+                    .filter(backlog -> backlog.contents() != null)
+                    .count());
         });
     }
 
@@ -220,17 +261,39 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
                 .noneMatch(other -> other.task().id().equals(attempt.task().id())
                         || (key != null && key.equals(other.task().key())));
         assertThat(IntStream.range(0, id)
-                        .filter(earlier ->
-                                key != null && key.equals(log.get(earlier).key()) && !finished.contains(earlier)))
+                        .filter(earlier -> key != null
+                                && key.equals(log.get(earlier).key())
+                                && log.get(earlier).flow().priority()
+                                        == attempt.task().flow().priority()
+                                && !finished.contains(earlier)))
                 .as("unfinished tasks before %s", attempt.task())
                 .isEmpty();
+        checkCap(queue.concurrency(), other -> true);
+        checkCap(
+                queue.concurrencyOf(attempt.task().name()),
+                other -> other.name().equals(attempt.task().name()));
+        checkCap(
+                queue.groups() == null ? null : queue.groups().concurrency(),
+                other -> Objects.equals(
+                        other.flow().group(), attempt.task().flow().group()));
+    }
+
+    private void checkCap(Integer cap, Predicate<TaskRecord> counts) {
+        if (cap != null) {
+            assertThat(workers.stream()
+                            .flatMap(worker -> worker.running.stream())
+                            .map(WorkerAttempt::task)
+                            .filter(counts))
+                    .as("what runs under a cap")
+                    .hasSizeLessThan(cap);
+        }
     }
 
     @Override
     public boolean storeOutcome(PendingTask pending, TaskOutcome outcome) {
         Runnable durable = () -> {
             if (outcome instanceof TaskOutcome.Requeue) {
-                log.add(SampleTasks.task(log.size(), pending.task.name(), null));
+                log.add(SampleTasks.task(log.size(), pending.task.name(), null).withFlow(pending.task.flow()));
             }
             if (!(outcome instanceof TaskOutcome.RetryInPlace)) {
                 finished.add((int) pending.offset);

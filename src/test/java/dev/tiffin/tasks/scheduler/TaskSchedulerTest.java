@@ -82,7 +82,7 @@ class TaskSchedulerTest {
                 1);
         FetchPolicy fetchPolicy = scheduler.fetchPolicy();
         assertThat(fetchPolicy.weight()).isEqualTo(512);
-        scheduler.setPressure(new NodePressure(true, false, false));
+        scheduler.setPressure(new NodePressure(true, false, false, false));
         assertThat(fetchPolicy.holdsLittleRunnable(1)).isTrue();
 
         scheduler.fetched(
