@@ -174,7 +174,12 @@ class BatchesIT {
 
     private void submitRange(TestQueue queue, int from, int to) {
         for (int first = from; first < to; first += 1000) {
-            submit(queue, IntStream.range(first, first + 1000).mapToObj(i -> member(i % 100 == 0 ? "fail" : "done", i)))
+            submit(
+                            queue,
+                            IntStream.range(first, first + 1000)
+                                    .mapToObj(i -> member(i % 100 == 0 ? "fail" : "done", i)
+                                            .put("priority", i % 2 == 0 ? "high" : "low")
+                                            .put("group", "g" + i % 7)))
                     .expect(202);
         }
     }
