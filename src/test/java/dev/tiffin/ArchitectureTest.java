@@ -39,7 +39,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> OURS = resideInAPackage("dev.tiffin..");
 
     private static final DescribedPredicate<JavaClass> PURE = in(
-            "tasks.model tasks.checkpoint tasks.scheduler tasks.lending tasks.delay documents.model imports.model schema.."
+            "tasks.model tasks.caps tasks.checkpoint tasks.scheduler tasks.lending tasks.delay documents.model imports.model schema.."
                     + " platform.coordination.rate");
 
     private static final DescribedPredicate<JavaClass> ADAPTERS =

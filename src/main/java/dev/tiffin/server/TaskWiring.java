@@ -19,6 +19,7 @@ import dev.tiffin.platform.kafka.KafkaClusters;
 import dev.tiffin.platform.limits.LoadShedders;
 import dev.tiffin.platform.links.FleetLinks;
 import dev.tiffin.platform.links.LinkChannel;
+import dev.tiffin.platform.links.LinkSettings;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.telemetry.NodeHealth;
 import dev.tiffin.platform.telemetry.TraceExporter;
@@ -213,7 +214,14 @@ final class TaskWiring {
         QueueMonitor.Reporting reporting = new QueueMonitor.Reporting(
                 fleet.id(), settings.stallAfter(), metrics, tracing, reports::publish, backlogMonitor::positions);
         QueueDispatcher.NodeServices services = new QueueDispatcher.NodeServices(
-                workerRole, settings, logs, progress, () -> !fleet.allUpgraded(), outcomes, reporting);
+                workerRole,
+                settings,
+                logs,
+                progress,
+                () -> !fleet.allUpgraded(),
+                LinkSettings.from(config).lease(),
+                outcomes,
+                reporting);
         dispatchers = new DispatcherRegistry(vertx, bus, clock, queues, signals, services);
         links.listen(LinkChannel.WORKERS, new WorkerLinks(dispatchers));
         javaWorkers = new JavaWorkers(dispatchers, limits, clock, bus);

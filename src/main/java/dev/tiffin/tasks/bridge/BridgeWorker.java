@@ -9,6 +9,7 @@ import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.tasks.partition.DispatcherRegistry;
 import dev.tiffin.tasks.partition.QueueDispatcher.WorkerSession;
+import dev.tiffin.tasks.scheduler.StartLimits;
 import dev.tiffin.tasks.scheduler.Worker;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
 import dev.tiffin.tasks.scheduler.WorkerAttempt;
@@ -22,11 +23,15 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A worker at one of a socket's addresses. Apart from what the scheduler calls, it belongs to the socket's event loop. */
 final class BridgeWorker implements Worker {
     /** Far below a client's usual limit, apart from a single task that is larger. */
     private static final int MESSAGE_BYTES = 200 << 10;
+
+    /** About 8 MB. Credits don't bound the stopped tasks. */
+    private static final int MAX_STOPPING_WEIGHT = 8192;
 
     private final DispatcherRegistry dispatchers;
     private final String queue;
@@ -37,10 +42,14 @@ final class BridgeWorker implements Worker {
     private final String label;
     private final Map<String, WorkerAttempt> unsettled = new HashMap<>();
 
+    /** Those that were stopped a short while ago. An answer for one says that its handler has ended. */
+    private final Map<String, WorkerAttempt> stopping = new HashMap<>();
+
     /** What waits for room on the socket. The worker's credits bound both. */
     private final Map<String, WorkerAttempt> unsent = new LinkedHashMap<>();
 
     private final List<String> stops = new ArrayList<>();
+    private int stoppingWeight;
     private boolean awaitingRoom;
     private boolean leavingUntold;
 
@@ -81,14 +90,31 @@ final class BridgeWorker implements Worker {
     public void receive(List<WorkerAttempt> start, List<WorkerAttempt> stop) {
         context.runOnContext(nothing -> {
             start.forEach(attempt -> unsent.put(attempt.id(), attempt));
-            for (WorkerAttempt attempt : stop) {
-                unsent.remove(attempt.id());
-                if (unsettled.remove(attempt.id()) != null) {
-                    stops.add(attempt.id());
-                }
+            stop.forEach(this::stop);
+            if (!stop.isEmpty()) {
+                List<String> ids = stop.stream().map(WorkerAttempt::id).toList();
+                context.owner().setTimer(StartLimits.STOPPED_MS, timer -> ids.forEach(this::forgetStopped));
             }
             push();
         });
+    }
+
+    private void stop(WorkerAttempt attempt) {
+        if (unsent.remove(attempt.id()) != null) {
+            session.handlerEnded(attempt);
+        } else if (unsettled.remove(attempt.id()) != null) {
+            stops.add(attempt.id());
+            if (stoppingWeight < MAX_STOPPING_WEIGHT) {
+                stopping.put(attempt.id(), attempt);
+                stoppingWeight += attempt.task().weight();
+            }
+        }
+    }
+
+    private Optional<WorkerAttempt> forgetStopped(String delivery) {
+        Optional<WorkerAttempt> attempt = Optional.ofNullable(stopping.remove(delivery));
+        stoppingWeight -= attempt.map(known -> known.task().weight()).orElse(0);
+        return attempt;
     }
 
     /** The stops go in the first message, since the tasks that follow may use their credits. */
@@ -165,6 +191,9 @@ final class BridgeWorker implements Worker {
         WorkerAttempt attempt = kind.ends() ? unsettled.remove(delivery) : unsettled.get(delivery);
         // There is none for a delivery that is settled, overdue or not this worker's.
         if (attempt == null) {
+            if (kind.ends()) {
+                forgetStopped(delivery).ifPresent(session::handlerEnded);
+            }
             return;
         }
         RequestField value = result.get("result");

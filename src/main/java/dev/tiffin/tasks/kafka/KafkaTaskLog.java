@@ -13,6 +13,7 @@ import dev.tiffin.tasks.delay.DelayedTallyKeys;
 import dev.tiffin.tasks.delay.DelayedTaskTally;
 import dev.tiffin.tasks.log.CheckpointLog;
 import dev.tiffin.tasks.log.GroupMembership;
+import dev.tiffin.tasks.log.OwnerLog;
 import dev.tiffin.tasks.log.ReachablePartitionValues;
 import dev.tiffin.tasks.log.TaskLog;
 import dev.tiffin.tasks.log.TaskLog.PartitionOffsets;
@@ -45,6 +46,7 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
 
     private final IdleTopicWatcher idleWatcher;
     private final KafkaCheckpointLog checkpoints;
+    private final KafkaOwnerLog owners;
 
     private final OrderedTopicSender debounceSender;
 
@@ -58,6 +60,7 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
         this.countingReader = new PartitionReader(vertx, cluster);
         this.idleWatcher = new IdleTopicWatcher(cluster, IdleTopicWatcher.ROUND);
         this.checkpoints = new KafkaCheckpointLog(cluster, reader);
+        this.owners = new KafkaOwnerLog(cluster, reader, idleWatcher);
         List.of(shared.delays(), shared.overdue(), shared.debounce(), shared.dead())
                 .forEach(cluster.audit()::expect);
     }
@@ -74,6 +77,7 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
                         .map(this::topicOf)
                         .toList());
         cluster.audit().require(() -> checkpoints.inUse(queues.get()));
+        cluster.audit().require(() -> owners.inUse(queues.get()));
     }
 
     private TopicSpec topicOf(QueueSpec queue) {
@@ -103,7 +107,10 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
     @Override
     public Future<Void> deleteTopics(QueueSpec queue) {
         TopicAdmin topics = cluster.topics();
-        Future<?> deleted = Future.join(topics.delete(topic(queue)), topics.delete(checkpoints.topic(queue)));
+        Future<?> deleted = Future.join(
+                topics.delete(topic(queue)),
+                topics.delete(checkpoints.topic(queue)),
+                topics.delete(owners.topic(queue)));
         return cluster.orUnavailable("delete " + topic(queue), deleted.mapEmpty());
     }
 
@@ -245,6 +252,11 @@ public final class KafkaTaskLog implements TaskLog, AutoCloseable {
     @Override
     public CheckpointLog checkpoints() {
         return checkpoints;
+    }
+
+    @Override
+    public OwnerLog owners() {
+        return owners;
     }
 
     @Override

@@ -148,6 +148,9 @@ final class CreditLoan {
             if (answer.kind().ends()) {
                 remove(attempt);
             }
+        } else if (answer.kind().ends()) {
+            // It was stopped, and under a cap it keeps its slot until its owner hears this.
+            tell(new LendingMessage.Answered(number, attempt.serial(), WorkerAnswer.Kind.RELEASE, null, null, null));
         }
     }
 

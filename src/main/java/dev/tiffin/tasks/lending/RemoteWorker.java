@@ -133,6 +133,8 @@ final class RemoteWorker implements Worker {
         Attempt attempt = said.kind().ends() ? attempts.remove(said.serial()) : attempts.get(said.serial());
         if (attempt != null) {
             scheduler.answered(new WorkerAnswer(attempt, said.kind(), said.result(), said.error(), said.delay()), now);
+        } else if (said.kind().ends()) {
+            scheduler.startLimits().handlerEnded(said.serial());
         }
     }
 

@@ -85,5 +85,7 @@ public interface TaskLog {
 
     CheckpointLog checkpoints();
 
+    OwnerLog owners();
+
     GroupMembership join(QueueSpec queue, GroupMembership.Listener listener);
 }

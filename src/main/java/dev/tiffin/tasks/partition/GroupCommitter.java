@@ -20,6 +20,7 @@ import java.util.Optional;
 final class GroupCommitter {
     private static final long EVERY_MS = 100;
     private static final long MEMBERSHIP_CHECK_MS = 500;
+    private static final int RENEWALS_PER_LEASE = 5;
     private static final long NEVER = Long.MAX_VALUE;
 
     private final GroupMembership membership;
@@ -33,6 +34,8 @@ final class GroupCommitter {
     private long dueAt;
     private long nextCheckAt;
     private long unconfirmedSince = NEVER;
+    private long confirmedAt;
+    private boolean wantsConfirmation;
 
     GroupCommitter(GroupMembership membership, TaskScheduler scheduler, QueueMailbox mailbox) {
         this.membership = membership;
@@ -66,13 +69,28 @@ final class GroupCommitter {
         return now - unconfirmedSince > PartitionCommits.CUT_OFF_MS;
     }
 
+    /** Returns until when the partitions are surely this node's, and asks the broker again well before then. */
+    long keepConfirmed(long now) {
+        long lease = membership.lease().toMillis();
+        // A clock that was set back must not lengthen a confirmation.
+        boolean valid = confirmedAt <= now;
+        wantsConfirmation |= !valid || now - confirmedAt >= lease / RENEWALS_PER_LEASE;
+        return valid ? confirmedAt + lease : 0;
+    }
+
+    boolean wantsConfirmation() {
+        return wantsConfirmation;
+    }
+
     void pump(long now) {
         if (committing || now < retryAt || (now < dueAt && !hurried && !anyUrgent(now))) {
             return;
         }
         hurried = false;
         Map<PartitionCommits, PartitionCommits.ReadyCommit> sent = new HashMap<>();
-        partitions.values().forEach(partition -> partition.next(now).ifPresent(ready -> sent.put(partition, ready)));
+        for (PartitionCommits partition : partitions.values()) {
+            partition.next(wantsConfirmation && sent.isEmpty(), now).ifPresent(ready -> sent.put(partition, ready));
+        }
         if (sent.isEmpty()) {
             unconfirmedSince = NEVER;
         } else {
@@ -133,6 +151,8 @@ final class GroupCommitter {
     private void confirm(List<OffsetTracker> owned, long askedAt, long now) {
         long until = askedAt + membership.lease().toMillis();
         owned.forEach(tracker -> scheduler.ownershipConfirmed(tracker, askedAt, until, now));
+        confirmedAt = askedAt;
+        wantsConfirmation = false;
         unconfirmedSince = NEVER;
         probe.succeeded();
     }

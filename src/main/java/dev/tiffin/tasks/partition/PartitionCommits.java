@@ -88,8 +88,8 @@ final class PartitionCommits {
         return now - failingSince > CUT_OFF_MS;
     }
 
-    /** What to commit now. Its result must come to {@link #stored} or {@link #failed} before the next call. */
-    Optional<ReadyCommit> next(long now) {
+    /** What to commit now. Its result must come to {@link #stored} or {@link #failed} before the next call. With {@code confirm} there always is something. */
+    Optional<ReadyCommit> next(boolean confirm, long now) {
         if (ready == null && !writing && now >= nextDraftAt) {
             tracker.takeCommit(now).ifPresent(draft -> prepare(draft, now));
         }
@@ -101,7 +101,7 @@ final class PartitionCommits {
             return Optional.of(next);
         }
         // The broker takes a commit only from the owner, even one that says nothing new.
-        return tracker.awaitsConfirmation()
+        return confirm || tracker.awaitsConfirmation()
                 ? Optional.of(new ReadyCommit(last, List.of(), List.of()))
                 : Optional.empty();
     }

@@ -48,7 +48,7 @@ final class QueueAssignment {
     private final GroupCommitter committer;
     private final Map<PartitionClaim, OwnedPartition> owned = new LinkedHashMap<>();
     private long nextOpenAt;
-    private boolean joined;
+    private int rebalances;
     private boolean leaving;
     private @Nullable Future<Void> departure;
 
@@ -98,10 +98,7 @@ final class QueueAssignment {
             openNewPartitions();
         }
         committer.pump(now);
-        if (leaving && owned.isEmpty()) {
-            depart();
-        }
-        return more;
+        return more || committer.wantsConfirmation();
     }
 
     private void openNewPartitions() {
@@ -123,7 +120,33 @@ final class QueueAssignment {
                 || !scheduler.queue().clusters().consume().contains(log.cluster());
     }
 
-    /** Drains the partitions, and then leaves the group. */
+    /** Whether it has all of the queue's partitions in this cluster, and is giving up none. */
+    boolean hasEveryPartition() {
+        return !leaving
+                && owned.size() >= scheduler.queue().partitions()
+                && owned.values().stream().noneMatch(OwnedPartition::draining);
+    }
+
+    /** See {@link GroupCommitter#keepConfirmed}. */
+    long keepConfirmed(long now) {
+        return committer.keepConfirmed(now);
+    }
+
+    /** How many it has been through. */
+    int rebalances() {
+        return rebalances;
+    }
+
+    boolean isLeaving() {
+        return leaving;
+    }
+
+    /** Whether it is leaving, and has given up every partition. */
+    boolean isDrained() {
+        return leaving && owned.isEmpty();
+    }
+
+    /** Drains the partitions, so that it can {@link #depart}. */
     void leave(long now) {
         leaving = true;
         owned.values().forEach(partition -> partition.drain(now));
@@ -137,7 +160,8 @@ final class QueueAssignment {
         depart();
     }
 
-    private void depart() {
+    /** Leaves the group. */
+    void depart() {
         if (departure == null) {
             departure = membership.leave();
             mailbox.when(departure, (left, now) -> {});
@@ -168,7 +192,8 @@ final class QueueAssignment {
     /** Whether the partition has records that this node wants, and doesn't get. */
     boolean isStarved(PartitionProgress position) {
         return position.backlog() > 0
-                && (!joined || owned.values().stream().anyMatch(partition -> partition.awaitsRecords(position)));
+                && (rebalances == 0
+                        || owned.values().stream().anyMatch(partition -> partition.awaitsRecords(position)));
     }
 
     /** Says which partitions a bound has stopped for this long, and which bound. It must be asked every second or so. */
@@ -352,7 +377,7 @@ final class QueueAssignment {
         @Override
         public void assigned(List<PartitionClaim> claims) {
             mailbox.post(now -> {
-                joined = true;
+                rebalances++;
                 onRebalance.run();
                 claims.forEach(claim -> owned.put(claim, new OwnedPartition(claim)));
                 if (leaving) {

@@ -14,10 +14,12 @@ import dev.tiffin.tasks.scheduler.OffsetTracker;
 import dev.tiffin.tasks.scheduler.TaskScheduler;
 import dev.tiffin.tasks.scheduler.Worker;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
+import dev.tiffin.tasks.scheduler.WorkerAttempt;
 import dev.tiffin.tasks.status.NodeQueueReport;
 import dev.tiffin.tasks.status.TaskSignals;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +49,7 @@ public final class QueueDispatcher {
      *
      * @param ownsPartitions whether the node has the worker role. Without it, its workers get only other nodes' tasks.
      * @param olderNodes tells whether the fleet has a node that can't read a large checkpoint
+     * @param linkLease by when another node has stopped the tasks of one that is silent
      */
     public record NodeServices(
             boolean ownsPartitions,
@@ -54,11 +57,12 @@ public final class QueueDispatcher {
             TaskLogRouter logs,
             ProgressTracker progress,
             BooleanSupplier olderNodes,
+            Duration linkLease,
             OutcomeWriter.OutcomeStores stores,
             QueueMonitor.Reporting reporting) {}
 
     /** What a queue that is deleted and made again doesn't keep. */
-    private record Incarnation(String id, TaskScheduler scheduler, QueueMonitor monitor) {}
+    private record Incarnation(String id, TaskScheduler scheduler, QueueMonitor monitor, SoleOwnership ownership) {}
 
     private final Supplier<@Nullable QueueSpec> latestSpec;
     private final BooleanSupplier draining;
@@ -125,6 +129,15 @@ public final class QueueDispatcher {
             mailbox.post(now -> {
                 if (!lending.forward(answer) && current != null) {
                     current.scheduler().answered(answer, now);
+                }
+            });
+        }
+
+        /** The worker is no longer busy with an attempt that it was told to stop. */
+        public void handlerEnded(WorkerAttempt attempt) {
+            mailbox.post(now -> {
+                if (!lending.forward(WorkerAnswer.of(attempt, WorkerAnswer.Kind.RELEASE, null))) {
+                    withScheduler(scheduler -> scheduler.startLimits().handlerEnded(attempt.serial()));
                 }
             });
         }
@@ -206,9 +219,9 @@ public final class QueueDispatcher {
                     lending.review(now), services.ownsPartitions() || lending.reachesAnOwner());
             faults = current == null
                     ? List.of()
-                    : current.monitor().review(current.scheduler(), assignments, others, now);
+                    : current.monitor().review(current.scheduler(), assignments, current.ownership(), others, now);
             idle = !knowsWorkers()
-                    && assignments.isEmpty()
+                    && isInNoGroup()
                     && (current == null || current.monitor().isReportStored());
         });
         return sessions.get() > 0 || !idle;
@@ -243,12 +256,14 @@ public final class QueueDispatcher {
     private void pump(long now) {
         QueueSpec queue = latestSpec.get();
         if (current != null && (queue == null || !queue.incarnation().equals(current.id()))) {
+            current.ownership().abort();
             abort(current.scheduler(), now);
         }
         if (current == null && queue != null && hasWorkers()) {
             current = begin(queue, now);
         }
-        boolean stopping = draining.getAsBoolean();
+        boolean stopping = draining.getAsBoolean()
+                && (current == null || !current.ownership().awaitsSuccessor(lending.reachesAnOwner(), now));
         boolean beginsToStop = stopping && forwardUntil == NEVER;
         if (beginsToStop) {
             forwardUntil = now + services.settings().drainTimeout().toMillis();
@@ -260,18 +275,23 @@ public final class QueueDispatcher {
             if (queue != current.scheduler().queue()) {
                 current.monitor().configure(queue);
                 current.scheduler().configure(queue, now);
+                current.ownership().configure(queue);
             }
             joinOrLeaveGroups(current, queue, stopping, now);
-            wantsTick.set(dispatchAndFetch(current.scheduler(), now));
+            wantsTick.set(dispatchAndFetch(current.scheduler(), current.ownership(), now));
         }
         lending.afterDispatch(now);
         if (beginsToStop) {
             offers.keySet().forEach(Worker::nodeLeaving);
         }
         idle = idle && !knowsWorkers();
-        if (stopping && assignments.isEmpty() && !lending.isAwaited()) {
+        if (stopping && isInNoGroup() && !lending.isAwaited()) {
             drained.tryComplete();
         }
+    }
+
+    private boolean isInNoGroup() {
+        return assignments.isEmpty() && (current == null || !current.ownership().isInElection());
     }
 
     /**
@@ -296,7 +316,9 @@ public final class QueueDispatcher {
         offers.forEach(scheduler::attach);
         lending.begin(scheduler, now);
         offers.forEach((worker, offer) -> lending.attached(worker, offer, now));
-        return new Incarnation(queue.incarnation(), scheduler, monitor);
+        SoleOwnership ownership =
+                new SoleOwnership(scheduler, assignments, mailbox, services.logs(), services.linkLease());
+        return new Incarnation(queue.incarnation(), scheduler, monitor, ownership);
     }
 
     /** The queue is deleted, and its tasks with it. */
@@ -316,16 +338,18 @@ public final class QueueDispatcher {
         lastWorkerAt = hasWorkers ? now : lastWorkerAt;
         long graceEnd = lastWorkerAt + services.settings().workerGrace().toMillis();
         boolean stay = services.ownsPartitions() && !stopping && (hasWorkers || now < graceEnd);
+        SoleOwnership ownership = incarnation.ownership();
+        ownership.stand(stay);
         assignments.removeIf(QueueAssignment::hasLeft);
         for (QueueAssignment assignment : assignments) {
-            if (!stay || assignment.isOutdated()) {
+            if (!stay || assignment.isOutdated() || !ownership.mayStay(assignment.log(), now)) {
                 assignment.leave(now);
             }
         }
         int clusters = queue.clusters().consume().size();
-        if (stay && hasWorkers && assignments.size() < clusters) {
+        if (stay && hasWorkers && assignments.size() < clusters && ownership.mayJoin()) {
             for (TaskLog log : services.logs().consumed(queue)) {
-                if (assignments.stream().noneMatch(joined -> log.equals(joined.log()))) {
+                if (assignments.stream().noneMatch(joined -> log.equals(joined.log())) && ownership.mayStay(log, now)) {
                     assignments.add(new QueueAssignment(
                             log,
                             incarnation.scheduler(),
@@ -339,7 +363,8 @@ public final class QueueDispatcher {
     }
 
     /** Returns whether time alone may soon bring more to do. */
-    private boolean dispatchAndFetch(TaskScheduler scheduler, long now) {
+    private boolean dispatchAndFetch(TaskScheduler scheduler, SoleOwnership ownership, long now) {
+        ownership.beforeDispatch(now);
         lending.beforeDispatch(now);
         scheduler.dispatch(now);
         FetchPolicy policy = scheduler.fetchPolicy();
@@ -348,8 +373,11 @@ public final class QueueDispatcher {
         boolean more = !scheduler.isQuiet();
         for (QueueAssignment assignment : assignments) {
             more |= assignment.pump(fetch, room, now);
+            if (assignment.isDrained() && ownership.mayDepart(now)) {
+                assignment.depart();
+            }
         }
-        return more;
+        return ownership.afterDispatch(now) || more;
     }
 
     /** Tells the node's budget what the queue holds, and the scheduler what is full. */

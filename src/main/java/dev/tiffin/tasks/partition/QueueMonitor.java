@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -122,9 +123,15 @@ public final class QueueMonitor {
     }
 
     /** Returns what is wrong with the queue. */
-    List<String> review(TaskScheduler scheduler, List<QueueAssignment> assignments, OtherNodes others, long now) {
+    List<String> review(
+            TaskScheduler scheduler,
+            List<QueueAssignment> assignments,
+            SoleOwnership ownership,
+            OtherNodes others,
+            long now) {
         SchedulerView view = scheduler.view(now);
-        stalled = isStalled(scheduler, view, assignments, others, now);
+        Optional<String> blocked = ownership.describeIfBlocked(reporting.stallAfter(), now);
+        stalled = isStalled(scheduler, view, assignments, others, now) || (blocked.isPresent() && !queue.paused());
         reachesAnOwner = others.reachesAnOwner();
         NodeQueueReport report = report(view, assignments);
         // The meters of a queue are dropped while it seems to be gone, so they are looked up again.
@@ -138,6 +145,7 @@ public final class QueueMonitor {
 
         List<String> faults = new ArrayList<>(stalled ? List.of("is stalled") : List.of());
         assignments.forEach(assignment -> faults.addAll(assignment.describeStopped(reporting.stallAfter(), now)));
+        blocked.ifPresent(faults::add);
         if (!report.uncovered().isEmpty() && view.hasWorkers()) {
             faults.add("has no worker for "
                     + report.uncovered().stream().map(Problems::quote).collect(Collectors.joining(", ")));

@@ -28,6 +28,8 @@ public final class Attempt implements WorkerAttempt {
     boolean ended;
     /** Its worker has started it, and says that it must not run again. */
     boolean mustNotRepeat;
+    /** It was started under its group's rate. */
+    boolean reservesRate;
 
     Attempt(long serial, PendingTask pending, WorkerCredits credits, Duration timeout, long now) {
         this.serial = serial;

@@ -85,7 +85,7 @@ public final class FetchPolicy {
         return !queue.paused()
                 && workers.anyAttached()
                 && !queueIsFull()
-                && (newReady < Math.max(MIN_READY, queue.maxInFlight()) || hasIdleCredit(now));
+                && (newReady < Math.max(MIN_READY, limits.maxInFlight()) || hasIdleCredit(now));
     }
 
     public boolean hasRoom(OffsetTracker tracker) {
@@ -127,7 +127,7 @@ public final class FetchPolicy {
 
     /** The weight that the queue's lanes share. */
     int lanePool() {
-        return sum(OffsetTracker::lanePool) + spec.get().maxInFlight();
+        return sum(OffsetTracker::lanePool) + limits.maxInFlight();
     }
 
     /** How many keys' backlogs and evicted tasks the queue remembers. */
@@ -216,10 +216,10 @@ public final class FetchPolicy {
     }
 
     private int queueWeight() {
-        return QUEUE_WEIGHT + 2 * spec.get().maxInFlight();
+        return QUEUE_WEIGHT + 2 * limits.maxInFlight();
     }
 
     private int partitionWeight() {
-        return PARTITION_WEIGHT + 2 * spec.get().maxInFlight();
+        return PARTITION_WEIGHT + 2 * limits.maxInFlight();
     }
 }

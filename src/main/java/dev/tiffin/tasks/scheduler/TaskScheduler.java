@@ -80,6 +80,10 @@ public final class TaskScheduler {
         return fetchPolicy;
     }
 
+    public StartLimits startLimits() {
+        return limits;
+    }
+
     public LendableCredits lendableCredits() {
         return new LendableCredits(workers, effects);
     }
@@ -90,8 +94,7 @@ public final class TaskScheduler {
         rateLimits.configure(next);
         workers.setMaxInFlight(next.maxInFlight());
         lanes.configure(next);
-        limits.configure(
-                next, workers.running(any -> true).stream().map(Attempt::task).toList());
+        limits.configure(next, () -> workers.running(any -> true));
         waiting.releaseGroups(now);
         if (purge) {
             interrupt(pending -> next.purged(pending.task), pending -> TaskOutcome.Dropped.PURGED, now);
@@ -142,6 +145,11 @@ public final class TaskScheduler {
     public void abandon(OffsetTracker tracker, long now) {
         drain(tracker, now);
         recallAll(attempt -> attempt.pending.tracker == tracker, now);
+    }
+
+    /** Stops the capped tasks at no cost to them. One that must not run twice can't be stopped, and goes on. */
+    public void recallCapped(long now) {
+        recallAll(attempt -> limits.isCapped(attempt) && !attempt.mustNotRepeat, now);
     }
 
     public void unassign(OffsetTracker tracker, long now) {
@@ -230,6 +238,7 @@ public final class TaskScheduler {
     public void attemptLost(Attempt attempt, boolean crash, boolean alone, long now) {
         if (!attempt.ended) {
             end(attempt, "lost", now);
+            limits.lost(attempt, now);
             storeOutcome(attempt.pending, retryPolicy.lost(attempt, crash, alone, queue, now), now);
         }
     }
@@ -245,6 +254,7 @@ public final class TaskScheduler {
     /** A remote worker's node did not pass the attempt on. */
     public void attemptRefused(Attempt attempt, long now) {
         workers.setOverrun(attempt, false);
+        limits.handlerEnded(attempt.serial());
         if (!attempt.ended) {
             end(attempt, "stopped", now);
             if (RetryPolicy.runsApart(attempt.crashes())) {
@@ -298,6 +308,7 @@ public final class TaskScheduler {
             attempt.extend(answer.kind() == WorkerAnswer.Kind.STARTED, now);
         } else if (attempt.ended) {
             workers.setOverrun(attempt, false);
+            limits.handlerEnded(attempt.serial());
         } else {
             end(attempt, answer.kind().label(), now);
             storeOutcome(attempt.pending, retryPolicy.answered(attempt.pending, answer, queue, now), now);
@@ -314,6 +325,7 @@ public final class TaskScheduler {
     private void deliverIfCleared(Attempt attempt, long now) {
         if (attempt.isDeliverable() && attempt.pending.tracker.mayStart(now)) {
             attempt.deliver(now, effects.delivering(attempt));
+            limits.delivered(attempt, now);
             workers.notifyWorker(attempt.credits, attempt);
         }
     }
@@ -384,6 +396,7 @@ public final class TaskScheduler {
     }
 
     public void dispatch(long now) {
+        limits.wake(now, group -> waiting.releaseGroup(group, now));
         waiting.wake(now);
         do {
             for (PendingTask pending = freed.poll(); pending != null; pending = freed.poll()) {
@@ -429,10 +442,10 @@ public final class TaskScheduler {
             return StartResult.NAME_WAITS;
         }
         rateLimits.take(task.name());
-        limits.started(task, now);
         Attempt attempt = new Attempt(serial++, pending, credits, queue.timeoutOf(task), now);
         pending.tracker.setState(pending, PendingTask.State.RUNNING);
         workers.takeCredit(attempt, suspect);
+        limits.started(attempt, now);
         if (task.tracked() || task.options().dedupeKey() != null) {
             attempt.awaitWrite();
             effects.checkMayStart(attempt);
@@ -449,7 +462,7 @@ public final class TaskScheduler {
     private int room(long now) {
         return queue.paused() || (lanes.readsAhead() && firstRead.isUnderWay(now))
                 ? 0
-                : Math.min(queue.maxInFlight() - workers.inFlight(), limits.queueRoom(now));
+                : Math.min(limits.maxInFlight() - workers.inFlight(), limits.queueRoom(now));
     }
 
     private boolean nameWaits(String name, long now) {
@@ -476,6 +489,7 @@ public final class TaskScheduler {
             // It is most likely running well. It goes on, with its credit, and the next owner must not start it.
             end(attempt, "stopped", now);
             workers.setOverrun(attempt, true);
+            limits.disowned(attempt, now);
             attempt.worker().disowned(attempt);
             storeOutcome(attempt.pending, new TaskOutcome.Done(null, why), now);
         } else {
@@ -490,13 +504,14 @@ public final class TaskScheduler {
         if (attempt.delivered) {
             workers.notifyWorker(attempt.credits, attempt);
             workers.setOverrun(attempt, attempt.worker().kind() == Worker.Kind.BLOCKING);
+            limits.stopped(attempt, now);
         }
     }
 
     private void end(Attempt attempt, String how, long now) {
         attempt.end();
         boolean suspect = workers.returnCredit(attempt);
-        limits.ended(attempt.task());
+        limits.ended(attempt);
         waiting.stoppedRunning(attempt.pending, now);
         if (suspect && attempt.credits.isInThisJvm()) {
             effects.unlockSuspect();

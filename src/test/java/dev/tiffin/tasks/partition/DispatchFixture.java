@@ -34,6 +34,7 @@ final class DispatchFixture {
     static final Duration WORKER_GRACE = Duration.ofSeconds(15);
     static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(30);
     static final Duration STALL_AFTER = Duration.ofSeconds(10);
+    static final Duration LINK_LEASE = Duration.ofSeconds(10);
     static final long BUFFER_BYTES = 64 << 20;
 
     /** Long enough for all that follows from an event, up to its commit. */
@@ -138,6 +139,8 @@ final class DispatchFixture {
         QueueDispatcher.WorkerSession session;
         /** The last that it joined with. */
         InMemoryTaskLog.GroupMember member;
+        /** The last that it stood for election with. */
+        InMemoryTaskLog.GroupMember candidate;
 
         /** While set, the node has not heard of a change to the queue. */
         QueueSpec staleQueue;
@@ -150,8 +153,8 @@ final class DispatchFixture {
 
         private DispatchingNode(boolean ownsPartitions) {
             this.ownsPartitions = ownsPartitions;
-            TaskLogRouter logs =
-                    new TaskLogRouter(List.of(log.tellingOfJoins(joined -> member = joined)), host.clock());
+            TaskLogRouter logs = new TaskLogRouter(
+                    List.of(log.tellingOfJoins(joined -> member = joined, stood -> candidate = stood)), host.clock());
             QueueDispatcher.NodeServices services = new QueueDispatcher.NodeServices(
                     ownsPartitions,
                     SETTINGS,
@@ -161,6 +164,7 @@ final class DispatchFixture {
                         olderNodeChecks++;
                         return olderNodes;
                     },
+                    LINK_LEASE,
                     new OutcomeWriter.OutcomeStores(logs, null, null, endSteps),
                     new QueueMonitor.Reporting(
                             "node",

@@ -1,11 +1,14 @@
 package dev.tiffin.tasks.partition;
 
+import dev.tiffin.tasks.caps.OwnerRecord;
+import dev.tiffin.tasks.caps.OwnerRecordCodec;
 import dev.tiffin.tasks.checkpoint.CheckpointPointer.Chain;
 import dev.tiffin.tasks.checkpoint.OffsetCommit;
 import dev.tiffin.tasks.delay.DelayedTallyKeys;
 import dev.tiffin.tasks.delay.DelayedTaskTally;
 import dev.tiffin.tasks.log.CheckpointLog;
 import dev.tiffin.tasks.log.GroupMembership;
+import dev.tiffin.tasks.log.OwnerLog;
 import dev.tiffin.tasks.log.PartitionClaim;
 import dev.tiffin.tasks.log.ReachablePartitionValues;
 import dev.tiffin.tasks.log.TaskLog;
@@ -46,11 +49,16 @@ final class InMemoryTaskLog implements TaskLog {
     final Calls offsetReads = new Calls();
     final Calls checkpointWrites = new Calls();
     final Calls checkpointReads = new Calls();
+    final Calls ownerWrites = new Calls();
+    final List<OwnerRecord> ownerRecords = new ArrayList<>();
     final List<TaskRecord> delayed = new ArrayList<>();
     final List<TaskRecord> deadLetters = new ArrayList<>();
 
     /** All that ever joined, in order. */
     final List<GroupMember> members = new ArrayList<>();
+
+    /** The same, of the election. */
+    final List<GroupMember> candidates = new ArrayList<>();
 
     private final Map<String, Partition> partitions = new HashMap<>();
     private long nextChainId;
@@ -137,6 +145,11 @@ final class InMemoryTaskLog implements TaskLog {
             return claim;
         }
 
+        /** A rebalance has brought it nothing new. */
+        void rebalanced() {
+            listener.assigned(List.of());
+        }
+
         void revoke(PartitionClaim claim) {
             listener.revoking(List.of(claim));
         }
@@ -199,13 +212,13 @@ final class InMemoryTaskLog implements TaskLog {
     }
 
     /** This log, as one node uses it. */
-    TaskLog tellingOfJoins(Consumer<GroupMember> joined) {
+    TaskLog tellingOfJoins(Consumer<GroupMember> joined, Consumer<GroupMember> stood) {
         InvocationHandler calls = (proxy, method, arguments) -> {
             Object result = method.getName().equals("equals") ? proxy == arguments[0] : method.invoke(this, arguments);
             if (result instanceof GroupMember member) {
                 joined.accept(member);
             }
-            return result;
+            return result instanceof OwnerLog ? new InMemoryOwnerLog(stood) : result;
         };
         return (TaskLog) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {TaskLog.class}, calls);
     }
@@ -315,6 +328,49 @@ final class InMemoryTaskLog implements TaskLog {
                 return Future.succeededFuture();
             }
         };
+    }
+
+    @Override
+    public OwnerLog owners() {
+        return new InMemoryOwnerLog(candidate -> {});
+    }
+
+    private final class InMemoryOwnerLog implements OwnerLog {
+        private final Consumer<GroupMember> stood;
+
+        InMemoryOwnerLog(Consumer<GroupMember> stood) {
+            this.stood = stood;
+        }
+
+        @Override
+        public Future<Void> ensureTopic(QueueSpec queue) {
+            return Future.succeededFuture();
+        }
+
+        @Override
+        public GroupMembership joinElection(QueueSpec queue, GroupMembership.Listener listener) {
+            GroupMember candidate = new GroupMember(queue, listener);
+            candidates.add(candidate);
+            stood.accept(candidate);
+            return candidate;
+        }
+
+        @Override
+        public Future<Void> append(QueueSpec queue, OwnerRecord record) {
+            return ownerWrites
+                    .make(() -> ownerRecords.add(OwnerRecordCodec.decode(OwnerRecordCodec.encode(record))))
+                    .mapEmpty();
+        }
+
+        @Override
+        public Future<List<OwnerRecord>> read(QueueSpec queue) {
+            return Future.succeededFuture(List.copyOf(ownerRecords));
+        }
+
+        @Override
+        public Future<Void> deleteBefore(QueueSpec queue, Instant before) {
+            return Future.succeededFuture();
+        }
     }
 
     @Override
