@@ -30,8 +30,8 @@ final class CrossingTasksBenchmark implements Benchmark {
         RunningNode middle = environment.node("crossing").withApiRoleAlone().start();
         PrefilledQueue backlog = new PrefilledQueue(environment, owner, COUNTED, 8);
         owner.send("PUT", "/v1/queues/" + TIMED.queue(), "{\"owner\": \"perf\"}");
-        try (TiffinConnection toOwner = connect(owner);
-                TiffinConnection toMiddle = connect(middle)) {
+        try (TiffinConnection toOwner = owner.connect();
+                TiffinConnection toMiddle = middle.connect()) {
             for (Map.Entry<Integer, Integer> size :
                     List.of(Map.entry(1000, 300_000), Map.entry(64, 100_000), Map.entry(1, 10_000))) {
                 int credits = size.getKey();
@@ -46,10 +46,6 @@ final class CrossingTasksBenchmark implements Benchmark {
                     new Side("On the owner", () -> latency(toOwner, toOwner, plan.seconds())),
                     new Side("On another node", () -> latency(toOwner, toMiddle, plan.seconds())));
         }
-    }
-
-    private static TiffinConnection connect(RunningNode node) {
-        return TiffinConnection.builder(node.url()).token(NodeLauncher.TOKEN).build();
     }
 
     private static Map<String, Double> drain(PrefilledQueue backlog, int total, TiffinConnection via, int credits)

@@ -22,6 +22,8 @@ public final class PerfMain implements Callable<Integer> {
         parallel,
         slow,
         crossing,
+        order,
+        flow,
         delays,
         growth,
         connections,
@@ -40,6 +42,8 @@ public final class PerfMain implements Callable<Integer> {
                 case parallel -> new ParallelTasksBenchmark();
                 case slow -> new SlowTasksBenchmark();
                 case crossing -> new CrossingTasksBenchmark();
+                case order -> new TaskOrderBenchmark();
+                case flow -> new FlowControlBenchmark();
                 case delays -> new DelaysBenchmark();
                 case growth -> new TaskGrowthBenchmark();
                 case connections -> new ConnectionsBenchmark();

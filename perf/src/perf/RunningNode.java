@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.Task;
 import dev.tiffin.client.TiffinClient;
+import dev.tiffin.client.TiffinConnection;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.tools.cli.NodeHttpClient;
 import dev.tiffin.tools.cli.RequestPath;
@@ -23,6 +24,10 @@ import java.util.stream.IntStream;
 record RunningNode(MeasuredProcess process, String url, Path database, NodeHttpClient http, TiffinClient client) {
     JsonNode send(String method, String path, String json) {
         return http.send(method, new RequestPath(path), Json.parse(json));
+    }
+
+    TiffinConnection connect() {
+        return TiffinConnection.builder(url).token(NodeLauncher.TOKEN).build();
     }
 
     JsonNode get(String path) {
