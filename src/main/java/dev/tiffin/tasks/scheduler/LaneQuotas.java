@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongFunction;
+import java.util.random.RandomGenerator;
 
 /**
  * Decides which lane backlogs are read next, by giving them quotas. A lane with a large share is refilled when it is half
@@ -15,6 +16,7 @@ final class LaneQuotas {
     private static final int MAX_QUOTA = 1024;
 
     private static final int WORTH_A_READ = 128;
+    private static final int SMALL_NEED = 16;
     /** A round walks every lane, so with more of them it comes less often. */
     private static final int LANES_PER_MS = 200;
 
@@ -26,12 +28,14 @@ final class LaneQuotas {
 
     private final Lanes lanes;
     private final LongFunction<LaneAdmission> admissionAt;
+    private final RandomGenerator random;
     private long lastRoundAt;
     private boolean cutShort;
 
-    LaneQuotas(Lanes lanes, LongFunction<LaneAdmission> admissionAt) {
+    LaneQuotas(Lanes lanes, LongFunction<LaneAdmission> admissionAt, RandomGenerator random) {
         this.lanes = lanes;
         this.admissionAt = admissionAt;
+        this.random = random;
     }
 
     /** Call it after each dispatch. */
@@ -54,7 +58,12 @@ final class LaneQuotas {
         if (cutShort) {
             admission.waitForRoom();
         }
-        needs(admission, now).stream().sorted(BY_TURN).forEach(need -> giveQuotas(need, admission, now));
+        List<Need> needs = needs(admission, now);
+        if (!needs.isEmpty()) {
+            List<LaneBacklog> ofAny = needs.get(random.nextInt(needs.size())).lane.backlogs;
+            OffsetTracker swept = ofAny.get(random.nextInt(ofAny.size())).tracker;
+            needs.stream().sorted(BY_TURN).forEach(need -> giveQuotas(need, swept, admission, now));
+        }
         cutShort = admission.isQueueFull();
     }
 
@@ -93,11 +102,16 @@ final class LaneQuotas {
         return weight;
     }
 
-    /** The oldest backlogs go first, so a lane's tasks start in about the order of their submits. */
-    private static void giveQuotas(Need need, LaneAdmission admission, long now) {
+    /**
+     * The oldest backlogs go first, so a lane's tasks start in about the order of their submits. But a round's small needs
+     * all go to one partition, which spares a sweep of each of the others.
+     */
+    private static void giveQuotas(Need need, OffsetTracker swept, LaneAdmission admission, long now) {
         Lane lane = need.lane;
         int left = need.weight;
-        lane.backlogs.sort(Comparator.comparingLong(LaneBacklog::dueAt));
+        boolean small = need.weight < SMALL_NEED;
+        lane.backlogs.sort(
+                Comparator.comparingLong(backlog -> small && backlog.tracker.equals(swept) ? -1 : backlog.dueAt()));
         for (int next = 0; next < lane.backlogs.size() && left > 0; next++) {
             LaneBacklog backlog = lane.backlogs.get(next);
             LaneBacklog awaited = backlog.awaited();

@@ -64,7 +64,7 @@ public final class TaskScheduler {
         this.limits = new StartLimits(queue);
         this.ready = new ReadyLanes(lanes, limits);
         this.waiting = new WaitingTasks(ready);
-        this.quotas = new LaneQuotas(lanes, this::admission);
+        this.quotas = new LaneQuotas(lanes, this::admission, random);
         this.fetchPolicy = new FetchPolicy(
                 this::queue, trackers, lanes, waiting, workers, rateLimits, limits, now -> room(now) > 0);
         this.serial = random.nextLong();

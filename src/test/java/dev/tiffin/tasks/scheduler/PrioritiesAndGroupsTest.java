@@ -122,6 +122,7 @@ class PrioritiesAndGroupsTest {
         assertThat(byGroup(queue.started))
                 .hasSize(GROUPS)
                 .allSatisfy((group, starts) -> assertThat(starts).isBetween(5L, 15L));
+        assertThat(queue.recordsReadAgain).isLessThan(25L * queue.started.size());
         TaskRecord quiet = queue.submit("a", null, NORMAL, "quiet");
         assertThat(queue.run(2)).contains(quiet);
 
