@@ -45,10 +45,19 @@ def test_an_unknown_option_warns_and_remote_control_fails(site):
         with pytest.raises(Unsupported):
             command()
     with pytest.raises(Unsupported, match=f"must track its tasks, and these don't: {site.queue}"):
-        site.add.delay(1, 2).revoke()
+        control.revoke("stranger")
     worker = site.celery("worker", "worker", "-E", "-P", "solo")
     assert worker.popen.wait(120) != 0
     assert "no task events" in worker.output
+
+
+def test_revoke_finds_a_waiting_task_on_an_untracked_queue(site):
+    revoked, kept = site.nap.delay("revoked", 0), site.nap.delay("kept", 0)
+    revoked.revoke()
+    site.worker(pool="solo")
+    assert value(kept) == "kept"
+    site.drained()
+    assert not site.runs("revoked")
 
 
 def test_revoke_on_a_tracked_queue(open_site):

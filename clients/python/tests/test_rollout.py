@@ -87,8 +87,11 @@ def test_only_what_is_supported_moves(fleets, caplog):
     assert value(fleets.add.delay("x" * 300_000, "")) == "x" * 300_000
     for reason in ("no priorities", "option colour", "limit"):
         assert reason in caplog.text
+    never = fleets.mark.apply_async(["never"], countdown=3600)
+    never.revoke()
+    assert never.state == "REVOKED"
     with pytest.raises(Unsupported, match="revoked on the old broker alone"):
-        fleets.mark.apply_async(["never"], countdown=3600).revoke()
+        fleets.mark.app.control.revoke("stranger")
 
 
 def test_a_chain_crosses_between_the_brokers(fleets):

@@ -35,7 +35,11 @@ async function tasks() {
     { name: "unhandled" },
   ];
   same((await ok(api.POST(submit, { ...queue, body }))).ids?.length, 4);
+  const scheduled = await ok(api.GET(submit, { params: { ...queue.params, query: { state: "scheduled" } } }));
+  same(scheduled.items[0]?.id, "later");
   same((await ok(api.DELETE("/v1/queues/{queue}/tasks/{id}", task("later")))).state, "cancelled");
+  await ok(api.POST(submit, { ...queue, body: { name: "charge", id: "sooner", payload: {}, delay: "1h" } }));
+  same((await ok(api.POST("/v1/queues/{queue}/tasks/{id}/run", task("sooner")))).state, "queued");
 
   const running = await until(
     () => api.GET("/v1/queues/{queue}/running", queue),

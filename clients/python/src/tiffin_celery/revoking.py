@@ -58,8 +58,11 @@ def _cancel(app: Any, endpoint: Endpoint, arguments: Json) -> tuple[list[str], s
                 if error.status == 403:
                     forbidden.add(queue)
                     break
+                # 422: the queue has too many tasks to search.
+                if error.status == 422 or (error.status == 404 and "does not track" in str(error)):
+                    untracked.add(queue)
+                    continue
                 if error.status in (400, 404):
-                    untracked |= {queue} if "does not track" in str(error) else set()
                     break
                 # 409: it has ended, and Celery too would do nothing.
                 if error.status != 409:

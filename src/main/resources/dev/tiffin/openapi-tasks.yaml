@@ -132,6 +132,13 @@ paths:
       security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
       summary: The oldest tasks that are running, or holding their key until a retry
       description: Up to 50 from each node, oldest first. Ids may repeat, and `ref` names one task alone.
+      parameters:
+        - $ref: "#/components/parameters/FilterId"
+        - $ref: "#/components/parameters/FilterName"
+        - $ref: "#/components/parameters/FilterKey"
+        - $ref: "#/components/parameters/FilterGroup"
+        - $ref: "#/components/parameters/DueBefore"
+        - $ref: "#/components/parameters/DueAfter"
       responses:
         "200":
           description: One page.
@@ -220,6 +227,34 @@ paths:
   /v1/queues/{queue}/tasks:
     parameters:
       - $ref: "#/components/parameters/Queue"
+    get:
+      tags: [tasks]
+      operationId: listWaiting
+      security: [{bearer: ["queues:manage:{queue}"]}, {bearer: ["ops:read"]}]
+      summary: List the tasks that wait, tracked or not
+      description: They come in no set order, and a delayed task that moves while you page may come twice.
+      parameters:
+        - {name: state, in: query, required: true, description: "`scheduled` tasks wait for their time, and `queued` ones are in the queue.", schema: {enum: [queued, scheduled]}}
+        - $ref: "#/components/parameters/FilterId"
+        - $ref: "#/components/parameters/FilterName"
+        - $ref: "#/components/parameters/FilterKey"
+        - $ref: "#/components/parameters/FilterGroup"
+        - $ref: "#/components/parameters/DueBefore"
+        - $ref: "#/components/parameters/DueAfter"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page, which may be short or empty and still have a `next`.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/WaitingTask"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
     post:
       tags: [tasks]
       operationId: submit
@@ -268,8 +303,28 @@ paths:
       tags: [tasks]
       operationId: cancelTask
       security: [{bearer: ["tasks:submit:{queue}"]}, {bearer: ["queues:manage:{queue}"]}]
-      summary: Cancel a tracked task
-      description: It won't start, and its worker is told to stop if it is running. One that has ended otherwise is a 409.
+      summary: Cancel a task
+      description: >-
+        It won't start, and its worker is told to stop if it is running. A tracked task that has ended otherwise is a 409.
+        Any other is searched for: a 404 says that none waits, and a 422 that the search needs a `ref`.
+      parameters:
+        - $ref: "#/components/parameters/TaskRef"
+      responses:
+        "200": {$ref: "#/components/responses/TaskStatus"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/queues/{queue}/tasks/{id}/run:
+    parameters:
+      - $ref: "#/components/parameters/Queue"
+      - $ref: "#/components/parameters/TaskId"
+    post:
+      tags: [tasks]
+      operationId: runTaskNow
+      security: [{bearer: ["tasks:submit:{queue}"]}, {bearer: ["queues:manage:{queue}"]}]
+      summary: Make a delayed task, or a retry, due now
+      description: It doesn't run again at its old time. A 404 says that no such task waits, and a 422 that the search needs a `ref`.
+      parameters:
+        - $ref: "#/components/parameters/TaskRef"
       responses:
         "200": {$ref: "#/components/responses/TaskStatus"}
         "409": {$ref: "#/components/responses/Conflict"}
@@ -512,6 +567,7 @@ components:
   parameters:
     Queue: {name: queue, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
     TaskId: {name: id, in: path, required: true, schema: {type: string}}
+    TaskRef: {name: ref, in: query, description: "The `ref` of one waiting task. Without it, the call takes every task with the id.", schema: {type: string}}
     FilterId: {name: id, in: query, description: Only tasks with this id., schema: {type: string}}
     FilterName: {name: name, in: query, description: Only tasks with this name., schema: {type: string}}
     FilterKey: {name: key, in: query, description: Only tasks with this key., schema: {type: string}}
@@ -813,6 +869,28 @@ components:
         stalled: {type: [boolean, "null"]}
         uncovered_names: {type: array, items: {type: string}, description: Names whose tasks wait on a node with no worker for them.}
         backlog_by_cluster: {type: object, additionalProperties: {type: [integer, "null"]}}
+    WaitingTask:
+      type: object
+      required: [ref, id, queue, name, key, headers, state, priority, group, batch, attempts, error, run_at, submitted_at, expires_at]
+      oneOf: [{required: [payload]}, {required: [payload_base64]}]
+      properties:
+        ref: {type: string, description: "Names this task alone, wherever it moves. Another list may give it another."}
+        id: {type: string}
+        queue: {$ref: "#/components/schemas/Name"}
+        name: {type: string}
+        key: {type: [string, "null"]}
+        payload: {description: Any JSON value.}
+        payload_base64: {type: string, contentEncoding: base64, description: "Bytes, in place of `payload`."}
+        headers: {type: object, additionalProperties: {type: string}}
+        state: {enum: [queued, scheduled]}
+        priority: {$ref: "#/components/schemas/Priority"}
+        group: {type: [string, "null"]}
+        batch: {type: [string, "null"]}
+        attempts: {type: integer, description: How many have failed.}
+        error: {type: [string, "null"], description: "Its last error, unless it is retried in place; `/running` has those."}
+        run_at: {$ref: "#/components/schemas/Time"}
+        submitted_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {anyOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]}
     RunningTask:
       type: object
       required: [id, name, state, attempt, since, until, node]
@@ -821,6 +899,8 @@ components:
         ref: {type: string, description: Names this task alone. A node of the first release gives none.}
         name: {type: string}
         key: {type: string}
+        group: {type: string}
+        run_at: {$ref: "#/components/schemas/Time", description: When this attempt was or is due. A node of the first release gives none.}
         state: {enum: [running, retrying]}
         attempt: {type: integer, minimum: 1}
         since: {$ref: "#/components/schemas/Time", description: "When it started, or for a retry, when the task was due."}

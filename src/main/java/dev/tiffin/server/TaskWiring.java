@@ -30,6 +30,7 @@ import dev.tiffin.tasks.admin.QueueViews;
 import dev.tiffin.tasks.batches.BatchStore;
 import dev.tiffin.tasks.bridge.SubmitAddress;
 import dev.tiffin.tasks.bridge.TrackedTaskAddresses;
+import dev.tiffin.tasks.bridge.WaitingTaskAddresses;
 import dev.tiffin.tasks.bridge.WorkerAddresses;
 import dev.tiffin.tasks.chains.ChainStep;
 import dev.tiffin.tasks.deadletters.DeadLetterActions;
@@ -38,12 +39,18 @@ import dev.tiffin.tasks.deadletters.DeadLetterStore;
 import dev.tiffin.tasks.deadletters.DeadLetterWriter;
 import dev.tiffin.tasks.debounce.DebounceStepWriter;
 import dev.tiffin.tasks.debounce.DebouncedTaskSink;
+import dev.tiffin.tasks.finding.TaskFinder;
+import dev.tiffin.tasks.finding.TaskSearch;
+import dev.tiffin.tasks.finding.TaskWithdrawer;
+import dev.tiffin.tasks.finding.WaitingTaskActions;
 import dev.tiffin.tasks.http.CeleryRoutingRoutes;
 import dev.tiffin.tasks.http.DeadLetterRoutes;
 import dev.tiffin.tasks.http.QueueRoutes;
 import dev.tiffin.tasks.http.ScheduleRoutes;
 import dev.tiffin.tasks.http.TaskRoutes;
+import dev.tiffin.tasks.http.WaitingTaskRoutes;
 import dev.tiffin.tasks.kafka.KafkaTaskLog;
+import dev.tiffin.tasks.kafka.KafkaWaitingTaskLog;
 import dev.tiffin.tasks.links.WorkerLinks;
 import dev.tiffin.tasks.log.DelayedTaskCounter;
 import dev.tiffin.tasks.log.ProgressTracker;
@@ -83,6 +90,7 @@ import dev.tiffin.tasks.submit.TaskForwarder;
 import dev.tiffin.tasks.submit.TaskParser;
 import dev.tiffin.tasks.submit.TaskSubmitter;
 import dev.tiffin.tasks.waiting.WaitSettings;
+import dev.tiffin.tasks.withdrawals.WithdrawalRegistry;
 import dev.tiffin.tasks.workers.JavaWorkers;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
@@ -119,6 +127,7 @@ final class TaskWiring {
     private final TaskLogRouter logs;
     private final QueueRegistry queues;
     private final ProgressTracker progress;
+    private final WithdrawalRegistry withdrawals;
     private final DelayedTaskCounter delayed;
     private final NodeReportStore reports;
     private final DeadLetterStore deadLetters;
@@ -134,6 +143,8 @@ final class TaskWiring {
     private final BacklogMonitor backlogMonitor;
     private final DelayedGaugeUpdater delayedGauges;
     private final DispatcherRegistry dispatchers;
+    private final TaskFinder finder;
+    private final WaitingTaskActions waitingTasks;
     private final JavaWorkers javaWorkers;
     private final WorkerWiring workers;
 
@@ -163,8 +174,9 @@ final class TaskWiring {
         queues = new QueueRegistry(storage.catalog("the queues", "queues", QueueSpec.class), logs);
         kafkaLogs.forEach(log -> log.audit(() -> queues.known().values()));
         progress = new ProgressTracker(state);
+        withdrawals = new WithdrawalRegistry(state, clock);
         delayed = new DelayedTaskCounter(
-                vertx, logs, state, clock, () -> queues.known().values());
+                vertx, logs, state, clock, () -> queues.known().values(), withdrawals);
         reports = new NodeReportStore(state, fleet, clock);
         deadLetters = new DeadLetterStore(state, clock);
         TaskStatusStore statuses = new TaskStatusStore(state, clock, settings.retention());
@@ -209,8 +221,8 @@ final class TaskWiring {
         // The key's step notes its time first, since the next task may want the key.
         List<TaskEndStep> endSteps =
                 List.of(new DedupeKeyStep(statuses.dedupeKeys()), new ChainStep(statuses, forwarder), batches.ends());
-        OutcomeWriter.OutcomeStores outcomes =
-                new OutcomeWriter.OutcomeStores(logs, statuses, new QueueRateReserver(state, fleet, clock), endSteps);
+        OutcomeWriter.OutcomeStores outcomes = new OutcomeWriter.OutcomeStores(
+                logs, statuses, new QueueRateReserver(state, fleet, clock), withdrawals, endSteps);
         QueueMonitor.Reporting reporting = new QueueMonitor.Reporting(
                 fleet.id(), settings.stallAfter(), metrics, tracing, reports::publish, backlogMonitor::positions);
         QueueDispatcher.NodeServices services = new QueueDispatcher.NodeServices(
@@ -224,6 +236,15 @@ final class TaskWiring {
                 reporting);
         dispatchers = new DispatcherRegistry(vertx, bus, clock, queues, signals, services);
         links.listen(LinkChannel.WORKERS, new WorkerLinks(dispatchers));
+
+        TaskSearch search = new TaskSearch(
+                vertx, lifecycle.closeOnStop(new KafkaWaitingTaskLog(vertx, kafkaLogs, progress)), clock);
+        finder = new TaskFinder(
+                vertx, queues, search, withdrawals, statuses, queue -> reports.all(queue, dispatchers::report), clock);
+        TaskWithdrawer withdrawer =
+                new TaskWithdrawer(vertx, queues, withdrawals, logs, statuses, state, upgrades, clock);
+        waitingTasks = new WaitingTaskActions(queues, finder, withdrawer, tracked, statuses, signals, limits, clock);
+
         javaWorkers = new JavaWorkers(dispatchers, limits, clock, bus);
         WorkerAddresses addresses = new WorkerAddresses(vertx, queues, dispatchers, parser, limits);
         ScheduleTicker ticker = new ScheduleTicker(vertx, schedules, parser, submitter, fleet, clock);
@@ -293,6 +314,8 @@ final class TaskWiring {
         bridge.open(CallAddressNames.SUBMIT, QueueAccess.SUBMITTERS, new SubmitAddress(submitter, parser));
         batches.mount(routes, bridge);
         new TrackedTaskAddresses(tracked, limits).open(bridge);
+        new WaitingTaskRoutes(finder, waitingTasks).mount(routes);
+        new WaitingTaskAddresses(finder, waitingTasks, limits).open(bridge);
     }
 
     void mountManagement(RouteTable routes) {
@@ -301,8 +324,8 @@ final class TaskWiring {
                 deadLetters, submitter::submit, storage.state(), DeadLetterRedriver.MAX_IN_MEMORY, clock);
         QueueSpecJson json = new QueueSpecJson(settings, limits, logs.names());
         QueueChangeGuard guard = new QueueChangeGuard(vertx, queues, logs, progress, delayed, deadLetters);
-        QueueAdmin admin =
-                new QueueAdmin(queues, json, guard, upgrades, logs, progress, actions, batches.memberQueues(), clock);
+        QueueAdmin admin = new QueueAdmin(
+                queues, json, guard, upgrades, logs, progress, actions, withdrawals, batches.memberQueues(), clock);
         QueueViews views = new QueueViews(logs, progress, ages, delayed, deadLetters, reports, dispatchers::report);
         new QueueRoutes(
                         queues,
@@ -324,7 +347,8 @@ final class TaskWiring {
 
     /** What users' code gets. */
     LocalTaskClient client() {
-        return new LocalTaskClient(vertx, submitter, tracked, batches.localCalls(), limits, clock, false);
+        return new LocalTaskClient(
+                vertx, submitter, tracked, finder, waitingTasks, batches.localCalls(), limits, clock, false);
     }
 
     /** Declares one of Tiffin's own queues, named {@code tiffin.*}. Its client takes payloads of up to 900 KiB. */
@@ -334,6 +358,8 @@ final class TaskWiring {
                 vertx,
                 submitter,
                 tracked,
+                finder,
+                waitingTasks,
                 batches.localCalls(),
                 limits.withDocumentBytes(SYSTEM_PAYLOAD_BYTES),
                 clock,

@@ -12,6 +12,8 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -23,6 +25,7 @@ public final class PartitionReader extends ConsumerLoop {
     private static final int MAX_WAITING = 4096;
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
     private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration SCAN_TURN = Duration.ofMillis(50);
     private static final long IDLE_MS = 60_000;
 
     /** Every record from where the read started up to {@code end}. */
@@ -44,11 +47,43 @@ public final class PartitionReader extends ConsumerLoop {
 
     /** {@code view} runs on the reading thread. Safe on any thread. */
     public <T> Future<T> read(TopicPartition partition, long from, int limit, Function<RecordRange, T> view) {
+        return enqueue(partition, deadline -> view.apply(fetch(partition, from, limit, deadline)));
+    }
+
+    /**
+     * Visits the records from one offset up to another, until the visitor says false or other reads have waited long enough.
+     * Returns the offset to go on from. The visitor runs on the reading thread. Safe on any thread.
+     */
+    public Future<Long> scan(
+            TopicPartition partition, long from, long until, Predicate<ConsumerRecord<byte[], byte[]>> visitor) {
+        return enqueue(partition, deadline -> {
+            RecordRange range = fetch(partition, from, Integer.MAX_VALUE, deadline);
+            long yieldAt = System.nanoTime() + SCAN_TURN.toNanos();
+            long next = range.records().isEmpty() ? range.end() : from;
+            for (List<ConsumerRecord<byte[], byte[]>> records = range.records();
+                    !records.isEmpty();
+                    records = consumer().poll(POLL).records(partition)) {
+                for (ConsumerRecord<byte[], byte[]> record : records) {
+                    next = record.offset() + 1;
+                    if (record.offset() >= until || !visitor.test(record) || next == until) {
+                        return Math.min(next, until);
+                    }
+                }
+                if (System.nanoTime() - yieldAt >= 0) {
+                    break;
+                }
+            }
+            return Math.min(next, until);
+        });
+    }
+
+    /** {@code work} is given its deadline. */
+    private <T> Future<T> enqueue(TopicPartition partition, LongFunction<T> work) {
         Promise<T> promise = Futures.promise(vertx);
         long deadline = System.nanoTime() + TIMEOUT.toNanos();
         Runnable read = () -> {
             try {
-                promise.complete(view.apply(fetch(partition, from, limit, deadline)));
+                promise.complete(work.apply(deadline));
             } catch (RuntimeException e) {
                 promise.fail(cluster.unavailable("read " + partition, e));
             }

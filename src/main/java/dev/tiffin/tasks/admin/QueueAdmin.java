@@ -13,6 +13,7 @@ import dev.tiffin.tasks.log.TaskLogRouter;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.queues.QueueSpecJson;
+import dev.tiffin.tasks.withdrawals.WithdrawalRegistry;
 import io.vertx.core.CompositeFuture;
 import io.vertx.core.Future;
 import java.time.Clock;
@@ -41,6 +42,7 @@ public record QueueAdmin(
         TaskLogRouter logs,
         ProgressTracker progress,
         DeadLetterActions deadLetters,
+        WithdrawalRegistry withdrawals,
         MemberQueues memberQueues,
         Clock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(QueueAdmin.class);
@@ -134,11 +136,19 @@ public record QueueAdmin(
                     }
                     return purged;
                 }))
+                .onSuccess(this::endPurgedWithdrawals)
                 // The settings alone cancel the tasks. This frees the disk without waiting for a worker.
                 .compose(queue -> taskName.equals(QueueSpec.ALL_NAMES)
                         ? unlessLeftToBatches(
                                 queue, () -> Futures.all(logs.consumed(queue), log -> log.deleteBefore(queue, until)))
                         : Future.succeededFuture());
+    }
+
+    /** Nothing waits for it: a withdrawal that is left only expires later. */
+    private void endPurgedWithdrawals(QueueSpec queue) {
+        if (queue.hasWithdrawals()) {
+            withdrawals.of(queue).endPurged(queue);
+        }
     }
 
     /** {@code schedules} names those that submit to the queue. */
@@ -162,6 +172,9 @@ public record QueueAdmin(
         logs.all()
                 .forEach(log -> removals.add(unlessLeftToBatches(
                         queue, () -> Future.join(log.deleteTopics(queue), progress.forget(log, queue)))));
+        if (queue.hasWithdrawals()) {
+            withdrawals.of(queue).endAll();
+        }
         return Future.join(removals)
                 .onFailure(failure -> LOG.warn(
                         "Queue {} is deleted, but some of what it stored remains: {}",

@@ -12,6 +12,7 @@ import dev.tiffin.tasks.log.TaskLog;
 import dev.tiffin.tasks.log.TaskLogRouter;
 import dev.tiffin.tasks.metrics.BacklogAgeReader;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFilter;
 import dev.tiffin.tasks.queues.QueueSpecJson;
 import dev.tiffin.tasks.scheduler.SchedulerView;
 import dev.tiffin.tasks.status.NodeQueueReport;
@@ -94,9 +95,10 @@ public record QueueViews(
         return json.put("topic", logs.all().iterator().next().topic(queue));
     }
 
-    public Future<List<ObjectNode>> running(QueueSpec queue) {
+    public Future<List<ObjectNode>> running(QueueSpec queue, TaskFilter filter) {
         return allReports(queue).map(nodes -> {
             List<OnNode<SchedulerView.RunningTask>> tasks = onNodes(nodes, NodeQueueReport::running);
+            tasks.removeIf(task -> !task.item().passes(filter));
             tasks.sort(Comparator.comparing(task -> task.item().since()));
             return tasks.stream().map(OnNode::json).toList();
         });
@@ -145,12 +147,6 @@ public record QueueViews(
     }
 
     private Future<List<NodeQueueReport>> allReports(QueueSpec queue) {
-        return reports.ofOtherNodes(queue)
-                .compose(others -> ownReport.apply(queue.name()).map(own -> {
-                    List<NodeQueueReport> all = new ArrayList<>(others);
-                    all.add(own);
-                    all.sort(Comparator.comparing(NodeQueueReport::node));
-                    return all;
-                }));
+        return reports.all(queue, ownReport);
     }
 }

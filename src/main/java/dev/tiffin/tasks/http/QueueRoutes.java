@@ -12,6 +12,7 @@ import dev.tiffin.tasks.admin.ClusterViews;
 import dev.tiffin.tasks.admin.QueueAdmin;
 import dev.tiffin.tasks.admin.QueueViews;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFilter;
 import dev.tiffin.tasks.queues.QueueAccess;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.queues.QueueSpecJson;
@@ -40,7 +41,10 @@ public record QueueRoutes(
                 .patch(QUEUE + "?force", QueueAccess.MANAGERS, this::patch)
                 .delete(QUEUE + "?force", QueueAccess.MANAGERS, this::delete)
                 .post(QUEUE + "/purge?force", QueueAccess.MANAGERS, this::purge)
-                .get(QUEUE + "/running?cursor&limit", QueueAccess.VIEWERS, request -> page(request, views::running))
+                .get(
+                        QUEUE + "/running?" + TaskFilterQuery.PARAMETERS + "&cursor&limit",
+                        QueueAccess.VIEWERS,
+                        this::running)
                 .get(QUEUE + "/workers?cursor&limit", QueueAccess.VIEWERS, request -> page(request, views::workers))
                 .get(
                         QUEUE + "/partitions?cursor&limit",
@@ -108,6 +112,11 @@ public record QueueRoutes(
         String queue = QueueAccess.requireOpenTo(request.caller(), request.path("queue"));
         return admin.delete(queue, schedules.submittingTo(queue), request.condition(), request.flag("force"))
                 .map(ApiReply.empty(204));
+    }
+
+    private Future<ApiReply> running(ApiRequest request) {
+        TaskFilter filter = TaskFilterQuery.of(request);
+        return page(request, queue -> views.running(queue, filter));
     }
 
     private Future<ApiReply> page(ApiRequest request, Function<QueueSpec, Future<List<ObjectNode>>> items) {

@@ -37,9 +37,7 @@ public record TaskRoutes(
     /** The routes that a service calls. */
     public void mountCalls(RouteTable routes) {
         WaitingEndpoint status = this::status;
-        routes.post(SUBMIT, QueueAccess.SUBMITTERS, this::submit)
-                .get(TASK + "?wait", QueueAccess.USERS, status)
-                .delete(TASK, QueueAccess.CANCELLERS, this::cancel);
+        routes.post(SUBMIT, QueueAccess.SUBMITTERS, this::submit).get(TASK + "?wait", QueueAccess.USERS, status);
     }
 
     public void mountManagement(RouteTable routes) {
@@ -68,10 +66,6 @@ public record TaskRoutes(
         Duration wait = request.duration("wait", TrackedTasks.MAX_WAIT).orElse(Duration.ZERO);
         return tracked.await(request.caller(), queue(request), request.path("id"), wait, stopWaiting)
                 .map(read -> () -> read.get().map(status -> ApiReply.ok(status.json())));
-    }
-
-    private Future<ApiReply> cancel(ApiRequest request) {
-        return tracked.cancel(queue(request), request.path("id")).map(status -> ApiReply.ok(status.json()));
     }
 
     private Future<ApiReply> fail(ApiRequest request) {

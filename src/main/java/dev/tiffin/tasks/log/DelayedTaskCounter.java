@@ -4,6 +4,7 @@ import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.delay.DelayedTallyKeys;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.withdrawals.WithdrawalRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Clock;
@@ -11,18 +12,30 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Counts delayed tasks in all clusters, since they can stay in one that their queue has left. Safe on any thread. */
 public final class DelayedTaskCounter {
+    private static final long WITHDRAWALS_MS = 1000;
+
     private final Vertx vertx;
     private final TaskLogRouter logs;
+    private final Supplier<Collection<QueueSpec>> queues;
+    private final WithdrawalRegistry withdrawals;
     private final Map<TaskLog, ClusterDelayedCounter> counters = new LinkedHashMap<>();
 
     public DelayedTaskCounter(
-            Vertx vertx, TaskLogRouter logs, StateStore store, Clock clock, Supplier<Collection<QueueSpec>> queues) {
+            Vertx vertx,
+            TaskLogRouter logs,
+            StateStore store,
+            Clock clock,
+            Supplier<Collection<QueueSpec>> queues,
+            WithdrawalRegistry withdrawals) {
+        this.queues = queues;
+        this.withdrawals = withdrawals;
         this.vertx = vertx;
         this.logs = logs;
         Supplier<DelayedTallyKeys> keys = () -> new DelayedTallyKeys(queues.get());
@@ -51,10 +64,10 @@ public final class DelayedTaskCounter {
                     .filter(each -> each.getKey().up() || logs.consumed(queue).contains(each.getKey()))
                     .map(each -> each.getValue().result())
                     .toList();
+            long records = counts.stream().mapToLong(count -> count.of(queue)).sum();
+            long withdrawn = queue.hasWithdrawals() ? withdrawals.of(queue).countDelayed(queue) : 0;
             return new DelayedTaskCount(
-                    Map.of(
-                            queue.id(),
-                            counts.stream().mapToLong(count -> count.of(queue)).sum()),
+                    Map.of(queue.id(), Math.max(0, records - withdrawn)),
                     counts.stream().mapToLong(DelayedTaskCount::unread).sum(),
                     counts.stream().allMatch(DelayedTaskCount::whole));
         }
@@ -82,6 +95,18 @@ public final class DelayedTaskCounter {
                 log.up()
                         ? Futures.onCallerContext(vertx, how.apply(counter)).otherwise(DelayedTaskCount.UNKNOWN)
                         : Future.succeededFuture(DelayedTaskCount.UNKNOWN)));
-        return Future.all(List.copyOf(asked.values())).map(all -> new ClusterCounts(asked));
+        return Future.all(Future.all(List.copyOf(asked.values())), readWithdrawals())
+                .map(all -> new ClusterCounts(asked));
+    }
+
+    /** Without the store, the count makes do with those that this node knows. */
+    private Future<?> readWithdrawals() {
+        List<Future<Void>> reads = queues.get().stream()
+                .filter(QueueSpec::hasWithdrawals)
+                .map(queue -> Futures.onCallerContext(
+                                vertx, withdrawals.of(queue).read())
+                        .timeout(WITHDRAWALS_MS, TimeUnit.MILLISECONDS))
+                .toList();
+        return Future.join(reads).otherwiseEmpty();
     }
 }

@@ -15,7 +15,7 @@ public record FlowSummary(
     private static final FlowSummary EMPTY = new FlowSummary(null, null, null, null, null);
 
     /** Null if there is nothing to show. */
-    static @Nullable FlowSummary of(TaskFlow flow) {
+    public static @Nullable FlowSummary of(TaskFlow flow) {
         Priority priority = flow.priority() == Priority.NORMAL ? null : flow.priority();
         FlowSummary summary = new FlowSummary(priority, flow.group(), flow.batch(), of(flow.then()), of(flow.onDead()));
         return summary.equals(EMPTY) ? null : summary;

@@ -105,10 +105,15 @@ public final class DispatcherRegistry implements ScalableVerticle {
 
     private void signal(TaskSignals.Signal signal) {
         QueueDispatcher dispatcher = byQueue.get(signal.queue());
-        if (dispatcher != null && signal.kind() == TaskSignals.Kind.CANCEL) {
-            dispatcher.cancel(signal.id(), signal.turn());
-        } else if (dispatcher != null) {
-            dispatcher.fail(signal.target(), committed -> signals.answer(signal, committed));
+        if (dispatcher == null) {
+            return;
+        }
+        switch (signal.kind()) {
+            case CANCEL -> dispatcher.cancel(signal.id(), signal.turn());
+            case FAIL -> dispatcher.fail(signal.target(), committed -> signals.answer(signal, committed));
+            case WITHDRAWN -> dispatcher.withdrawn(signal.id());
+            case RETRY_NOW ->
+                dispatcher.retryNow(signal.target(), () -> signals.answer(signal, Future.succeededFuture()));
         }
     }
 

@@ -12,20 +12,28 @@ import dev.tiffin.tasks.scheduler.PendingTask;
 import dev.tiffin.tasks.scheduler.SchedulerEffects;
 import dev.tiffin.tasks.scheduler.TaskScheduler;
 import dev.tiffin.tasks.status.TaskStatusStore;
+import dev.tiffin.tasks.withdrawals.QueueWithdrawals;
+import dev.tiffin.tasks.withdrawals.WithdrawalRegistry;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes durable what the scheduler decides: statuses, retries and dead letters. It belongs to the mailbox. */
 public final class OutcomeWriter implements SchedulerEffects {
     private static final long RETRY_MS = 500;
 
     public record OutcomeStores(
-            TaskLogRouter logs, TaskStatusStore statuses, QueueRateReserver rates, List<TaskEndStep> endSteps) {}
+            TaskLogRouter logs,
+            TaskStatusStore statuses,
+            QueueRateReserver rates,
+            WithdrawalRegistry withdrawals,
+            List<TaskEndStep> endSteps) {}
 
     private final TaskScheduler scheduler;
     private final QueueMailbox mailbox;
@@ -34,6 +42,7 @@ public final class OutcomeWriter implements SchedulerEffects {
     private final NodeBudget budget;
     private final Function<OffsetTracker, PartitionCommits> commits;
     private final Map<String, PermitGrant> lastGrants = new HashMap<>();
+    private @Nullable QueueWithdrawals withdrawals;
 
     OutcomeWriter(
             TaskScheduler scheduler,
@@ -50,9 +59,46 @@ public final class OutcomeWriter implements SchedulerEffects {
         this.commits = commits;
     }
 
+    /** Null for a queue that has never had one. */
+    private @Nullable QueueWithdrawals withdrawals() {
+        if (withdrawals == null && scheduler.queue().hasWithdrawals()) {
+            withdrawals = stores.withdrawals().of(scheduler.queue());
+        }
+        return withdrawals;
+    }
+
+    @Override
+    public @Nullable TaskOutcome outcomeIfWithdrawn(TaskRecord task) {
+        QueueWithdrawals known = withdrawals();
+        return known == null ? null : known.outcomeOf(task);
+    }
+
+    @Override
+    public boolean mayHaveNewWithdrawals(long now) {
+        QueueWithdrawals known = withdrawals();
+        return known != null && !known.isRecent(now);
+    }
+
+    /** Gives the outcome that ends the task, if it must not start. */
+    private Future<Optional<TaskOutcome>> recordStart(Attempt attempt) {
+        QueueSpec queue = scheduler.queue();
+        QueueWithdrawals known = withdrawals();
+        if (known == null) {
+            return stores.statuses().recordStart(queue, attempt);
+        }
+        TaskRecord task = attempt.task();
+        int number = attempt.number();
+        return known.readForStart().compose(read -> {
+            TaskOutcome withdrawn = known.outcomeOf(task);
+            return withdrawn == null
+                    ? stores.statuses().recordStart(queue, task, number)
+                    : Future.succeededFuture(Optional.of(withdrawn));
+        });
+    }
+
     @Override
     public void checkMayStart(Attempt attempt) {
-        mailbox.when(stores.statuses().recordStart(scheduler.queue(), attempt), (refusal, now) -> {
+        mailbox.when(recordStart(attempt), (refusal, now) -> {
             if (refusal.failed()) {
                 monitor.writeFailed();
                 scheduler.startRefused(attempt, null, now);
@@ -71,6 +117,13 @@ public final class OutcomeWriter implements SchedulerEffects {
 
     @Override
     public boolean storeOutcome(PendingTask pending, TaskOutcome outcome) {
+        boolean superseded = outcome instanceof TaskOutcome.Superseded;
+        if (superseded || outcome.ends()) {
+            endWithdrawalsOnceCommitted(pending);
+        }
+        if (superseded) {
+            return true;
+        }
         List<TaskEndStep> steps = endSteps(pending.task(), outcome);
         if (!steps.isEmpty()) {
             storeAfter(steps, pending, outcome);
@@ -82,6 +135,17 @@ public final class OutcomeWriter implements SchedulerEffects {
         }
         monitor.outcomeStored(pending.task(), outcome);
         return true;
+    }
+
+    /** Until the commit, the partition's next owner would read the task again. */
+    private void endWithdrawalsOnceCommitted(PendingTask pending) {
+        QueueWithdrawals known = withdrawals();
+        TaskRecord task = pending.task();
+        if (known != null && known.covering(task) != null && !pending.tracker().closed()) {
+            commits.apply(pending.tracker())
+                    .whenCommittedAsFinished(pending.offset())
+                    .onSuccess(committed -> known.taskEnded(task));
+        }
     }
 
     /** It allocates nothing for a task that has none. */

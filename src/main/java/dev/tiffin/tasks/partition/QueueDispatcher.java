@@ -17,6 +17,7 @@ import dev.tiffin.tasks.scheduler.WorkerAnswer;
 import dev.tiffin.tasks.scheduler.WorkerAttempt;
 import dev.tiffin.tasks.status.NodeQueueReport;
 import dev.tiffin.tasks.status.TaskSignals;
+import dev.tiffin.tasks.withdrawals.QueueWithdrawals;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
@@ -195,6 +196,24 @@ public final class QueueDispatcher {
                     .toList();
             if (!committed.isEmpty()) {
                 onFound.accept(Future.all(committed));
+            }
+        }));
+    }
+
+    /** If the withdrawals can't be read now, the task's next start still finds its own. */
+    void withdrawn(String id) {
+        mailbox.post(now -> withScheduler(scheduler -> {
+            QueueWithdrawals withdrawals = services.stores().withdrawals().of(scheduler.queue());
+            mailbox.when(
+                    withdrawals.read(),
+                    (read, later) -> withScheduler(same -> same.withdraw(id, withdrawals::outcomeOf, later)));
+        }));
+    }
+
+    void retryNow(TaskSignals.Target target, Runnable onFound) {
+        mailbox.post(now -> withScheduler(scheduler -> {
+            if (scheduler.retryNow(target.id(), target.ref(), now)) {
+                onFound.run();
             }
         }));
     }

@@ -84,6 +84,10 @@ public final class PendingTask {
         return task;
     }
 
+    public long offset() {
+        return offset;
+    }
+
     public OffsetTracker tracker() {
         return tracker;
     }

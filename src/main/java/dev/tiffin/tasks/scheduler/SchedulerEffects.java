@@ -2,14 +2,26 @@ package dev.tiffin.tasks.scheduler;
 
 import dev.tiffin.platform.coordination.rate.PermitGrant;
 import dev.tiffin.tasks.model.TaskOutcome;
+import dev.tiffin.tasks.model.TaskRecord;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What the scheduler needs done. Each call returns at once, and its answer comes later as another event. */
 public interface SchedulerEffects {
 
     /** Ask the store whether the task may start; then {@link TaskScheduler#startCleared} or {@code startRefused}. */
     void checkMayStart(Attempt attempt);
+
+    /** How a task ends that is known to be withdrawn. */
+    default @Nullable TaskOutcome outcomeIfWithdrawn(TaskRecord task) {
+        return null;
+    }
+
+    /** Whether there may be withdrawals that {@link #outcomeIfWithdrawn} doesn't know, so that a start must be checked. */
+    default boolean mayHaveNewWithdrawals(long now) {
+        return false;
+    }
 
     /** Commit the partition; then {@link TaskScheduler#startCleared}. */
     void commitBeforeStart(Attempt attempt, OffsetTracker tracker);

@@ -1,5 +1,6 @@
 package dev.tiffin.tasks.scheduler;
 
+import dev.tiffin.tasks.model.TaskFilter;
 import java.time.Instant;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
@@ -30,18 +31,26 @@ public record SchedulerView(
      * A task that is running, or that holds its key while it waits to be retried.
      *
      * @param ref null only in the report of a node that gives none
+     * @param runAt when this attempt was or is due; null likewise
      */
     public record RunningTask(
             String id,
             @Nullable String ref,
             String name,
             @Nullable String key,
+            @Nullable String group,
+            @Nullable Instant runAt,
             String state,
             int attempt,
             Instant since,
             Instant until,
             @Nullable String worker,
-            @Nullable String lastError) {}
+            @Nullable String lastError) {
+
+        public boolean passes(TaskFilter filter) {
+            return filter.matches(id, name, key, group, (runAt == null ? since : runAt).toEpochMilli());
+        }
+    }
 
     public record AttachedWorker(String worker, String kind, int credits, int inFlight, List<String> names) {}
 
@@ -68,6 +77,8 @@ public record SchedulerView(
                 pending.tracker.ref(pending.offset),
                 pending.task.name(),
                 pending.task.key(),
+                pending.task.flow().group(),
+                Instant.ofEpochMilli(Math.max(pending.task.dueAt(), pending.notBefore)),
                 state,
                 pending.failures + 1,
                 Instant.ofEpochMilli(since),

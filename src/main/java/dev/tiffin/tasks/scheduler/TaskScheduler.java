@@ -1,5 +1,8 @@
 package dev.tiffin.tasks.scheduler;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskOutcome;
@@ -193,7 +196,10 @@ public final class TaskScheduler {
     }
 
     private void admit(PendingTask pending, Predicate<String> blockedNames, long now) {
-        TaskOutcome outcome = RetryPolicy.outcomeIfBarred(pending, queue, now);
+        TaskOutcome outcome = effects.outcomeIfWithdrawn(pending.task);
+        if (outcome == null) {
+            outcome = RetryPolicy.outcomeIfBarred(pending, queue, now);
+        }
         if (outcome == null && pending.runningInNode) {
             outcome = retryPolicy.crashed(pending, false, "the node died while it ran", queue, now);
         }
@@ -350,6 +356,30 @@ public final class TaskScheduler {
                 tracker.endEvicted(id, null, pending -> which.test(pending) ? TaskOutcome.Dropped.CANCELLED : null));
     }
 
+    /** Ends those of the tasks with this id for which {@code outcome} gives one. */
+    public void withdraw(String id, Function<TaskRecord, @Nullable TaskOutcome> outcome, long now) {
+        interrupt(
+                pending -> pending.task.id().equals(id) && outcome.apply(pending.task) != null,
+                pending -> requireNonNull(outcome.apply(pending.task)),
+                now);
+        trackers.forEach(tracker -> tracker.endEvicted(id, null, pending -> outcome.apply(pending.task)));
+    }
+
+    /** Ends the backoff of a task that waits in place. Returns whether it is here, even if it has already started. */
+    public boolean retryNow(String id, @Nullable String ref, long now) {
+        Predicate<PendingTask> which =
+                pending -> pending.task.id().equals(id) && pending.tracker.matchesRef(ref, pending.offset);
+        Function<PendingTask, TaskOutcome> due = pending -> new TaskOutcome.RetryInPlace(now, pending.lastError);
+        List<PendingTask> woken = waiting.remove(which);
+        woken.forEach(pending -> storeOutcome(pending, due.apply(pending), now));
+        int evicted = trackers.stream()
+                .mapToInt(tracker -> tracker.endEvicted(id, ref, due::apply).size())
+                .sum();
+        return !woken.isEmpty()
+                || evicted > 0
+                || !workers.running(attempt -> which.test(attempt.pending)).isEmpty();
+    }
+
     /** Makes dead letters of the tasks with this id that run or wait to run, or with a {@code ref} of that one alone. */
     public List<TaskOffset> fail(String id, @Nullable String ref, long now) {
         Predicate<PendingTask> which =
@@ -416,8 +446,11 @@ public final class TaskScheduler {
 
     private StartResult start(PendingTask pending, long now) {
         TaskRecord task = pending.task;
-        if (task.expiredAt(now)) {
-            storeOutcome(pending, TaskOutcome.Dropped.EXPIRED, now);
+        // In this order, since new withdrawals arrive on another thread.
+        boolean mayBeWithdrawn = effects.mayHaveNewWithdrawals(now);
+        TaskOutcome withdrawn = effects.outcomeIfWithdrawn(task);
+        if (withdrawn != null || task.expiredAt(now)) {
+            storeOutcome(pending, requireNonNullElse(withdrawn, TaskOutcome.Dropped.EXPIRED), now);
             return StartResult.SET_ASIDE;
         }
         if (groupWaits(pending, now)) {
@@ -446,7 +479,7 @@ public final class TaskScheduler {
         pending.tracker.setState(pending, PendingTask.State.RUNNING);
         workers.takeCredit(attempt, suspect);
         limits.started(attempt, now);
-        if (task.tracked() || task.options().dedupeKey() != null) {
+        if (mayBeWithdrawn || task.tracked() || task.options().dedupeKey() != null) {
             attempt.awaitWrite();
             effects.checkMayStart(attempt);
         }

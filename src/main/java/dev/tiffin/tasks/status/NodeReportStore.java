@@ -9,7 +9,9 @@ import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The nodes' reports on each queue. A report counts only while its node is alive. */
@@ -22,6 +24,15 @@ public record NodeReportStore(StateStore store, Fleet fleet, Clock clock) {
     public Future<Void> publish(QueueSpec queue, NodeQueueReport report) {
         Instant expires = clock.instant().plus(LIFE);
         return store.overwrite(new StateItem(partition(queue), report.node(), 1, Json.bytes(report), expires));
+    }
+
+    /** Every node's, in the order of their ids. {@code own} gives this node's, by the queue's name. */
+    public Future<List<NodeQueueReport>> all(QueueSpec queue, Function<String, Future<NodeQueueReport>> own) {
+        return ofOtherNodes(queue)
+                .compose(others -> own.apply(queue.name())
+                        .map(report -> Stream.concat(others.stream(), Stream.of(report))
+                                .sorted(Comparator.comparing(NodeQueueReport::node))
+                                .toList()));
     }
 
     /** Those of every node but this one. */

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Requests to cancel or fail a task, for whichever node is running it. Nodes poll for them twice a second. */
+/** Requests to cancel, fail or wake a task, for whichever node is running it. Nodes poll for them twice a second. */
 public final class TaskSignals {
     public static final long POLL_MS = 500;
     private static final String SENT = "signals";
@@ -37,9 +37,12 @@ public final class TaskSignals {
     private static final int POLLS_FOR_ANSWER = 20;
     private static final int POLLS_FOR_RESULT = 64;
 
+    /** The first release can read only the first two. */
     public enum Kind {
         CANCEL,
-        FAIL
+        FAIL,
+        WITHDRAWN,
+        RETRY_NOW
     }
 
     /** The tasks with this id or, with a {@code ref}, one of them. */
@@ -81,6 +84,16 @@ public final class TaskSignals {
         boolean one = target.ref() != null;
         return send(Kind.FAIL, queue, one ? "" : target.id(), 0, one ? target : null)
                 .compose(signal -> awaitAnswer(signal, 1, false));
+    }
+
+    /** Says that a task with this id has a new withdrawal, so that it stops running or holding its key. */
+    public Future<Void> withdrawn(QueueSpec queue, String id) {
+        return send(Kind.WITHDRAWN, queue, id, 0, null).mapEmpty();
+    }
+
+    /** Ends the backoff of one task that waits in place. Returns whether some node had the task. */
+    public Future<Boolean> retryNow(QueueSpec queue, Target target) {
+        return send(Kind.RETRY_NOW, queue, "", 0, target).compose(signal -> awaitAnswer(signal, 1, false));
     }
 
     private Future<Signal> send(Kind kind, QueueSpec queue, String id, long turn, @Nullable Target only) {

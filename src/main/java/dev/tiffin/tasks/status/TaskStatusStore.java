@@ -80,7 +80,7 @@ public final class TaskStatusStore {
         return recordStart(queue, attempt.task(), attempt.number());
     }
 
-    Future<Optional<TaskOutcome>> recordStart(QueueSpec queue, TaskRecord task, int attempt) {
+    public Future<Optional<TaskOutcome>> recordStart(QueueSpec queue, TaskRecord task, int attempt) {
         if (!task.tracked()) {
             return keys.claim(queue, task, attempt);
         }

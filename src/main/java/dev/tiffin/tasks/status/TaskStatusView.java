@@ -42,7 +42,7 @@ public record TaskStatusView(
     public static TiffinException unknown(QueueSpec queue, String id) {
         String why = queue.track()
                 ? " knows no task " + Problems.quote(id)
-                : " does not track its tasks; set \"track\": true on a task, or on the queue, to see and cancel those submitted from then on";
+                : " does not track its tasks; set \"track\": true on a task, or on the queue, to see the status of those submitted from then on";
         return Problems.notFound("queue " + queue.name() + why);
     }
 
@@ -52,8 +52,12 @@ public record TaskStatusView(
             throw Problems.conflict("task " + Problems.quote(id) + " has just ended, and its next task is on its way");
         }
         if (status.state() != TaskStatus.State.CANCELLED) {
-            throw Problems.conflict("task " + Problems.quote(id) + " has already ended as " + label(status.state()));
+            throw alreadyEnded(id, status.state());
         }
+    }
+
+    public static TiffinException alreadyEnded(String id, TaskStatus.State state) {
+        return Problems.conflict("task " + Problems.quote(id) + " has already ended as " + label(state));
     }
 
     static String label(TaskStatus.State state) {

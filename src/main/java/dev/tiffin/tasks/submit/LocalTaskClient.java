@@ -4,18 +4,25 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tiffin.api.BatchStatus;
 import dev.tiffin.api.Task;
 import dev.tiffin.api.TaskClient;
+import dev.tiffin.api.TaskPage;
+import dev.tiffin.api.TaskQuery;
 import dev.tiffin.api.TrackedTask;
+import dev.tiffin.api.WaitingTask;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.calls.CallResults;
 import dev.tiffin.platform.calls.PartialBatchSubmitter;
 import dev.tiffin.platform.calls.SubmitRules;
 import dev.tiffin.platform.calls.TaskEndWait;
+import dev.tiffin.platform.calls.TaskListJson;
 import dev.tiffin.platform.calls.TaskRequest;
 import dev.tiffin.platform.calls.UserValues;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
-import dev.tiffin.platform.json.Problems;
+import dev.tiffin.platform.json.Json;
+import dev.tiffin.tasks.finding.TaskFinder;
+import dev.tiffin.tasks.finding.TaskListRequest;
+import dev.tiffin.tasks.finding.WaitingTaskActions;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.queues.QueueRegistry;
 import dev.tiffin.tasks.status.TaskStatusView;
@@ -32,6 +39,8 @@ public record LocalTaskClient(
         Vertx vertx,
         TaskSubmitter submitter,
         TrackedTasks tracked,
+        TaskFinder finder,
+        WaitingTaskActions actions,
         BatchCalls batches,
         RequestLimits limits,
         Clock clock,
@@ -66,9 +75,34 @@ public record LocalTaskClient(
 
     @Override
     public Future<TrackedTask> cancel(String queue, String id) {
-        return Futures.attempt(() -> Futures.onCallerContext(vertx, tracked.cancel(queue, id)))
-                .map(LocalTaskClient::shown)
-                .recover(failure -> Future.failedFuture(Problems.ofWrite(failure)));
+        return changed(actions.cancel(queue, id, null));
+    }
+
+    @Override
+    public Future<TrackedTask> cancel(WaitingTask task) {
+        return changed(actions.cancel(task.queue(), task.id(), task.ref()));
+    }
+
+    @Override
+    public Future<TrackedTask> runNow(String queue, String id) {
+        return changed(actions.runNow(queue, id, null));
+    }
+
+    @Override
+    public Future<TrackedTask> runNow(WaitingTask task) {
+        return changed(actions.runNow(task.queue(), task.id(), task.ref()));
+    }
+
+    private Future<TrackedTask> changed(Future<TaskStatusView> change) {
+        return Futures.onCallerContext(vertx, change).map(LocalTaskClient::shown);
+    }
+
+    /** The page goes through its bytes, since its payloads are spliced in as they were stored. */
+    @Override
+    public Future<TaskPage> list(TaskQuery query) {
+        return Futures.attempt(() -> Futures.onCallerContext(
+                        vertx, finder.list(TaskListRequest.parse(RequestField.root(TaskListJson.request(query))))))
+                .map(page -> TaskListJson.page(Json.parse(Json.bytes(page)), UserValues.CODEC));
     }
 
     @Override

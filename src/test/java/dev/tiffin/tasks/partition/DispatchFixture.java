@@ -165,7 +165,7 @@ final class DispatchFixture {
                         return olderNodes;
                     },
                     LINK_LEASE,
-                    new OutcomeWriter.OutcomeStores(logs, null, null, endSteps),
+                    new OutcomeWriter.OutcomeStores(logs, null, null, null, endSteps),
                     new QueueMonitor.Reporting(
                             "node",
                             STALL_AFTER,

@@ -156,6 +156,30 @@ class ManyStuckKeysTest {
     }
 
     @Test
+    void anEvictedTaskCanBeWithdrawnOrRetriedNow() {
+        submitStuckAmongHealthy(3000);
+        partition.run(50);
+        partition.handOver();
+        partition.run(50);
+        assertThat(partition.tracker.checkpoint(partition.now).evicted()).anyMatch(task -> task.offset() == 5000);
+        partition.fails = task -> false;
+        int starts = partition.starts;
+
+        assertThat(partition.scheduler.retryNow("5000", "main:0:5002", partition.now))
+                .isFalse();
+        assertThat(partition.scheduler.retryNow("5000", "main:0:5000", partition.now))
+                .isTrue();
+        partition.scheduler.withdraw("5002", task -> TaskOutcome.Dropped.CANCELLED, partition.now);
+        partition.scheduler.withdraw("5004", task -> null, partition.now);
+        partition.run(20);
+
+        assertThat(partition.starts).isEqualTo(starts + 1);
+        assertThat(partition.tracker.hasFinished(5000)).isTrue();
+        assertThat(partition.tracker.hasFinished(5002)).isTrue();
+        assertThat(partition.tracker.hasFinished(5004)).isFalse();
+    }
+
+    @Test
     void whenTheNodeHasNoMoreRoomTheLimitIsNamedAndEndsWithTheFailures() {
         partition.stuckEntriesFull = true;
         submitStuckAmongHealthy(10_000);

@@ -41,7 +41,7 @@ class LocalTaskClientTest {
     private static final String LONG = "x".repeat(21);
 
     private static List<TaskRecord> local(List<Task<?>> tasks) {
-        return new LocalTaskClient(null, null, null, null, LIMITS, CLOCK, false).accept(tasks);
+        return new LocalTaskClient(null, null, null, null, null, null, LIMITS, CLOCK, false).accept(tasks);
     }
 
     private static List<TaskRecord> remote(List<Task<?>> tasks) {
