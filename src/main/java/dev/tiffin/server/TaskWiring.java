@@ -218,7 +218,7 @@ final class TaskWiring {
         tracked = new TrackedTasks(queues, statuses, signals, waits.waiters(), limits, clock);
         taskRoutes = new TaskRoutes(queues, submitter, parser, tracked, signals, limits);
 
-        // The key's step notes its time first, since the next task may want the key.
+        // The key is freed first, since the next task may want it.
         List<TaskEndStep> endSteps =
                 List.of(new DedupeKeyStep(statuses.dedupeKeys()), new ChainStep(statuses, forwarder), batches.ends());
         OutcomeWriter.OutcomeStores outcomes = new OutcomeWriter.OutcomeStores(
@@ -276,7 +276,7 @@ final class TaskWiring {
                             .timeout(FIRST_NODE_LIST_MS, TimeUnit.MILLISECONDS)
                             .otherwiseEmpty());
         }
-        return new UpgradeGuard(fleet::knowsOfOlderNode);
+        return new UpgradeGuard(fleet);
     }
 
     private TaskForwarder forwarder() {

@@ -115,7 +115,7 @@ public final class OnChangeSubmitter implements HandlerModule {
     /** Gives the changes that weren't stored. It fails if the queue refuses the batch as a whole. */
     private Future<OnChangeBatch> submit(OnChangeBatch batch) {
         // If an older node comes back, every change starts a task, which is better than none for as long as it stays.
-        boolean mayDebounce = !upgrades.anyOlderNode().getAsBoolean();
+        boolean mayDebounce = upgrades.allows();
         return Futures.attempt(() -> tasks.submitEach(batch.tasks(mayDebounce)))
                 .onFailure(failure -> logRefusal(batch, failure))
                 .compose(results -> {

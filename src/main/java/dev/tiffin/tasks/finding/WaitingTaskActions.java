@@ -6,7 +6,6 @@ import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.model.FlowSummary;
 import dev.tiffin.tasks.model.QueueSpec;
-import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskStatus;
 import dev.tiffin.tasks.model.TaskStatus.State;
@@ -121,8 +120,10 @@ public record WaitingTaskActions(
                                 recordCancel(queue, task),
                                 far ? Future.succeededFuture() : signals.withdrawn(queue, task.id()),
                                 far && !inBatch ? Future.succeededFuture() : withdrawer.inForce(queue))
-                        .recover(failure ->
-                                Future.failedFuture(Problems.outcomeUnknown(Problems.describe(failure), failure))))
+                        .recover(failure -> Future.failedFuture(
+                                Problems.of(failure).status() == 409
+                                        ? failure
+                                        : Problems.outcomeUnknown(Problems.describe(failure), failure))))
                 // Its batch hears of it when a node drops it, which should not wait until it is due.
                 .compose(inForce -> far && inBatch
                         ? withdrawer.bringForward(queue, task).otherwiseEmpty()
@@ -134,9 +135,7 @@ public record WaitingTaskActions(
     private Future<Void> recordCancel(QueueSpec queue, TaskRecord task) {
         Future<?> freed =
                 task.holdsKeyUntilEnded() ? statuses.dedupeKeys().recordEnd(queue, task) : Future.succeededFuture();
-        return freed.compose(free -> task.tracked()
-                ? statuses.recordOutcome(queue, task, TaskOutcome.Dropped.CANCELLED)
-                : Future.succeededFuture());
+        return freed.compose(free -> task.tracked() ? statuses.cancelSubmit(queue, task) : Future.succeededFuture());
     }
 
     private boolean isFarOff(FoundTask found) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param turn how many times the id has been submitted
  * @param cancelledThrough submits up to this turn must not run
  * @param ending its next task is being submitted, so a cancel comes too late
+ * @param cancelledAlone this submit was cancelled by its ref, which leaves earlier ones alone
  * @param result stored as JSON, not as text, whose escapes could push it past the size of an item
  */
 public record TaskStatus(
@@ -26,7 +27,8 @@ public record TaskStatus(
         @Nullable Instant dueAt,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode result,
         @Nullable String error,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean ending) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean ending,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean cancelledAlone) {
 
     public static final int FORMAT = 1;
 
@@ -43,7 +45,7 @@ public record TaskStatus(
             @Nullable Instant dueAt,
             @Nullable JsonNode result,
             @Nullable String error) {
-        this(format, state, turn, cancelledThrough, subject, attempts, dueAt, result, error, false);
+        this(format, state, turn, cancelledThrough, subject, attempts, dueAt, result, error, false, false);
     }
 
     public enum State {
@@ -136,7 +138,8 @@ public record TaskStatus(
     }
 
     public boolean cancels(TaskRecord task) {
-        return task.history().turn() <= cancelledThrough;
+        return task.history().turn() <= cancelledThrough
+                || (cancelledAlone && task.history().turn() == turn && isOf(task));
     }
 
     /** The status that news of this task should change, if any. Of the submits in one turn, it follows the key's holder. */
@@ -156,13 +159,31 @@ public record TaskStatus(
     public TaskStatus markedEnding() {
         return state.isFinal()
                 ? this
-                : new TaskStatus(FORMAT, state, turn, cancelledThrough, subject, attempts, dueAt, result, error, true);
+                : new TaskStatus(
+                        FORMAT, state, turn, cancelledThrough, subject, attempts, dueAt, result, error, true, false);
     }
 
     public TaskStatus cancelled() {
         return state.isFinal() || ending
                 ? this
                 : new TaskStatus(FORMAT, State.CANCELLED, turn, turn, subject, attempts, dueAt, null, error);
+    }
+
+    public TaskStatus withSubmitCancelled() {
+        return state.isFinal() || ending
+                ? this
+                : new TaskStatus(
+                        FORMAT,
+                        State.CANCELLED,
+                        turn,
+                        cancelledThrough,
+                        subject,
+                        attempts,
+                        dueAt,
+                        null,
+                        error,
+                        false,
+                        true);
     }
 
     /** An end stands: the news may be from a node that has lost the partition, and will send no more. */

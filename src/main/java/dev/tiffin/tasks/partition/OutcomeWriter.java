@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes durable what the scheduler decides: statuses, retries and dead letters. It belongs to the mailbox. */
@@ -160,22 +159,20 @@ public final class OutcomeWriter implements SchedulerEffects {
         return List.of();
     }
 
-    /** The steps come first, so that whoever sees the task's end finds what follows from it. Only those that fail are repeated. */
+    /** The steps come first, and in order, so that whoever sees one of them finds what came before it. */
     private void storeAfter(List<TaskEndStep> steps, PendingTask pending, TaskOutcome outcome) {
+        if (steps.isEmpty()) {
+            store(pending, outcome);
+            return;
+        }
         QueueSpec queue = scheduler.queue();
-        List<Future<Void>> results = steps.stream()
-                .map(step -> Futures.attempt(
-                        () -> step.store(queue, pending.task(), outcome).<Void>mapEmpty()))
-                .toList();
-        mailbox.when(Future.join(results), (all, now) -> {
-            if (all.failed()) {
-                List<TaskEndStep> failed = IntStream.range(0, steps.size())
-                        .filter(i -> results.get(i).failed())
-                        .mapToObj(steps::get)
-                        .toList();
-                retry(pending, () -> storeAfter(failed, pending, outcome));
+        Future<Void> first = Futures.attempt(
+                () -> steps.get(0).store(queue, pending.task(), outcome).mapEmpty());
+        mailbox.when(first, (result, now) -> {
+            if (result.succeeded()) {
+                storeAfter(steps.subList(1, steps.size()), pending, outcome);
             } else {
-                store(pending, outcome);
+                retry(pending, () -> storeAfter(steps, pending, outcome));
             }
         });
     }

@@ -75,6 +75,20 @@ public final class TaskStatusStore {
         });
     }
 
+    /** Cancels this submit of its id, and no other. It fails with a 409 if that comes too late. */
+    public Future<Void> cancelSubmit(QueueSpec queue, TaskRecord task) {
+        Future<?> recorded = update(
+                queue,
+                task.id(),
+                before -> toUpdate(queue, task, before)
+                        .map(status -> status.map(own -> {
+                            TaskStatus after = own.withSubmitCancelled();
+                            TaskStatusView.requireCancelled(task.id(), after);
+                            return after;
+                        })));
+        return recorded.mapEmpty();
+    }
+
     /** Records that the attempt starts or, if it must not, returns the outcome that ends its task. */
     public Future<Optional<TaskOutcome>> recordStart(QueueSpec queue, Attempt attempt) {
         return recordStart(queue, attempt.task(), attempt.number());

@@ -9,6 +9,7 @@ import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.telemetry.TraceHeaders;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.partition.DispatcherRegistry;
 import dev.tiffin.tasks.partition.QueueDispatcher.WorkerSession;
 import dev.tiffin.tasks.queues.TaskSettings;
@@ -145,9 +146,11 @@ final class WebhookWorker implements Worker {
         return "msg_" + HexFormat.of().toHexDigits(token) + HexFormat.of().toHexDigits(taskId.hashCode());
     }
 
+    /** The task itself must ask: a queue's {@code track} alone doesn't show a webhook's replies to those who submit. */
     private static boolean hasResult(WorkerAttempt attempt, HttpClientResponse response) {
         String type = response.getHeader("Content-Type");
-        return attempt.task().keepsResult()
+        TaskFlow flow = attempt.task().flow();
+        return (flow.track() || flow.then() != null)
                 && response.statusCode() / 100 == 2
                 && type != null
                 && JSON_TYPE.matcher(type).lookingAt();

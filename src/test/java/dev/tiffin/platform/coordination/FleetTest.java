@@ -2,7 +2,9 @@ package dev.tiffin.platform.coordination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.sqlite.SqliteDatabase;
@@ -47,6 +49,18 @@ class FleetTest {
         try (Fleet fleet = join()) {
             assertThat(fleet.isListKnown()).isFalse();
             assertThat(fleet.allUpgraded()).isFalse();
+        }
+    }
+
+    @Test
+    void aNodeThatHasNotReadTheListRefusesNewFieldsForNow() {
+        sqlite.close();
+        try (Fleet fleet = join()) {
+            assertThatThrownBy(() -> new UpgradeGuard(fleet).require("batches"))
+                    .isInstanceOfSatisfying(
+                            TiffinException.class,
+                            refusal -> assertThat(refusal.status()).isEqualTo(503))
+                    .hasMessageContaining("list of nodes");
         }
     }
 

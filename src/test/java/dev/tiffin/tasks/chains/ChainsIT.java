@@ -260,6 +260,21 @@ class ChainsIT {
     }
 
     @Test
+    void aWebhooksReplyIsIgnoredUnlessItsTaskAsksForAResult() {
+        TestQueue queue =
+                TestQueue.create(one.http(), "{'partitions':1,'track':true,'webhook':{'url':'" + webhookOrigin + "'}}");
+        String payload = "'payload':{'type':'application/json','body':'7'}";
+        submit(
+                queue,
+                json("{'name':'n','id':'plain'," + payload + "}"),
+                json("{'name':'n','id':'asks','track':true," + payload + "}"));
+        eventually(() ->
+                assertThat(List.of(queue.state("plain"), queue.state("asks"))).containsOnly("done"));
+        assertThat(queue.get("/tasks/asks").get("result").asInt()).isEqualTo(7);
+        assertThat(queue.get("/tasks/plain").hasNonNull("result")).isFalse();
+    }
+
+    @Test
     void onDeadFiresForEveryCause() {
         TestQueue queue = TestQueue.create(one.http(), "{'partitions':1,'max_attempts':2,'backoff':{'max':'0s'}}");
         SocketWorker worker = worker(queue, delivery -> delivery.get("payload").textValue());

@@ -156,6 +156,20 @@ class DurableOutcomeTest {
         assertThat(List.of(sound.calls, failing.calls)).containsExactly(1, callsBefore + 1);
     }
 
+    /** Otherwise a next task would be dropped as a duplicate of its parent, whose key was yet to be freed. */
+    @Test
+    void aStepWaitsForTheOneBeforeIt() {
+        CountingStep earlier = addStep(true);
+        CountingStep later = addStep(false);
+        node.answer("first", DONE);
+        fixture.pass(ofSeconds(2));
+        assertThat(later.calls).isZero();
+
+        earlier.fails = false;
+        fixture.pass(ofSeconds(2));
+        assertThat(later.calls).isOne();
+    }
+
     @Test
     void theNextOwnerRepeatsATaskWhoseStepWasNeverStored() {
         CountingStep step = addStep(true);

@@ -1,5 +1,6 @@
 package dev.tiffin.tasks.status;
 
+import dev.tiffin.tasks.model.DedupeClaim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -146,6 +147,31 @@ class TaskStatusStoreTest {
     }
 
     @Test
+    void aSubmitThatIsCancelledAloneStaysCancelledAndStartsNoNextTask() {
+        TaskStatusStore statuses = onDay(0);
+        TaskRecord earlier = statuses.recordSubmit(QUEUE, task(1, null, null)).await();
+        TaskRecord running = statuses.recordSubmit(QUEUE, task(2, null, null)).await();
+        statuses.recordStart(QUEUE, running, 1).await();
+
+        statuses.cancelSubmit(QUEUE, running).await();
+        statuses.cancelSubmit(QUEUE, running).await();
+
+        assertThat(statuses.recordEnding(QUEUE, running).await()).isFalse();
+        statuses.recordOutcome(QUEUE, running, new TaskOutcome.Done(null, null)).await();
+        assertThat(shown(statuses, QUEUE)).isEqualTo(State.CANCELLED);
+        assertThat(statuses.recordStart(QUEUE, earlier, 1).await()).isEmpty();
+    }
+
+    @Test
+    void aSubmitWhoseNextTaskIsOnItsWayCannotBeCancelled() {
+        TaskStatusStore statuses = onDay(0);
+        TaskRecord task = statuses.recordSubmit(QUEUE, task(1, null, null)).await();
+        statuses.recordEnding(QUEUE, task).await();
+
+        assertThatThrownBy(() -> statuses.cancelSubmit(QUEUE, task).await()).hasMessageContaining("on its way");
+    }
+
+    @Test
     void aRepeatThatStartsTakesTheStatusOverUnlessTheIdWasCancelled() {
         TaskStatusStore statuses = onDay(0);
         TaskRecord first = statuses.recordSubmit(QUEUE, task(1, "once", null)).await();
@@ -230,7 +256,7 @@ class TaskStatusStoreTest {
     @Test
     void aClaimInANewerFormatMakesTheTaskWaitAndIsKept() {
         StateStore store = scratch.at(Clock.systemUTC());
-        byte[] newer = "{\"format\":2,\"id\":[]}".getBytes(UTF_8);
+        byte[] newer = ("{\"format\":" + (DedupeClaim.FORMAT + 1) + ",\"id\":[]}").getBytes(UTF_8);
         store.overwrite(new StateItem("dedupe/q.0/once", "-", 1, newer, null)).await();
 
         assertThatThrownBy(() ->
