@@ -122,3 +122,94 @@ tests:
         expr: *firing
         exp_samples:
           - {value: 1, labels: '{alertname="TiffinQueueDeadLetters", severity="ticket", queue="orders", owner="checkout"}'}
+
+  - name: low tasks may wait for hours, and hide no late high one
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_queue_oldest_age_seconds{job="tiffin", queue="mail", owner="growth"}', values: 7200x10}
+      - {series: 'tiffin_queue_waiting{job="tiffin", queue="mail", owner="growth", priority="low"}', values: 9x10}
+      - {series: 'tiffin_queue_waiting_age_seconds{job="tiffin", queue="mail", owner="growth", priority="high"}', values: 2x10}
+      - {series: 'tiffin_queue_waiting_age_seconds{job="tiffin", queue="mail", owner="growth", priority="low"}', values: 7200x10}
+      - {series: 'tiffin_queue_oldest_age_seconds{job="tiffin", queue="sms", owner="growth"}', values: 7200x10}
+      - {series: 'tiffin_queue_waiting{job="tiffin", queue="sms", owner="growth", priority="low"}', values: 9x10}
+      - {series: 'tiffin_queue_waiting_age_seconds{job="tiffin", queue="sms", owner="growth", priority="high"}', values: 1000x10}
+      - {series: 'tiffin_queue_waiting_age_seconds{job="tiffin", queue="sms", owner="growth", priority="low"}', values: 7200x10}
+      - {series: 'tiffin_queue_oldest_age_seconds{job="tiffin", queue="digest", owner="growth"}', values: 22000x10}
+      - {series: 'tiffin_queue_waiting{job="tiffin", queue="digest", owner="growth", priority="low"}', values: 9x10}
+      - {series: 'tiffin_queue_waiting_age_seconds{job="tiffin", queue="digest", owner="growth", priority="high"}', values: 2x10}
+      - {series: 'tiffin_queue_waiting_age_seconds{job="tiffin", queue="digest", owner="growth", priority="low"}', values: 22000x10}
+    promql_expr_test:
+      - eval_time: 7m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinQueueLate", severity="ticket", queue="sms", owner="growth"}'}
+          - {value: 1, labels: '{alertname="TiffinQueueLowLate", severity="ticket", queue="digest", owner="growth"}'}
+
+  - name: a cap holds back more and more, unlike one that works off a burst or holds a level few
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_queue_held_back{job="tiffin", queue="pay", owner="growth", limit="concurrency"}', values: 0+100x90}
+      - {series: 'tiffin_queue_held_back{job="tiffin", queue="mail", owner="growth", limit="groups.rate_limit"}', values: 0x20 900000-5000x70}
+      - {series: 'tiffin_queue_held_back{job="tiffin", queue="sms", owner="growth", limit="names.concurrency"}', values: 50+1x90}
+    promql_expr_test:
+      - eval_time: 70m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 85m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinQueueCapTooLow", severity="ticket", queue="pay", owner="growth", limit="concurrency"}'}
+
+  - name: one group takes over half of the room, on two nodes together
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_queue_max_backlog{job="tiffin", queue="mail", owner="growth", instance="a"}', values: 10000x10}
+      - {series: 'tiffin_queue_max_backlog{job="tiffin", queue="mail", owner="growth", instance="b"}', values: 10000x10}
+      - {series: 'tiffin_group_waiting{job="tiffin", queue="mail", owner="growth", group="big", instance="a"}', values: 3000x10}
+      - {series: 'tiffin_group_waiting{job="tiffin", queue="mail", owner="growth", group="big", instance="b"}', values: 3000x10}
+      - {series: 'tiffin_group_waiting{job="tiffin", queue="mail", owner="growth", group="small"}', values: 3000x10}
+      - {series: 'tiffin_queue_max_backlog{job="tiffin", queue="sms", owner="growth"}', values: 10000x10}
+      - {series: 'tiffin_group_waiting{job="tiffin", queue="sms", owner="growth", group="(other)"}', values: 9000x10}
+    promql_expr_test:
+      - eval_time: 7m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinGroupFillsQueue", severity="ticket", queue="mail", owner="growth", group="big"}'}
+
+  - name: a batch stands still for a day, and then times out
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_batches_quiet_seconds{job="tiffin"}', values: 86000+60x30 0x30}
+      - {series: 'tiffin_batches_finished_total{job="tiffin", outcome="done"}', values: 0+5x60}
+      - {series: 'tiffin_batches_finished_total{job="tiffin", outcome="timed_out"}', values: 0x30 1x30}
+    promql_expr_test:
+      - eval_time: 10m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 20m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinBatchStuck", severity="ticket", owner="tiffin"}'}
+      - eval_time: 35m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinBatchTimedOut", severity="ticket", owner="tiffin"}'}
+      - eval_time: 55m
+        expr: *firing
+        exp_samples: []
+
+  - name: next tasks stay parked for one queue, and soon enter another
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_task_parked{job="tiffin", queue="misspelt"}', values: 3x15}
+      - {series: 'tiffin_task_parked{job="tiffin", queue="mail"}', values: 900x5 stale}
+    promql_expr_test:
+      - eval_time: 12m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinTasksParked", severity="ticket", owner="tiffin", queue="misspelt"}'}

@@ -1,11 +1,17 @@
 locals {
-  selector = "{job=${jsonencode(var.job)}, queue=\"${var.name}\"}"
+  labels   = "job=${jsonencode(var.job)}, queue=\"${var.name}\""
+  selector = "{${local.labels}}"
 
   alerts = {
     TiffinQueueLate = {
-      expr    = "max by (job, queue) (tiffin_queue_oldest_age_seconds${local.selector}) > ${var.max_age_seconds}"
+      expr    = "max by (job, queue) (tiffin:queue_age:seconds${local.selector}) > ${var.max_age_seconds}"
       wait    = "2m"
       summary = "The oldest task of ${var.name} has waited {{ $value | humanizeDuration }}"
+    }
+    TiffinQueueLowLate = {
+      expr    = "max by (job, queue) (tiffin_queue_waiting_age_seconds{${local.labels}, priority=\"low\"}) > ${var.max_low_age_seconds}"
+      wait    = "5m"
+      summary = "The oldest low task of ${var.name} has waited {{ $value | humanizeDuration }}"
     }
     TiffinQueueBacklog = {
       expr    = "max by (job, queue) (tiffin_queue_backlog${local.selector}) > ${var.max_backlog}"

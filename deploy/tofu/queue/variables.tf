@@ -37,9 +37,15 @@ variable "job" {
 }
 
 variable "max_age_seconds" {
-  description = "Alert when the oldest task has waited longer."
+  description = "Alert when the oldest task has waited longer. Tasks of low priority don't count."
   type        = number
   default     = 300
+}
+
+variable "max_low_age_seconds" {
+  description = "Alert when the oldest task of low priority has waited longer."
+  type        = number
+  default     = 21600
 }
 
 variable "max_backlog" {

@@ -17,7 +17,12 @@ test("a schedule is made, edited without loss, and deleted", async ({ page }) =>
   await submit(page, "Save", { "Time zone": "Asia/Kolkata" });
   await expect(row(page, name)).toContainText("Asia/Kolkata");
   expect((await api("GET", `schedules/${name}`)).task).toEqual({ ...task, key: "k" });
+  await press(page, `Pause ${name}`);
+  await submit(page, "Pause");
+  await expect(row(page, name)).toContainText("Paused");
   await audit(page, "schedules");
+  await press(page, `Resume ${name}`);
+  await expect(row(page, name)).toContainText(/in \d+[hms]/);
   await press(page, `Delete ${name}`);
   await submit(page, "Delete");
   await expect(row(page, name)).toHaveCount(0);

@@ -14,11 +14,14 @@ tests:
       - {series: 'tiffin_task_attempts_total{job="food/prod-tiffin", queue="quick"}', values: 0+5x40}
       - {series: 'tiffin_queue_backlog{job="food/prod-tiffin", queue="slow"}', values: 70x40}
       - {series: 'tiffin_queue_in_flight{job="food/prod-tiffin", queue="slow"}', values: 4x40}
+      - {series: 'tiffin_queue_backlog{job="food/prod-tiffin", queue="capped"}', values: 8005x40}
+      - {series: 'tiffin_queue_held_back{job="food/prod-tiffin", queue="capped", limit="concurrency"}', values: 8000x40}
+      - {series: 'tiffin_queue_in_flight{job="food/prod-tiffin", queue="capped"}', values: 5x40}
       - {series: 'tiffin_queue_backlog{job="food/prod-tiffin", queue="paused"}', values: 9000x40}
       - {series: 'tiffin_task_attempts_total{job="food/prod-tiffin", queue="paused"}', values: 80x40}
     promql_expr_test:
       - {eval_time: 10m, expr: QUERY_OF_api, exp_samples: [{labels: "{}", value: 120}]}
-      - {eval_time: 10m, expr: QUERY_OF_worker, exp_samples: [{labels: "{}", value: 570}]}
+      - {eval_time: 10m, expr: QUERY_OF_worker, exp_samples: [{labels: "{}", value: 575}]}
 
   - name: idle api nodes measure 0, and worker nodes that can't be scraped measure nothing
     interval: 15s

@@ -183,6 +183,13 @@ groups:
               unless last_over_time(tiffin_task_ended_total{job="tiffin", state="dead"}[1h] offset 15m))
           )
 
+      # Low tasks are meant to wait for the others, so while there are any, only the others' age counts.
+      - record: tiffin:queue_age:seconds
+        expr: |
+          max by (job, queue, owner) (tiffin_queue_waiting_age_seconds{job="tiffin", priority!="low"})
+          and on (job, queue) tiffin_queue_waiting{job="tiffin", priority="low"} > 0
+          or max by (job, queue, owner) (tiffin_queue_oldest_age_seconds{job="tiffin"})
+
       - alert: TiffinQueueStalled
         expr: |
           max by (job, queue, owner) (tiffin_queue_stalled{job="tiffin"}) > 0
@@ -231,16 +238,77 @@ groups:
           summary: "The partitions of {{ $labels.queue }} keep moving between nodes"
           runbook_url: docs/runbook.md#tiffinqueuerebalancing
 
-      # deploy/tofu/queue replaces the next two for its queue. An import's rows wait for its pace by design.
+      - alert: TiffinQueueCapTooLow
+        expr: |
+          sum by (job, queue, owner, limit) (tiffin_queue_held_back{job="tiffin"})
+          > 1000 + sum by (job, queue, owner, limit) (tiffin_queue_held_back{job="tiffin"} offset 15m)
+        for: 1h
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.limit }} holds back {{ $value | humanize }} tasks of {{ $labels.queue }}, and ever more"
+          runbook_url: docs/runbook.md#tiffinqueuecaptoolow
+
+      - alert: TiffinGroupFillsQueue
+        expr: |
+          sum by (job, queue, owner, group) (tiffin_group_waiting{job="tiffin", group!~"[(](none|other)[)]"})
+          / on (job, queue) group_left max by (job, queue) (tiffin_queue_max_backlog{job="tiffin"}) > 0.5
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "One group has taken {{ $value | humanizePercentage }} of the room in {{ $labels.queue }}"
+          runbook_url: docs/runbook.md#tiffingroupfillsqueue
+
+      # The queue may not exist, so it has no owner.
+      - alert: TiffinTasksParked
+        expr: |
+          max by (job, queue) (tiffin_task_parked{job="tiffin"}) > 0
+        for: 10m
+        labels: {severity: ticket, owner: tiffin}
+        annotations:
+          summary: "{{ $value | humanize }} next tasks of chains or batches can't enter {{ $labels.queue }}"
+          runbook_url: docs/runbook.md#tiffintasksparked
+
+      - alert: TiffinBatchStuck
+        expr: |
+          max by (job) (tiffin_batches_quiet_seconds{job="tiffin"}) > 86400
+        for: 10m
+        labels: {severity: ticket, owner: tiffin}
+        annotations:
+          summary: "An unfinished batch has not changed for {{ $value | humanizeDuration }}"
+          runbook_url: docs/runbook.md#tiffinbatchstuck
+
+      - alert: TiffinBatchTimedOut
+        expr: |
+          sum by (job) (
+            increase(tiffin_batches_finished_total{job="tiffin", outcome="timed_out"}[15m]) > 0
+            or (tiffin_batches_finished_total{job="tiffin", outcome="timed_out"} > 0
+              unless last_over_time(tiffin_batches_finished_total{job="tiffin", outcome="timed_out"}[1h] offset 15m))
+          )
+        labels: {severity: ticket, owner: tiffin}
+        annotations:
+          summary: "A batch has timed out, so its callback will not run"
+          runbook_url: docs/runbook.md#tiffinbatchtimedout
+
+      # deploy/tofu/queue replaces the next three for its queue. An import's rows wait for its pace by design.
       - alert: TiffinQueueLate
         expr: |
-          max by (job, queue, owner) (tiffin_queue_oldest_age_seconds{job="tiffin", queue!="tiffin.imports"}) > 900
+          tiffin:queue_age:seconds{job="tiffin", queue!="tiffin.imports"} > 900
           unless on (job, queue) tiffin:queue_has_own_alerts{job="tiffin"}
         for: 5m
         labels: {severity: ticket}
         annotations:
           summary: "The oldest task of {{ $labels.queue }} has waited {{ $value | humanizeDuration }}"
           runbook_url: docs/runbook.md#tiffinqueuelate
+
+      - alert: TiffinQueueLowLate
+        expr: |
+          max by (job, queue, owner) (tiffin_queue_waiting_age_seconds{job="tiffin", priority="low"}) > 21600
+          unless on (job, queue) tiffin:queue_has_own_alerts{job="tiffin"}
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "The oldest low task of {{ $labels.queue }} has waited {{ $value | humanizeDuration }}"
+          runbook_url: docs/runbook.md#tiffinqueuelowlate
 
       - alert: TiffinQueueDeadLetters
         expr: |

@@ -32,9 +32,15 @@ spec:
         {{- if eq $role "worker" }}
         threshold: {{ int $own.autoscaling.backlog | quote }}
         # Only queues that are running tasks count: more nodes don't help one that is paused or has no workers.
+        # Nor do they help the tasks that a cap or a group's rate holds back.
         query: >-
           sum(
-            max by (queue) (tiffin_queue_backlog{job="{{ $job }}", queue=~{{ quote $own.autoscaling.queues }}})
+            (
+              clamp_min(
+                max by (queue) (tiffin_queue_backlog{job="{{ $job }}", queue=~{{ quote $own.autoscaling.queues }}})
+                - sum by (queue) (tiffin_queue_held_back{job="{{ $job }}"}), 0)
+              or max by (queue) (tiffin_queue_backlog{job="{{ $job }}", queue=~{{ quote $own.autoscaling.queues }}})
+            )
             and on (queue) (rate(tiffin_task_attempts_total{job="{{ $job }}"}[5m]) > 0 or tiffin_queue_in_flight{job="{{ $job }}"} > 0)
           )
         {{- else }}

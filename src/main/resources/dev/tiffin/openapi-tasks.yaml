@@ -858,7 +858,7 @@ components:
     QueueStats:
       type: object
       description: For the whole fleet. A figure is null while its source is down.
-      required: [backlog, delayed, in_flight, oldest_age_ms, dead, workers, stalled, uncovered_names, backlog_by_cluster]
+      required: [backlog, delayed, in_flight, oldest_age_ms, dead, workers, stalled, uncovered_names, backlog_by_cluster, waiting_by_priority, oldest_age_ms_by_priority]
       properties:
         backlog: {type: [integer, "null"], description: "Unfinished tasks, running ones included and delayed ones not."}
         delayed: {type: [integer, "null"], description: "Tasks that wait for their time, retries of tasks with no key included."}
@@ -869,6 +869,42 @@ components:
         stalled: {type: [boolean, "null"]}
         uncovered_names: {type: array, items: {type: string}, description: Names whose tasks wait on a node with no worker for them.}
         backlog_by_cluster: {type: object, additionalProperties: {type: [integer, "null"]}}
+        waiting_by_priority: {$ref: "#/components/schemas/FiguresByPriority", description: Tasks of the backlog that are not running.}
+        oldest_age_ms_by_priority: {$ref: "#/components/schemas/FiguresByPriority", description: How long the first of those has been due.}
+        groups_with_work:
+          type: integer
+          description: >-
+            At least this many. This and the next two are there for a queue that has had a priority or a group, or has a cap,
+            unless `waiting_by_priority` is null.
+        largest_groups:
+          type: array
+          maxItems: 10
+          items:
+            type: object
+            required: [group, waiting, running]
+            properties:
+              group: {type: [string, "null"], description: Null for the tasks that have none.}
+              waiting: {type: integer}
+              running: {type: integer}
+        held_back:
+          type: array
+          maxItems: 20
+          description: The settings that keep tasks from starting now.
+          items:
+            type: object
+            required: [limit, name, tasks]
+            properties:
+              limit: {enum: [concurrency, names.concurrency, groups.concurrency, groups.rate_limit]}
+              name: {type: [string, "null"], description: "The task name, for `names.concurrency`."}
+              tasks: {type: integer}
+    FiguresByPriority:
+      type: [object, "null"]
+      description: Null also while no node reads a queue that has had a priority or a group, as when it has no workers.
+      required: [high, normal, low]
+      properties:
+        high: {type: integer}
+        normal: {type: integer}
+        low: {type: integer}
     WaitingTask:
       type: object
       required: [ref, id, queue, name, key, headers, state, priority, group, batch, attempts, error, run_at, submitted_at, expires_at]

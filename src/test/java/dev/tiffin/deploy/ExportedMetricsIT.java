@@ -28,6 +28,8 @@ class ExportedMetricsIT {
     private static final List<String> QUERIES = new ArrayList<>();
     private static final List<String> RECORDED = new ArrayList<>();
     private static TestNode node;
+    /** Some gauges are there only while the node reads the queue. */
+    private static SocketWorker worker;
 
     @BeforeAll
     static void work() throws IOException {
@@ -59,14 +61,13 @@ class ExportedMetricsIT {
         http.get(document).expect(200);
         TestQueue queue = TestQueue.create(http, "{'partitions':1}");
         queue.submit("{'name':'cook','id':'a'}");
-        try (SocketWorker worker = queue.worker(100, delivery -> "fail")) {
-            eventually(() -> assertThat(queue.metric("tiffin_task_ended_total", "state=\"dead\""))
-                    .isPositive());
-        }
+        queue.submit("{'name':'cook','id':'b','priority':'low','on_dead':{'queue':'missing','name':'refund'}}");
+        worker = queue.worker(100, delivery -> "fail");
     }
 
     @AfterAll
     static void stop() {
+        worker.close();
         node.close();
     }
 

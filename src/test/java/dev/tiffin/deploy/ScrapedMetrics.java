@@ -20,7 +20,7 @@ final class ScrapedMetrics {
     private static final Pattern SELECTOR =
             Pattern.compile("(?<![\\w:$.])([a-z_][\\w:]*+)(?!\\s*\\()(?:\\{((?:\"[^\"]*\"|[^}])*)})?");
 
-    private static final Set<String> OPERATORS = Set.of("and", "or", "unless", "offset");
+    private static final Set<String> OPERATORS = Set.of("and", "or", "unless", "offset", "group_left");
     /** Prometheus adds these. */
     private static final Set<String> TARGET_LABELS = Set.of("job", "instance", "role");
     /** Their values are the users' to choose. */

@@ -107,7 +107,7 @@ class DocumentedMetricsIT {
         http.put("/v1/customers/1/metadata/prefs", "{}").expect(200);
         http.put("/v1/customers/1/metadata/prefs", "\"" + "a".repeat(60) + "!\"")
                 .expect(422);
-        queue.submit("{'name':'cook','id':'first','then':{'queue':'missing','name':'serve'}}");
+        queue.submit("{'name':'cook','id':'first','priority':'low','then':{'queue':'missing','name':'serve'}}");
         Map<String, Set<String>> page = documented();
         List<String> families =
                 page.keySet().stream().filter(name -> name.endsWith("*")).toList();

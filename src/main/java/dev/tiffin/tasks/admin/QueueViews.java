@@ -76,6 +76,11 @@ public record QueueViews(
             stats.put("stalled", nodes.succeeded() ? stalled : null);
             Stream<String> uncovered = known.stream().flatMap(report -> report.uncovered().stream());
             uncovered.distinct().sorted().forEach(stats.putArray("uncovered_names")::add);
+            if (whole && oldest.succeeded() && nodes.succeeded()) {
+                new WaitingStats(queue, known, backlog, oldest.result()).put(stats, ages.now());
+            } else {
+                WaitingStats.putUnknown(stats);
+            }
             ObjectNode byCluster = stats.putObject("backlog_by_cluster");
             for (ClusterProgress cluster : clusters) {
                 byCluster.put(

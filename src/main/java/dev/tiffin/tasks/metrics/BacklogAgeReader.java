@@ -30,6 +30,11 @@ public final class BacklogAgeReader {
                 .map(times -> Math.max(0, clock.millis() - times.stream().reduce(Long.MAX_VALUE, Math::min)));
     }
 
+    /** The time that ages count up to. */
+    public long now() {
+        return clock.millis();
+    }
+
     private Future<Long> dueAt(TaskLog log, QueueSpec queue, PartitionProgress position) {
         if (position.backlog() <= 0) {
             return Future.succeededFuture(Long.MAX_VALUE);

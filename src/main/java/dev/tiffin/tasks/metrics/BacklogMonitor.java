@@ -120,7 +120,7 @@ public final class BacklogMonitor {
                     oldest = Math.max(oldest, last.oldestMillis());
                 }
             }
-            metrics.of(queue).setBacklog(backlog, oldest, queue.paused());
+            metrics.of(queue).setBacklog(backlog, oldest, queue);
         });
     }
 

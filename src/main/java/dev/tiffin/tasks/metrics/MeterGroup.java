@@ -10,11 +10,13 @@ import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -36,16 +38,24 @@ abstract class MeterGroup {
     }
 
     AtomicLong gauge(String name) {
+        return gauge(name, labels);
+    }
+
+    private AtomicLong gauge(String name, Tags tags) {
         AtomicLong value = new AtomicLong();
-        add(Gauge.builder(name, value::get).tags(labels).register(registry));
+        add(Gauge.builder(name, value::get).tags(tags).register(registry));
         return value;
     }
 
     /** It is set in milliseconds, and shown in seconds. */
     AtomicLong ageGauge(String name) {
+        return ageGauge(name, labels);
+    }
+
+    private AtomicLong ageGauge(String name, Tags tags) {
         AtomicLong millis = new AtomicLong();
         Supplier<Number> seconds = () -> millis.get() / 1000.0;
-        add(Gauge.builder(name, seconds).baseUnit("seconds").tags(labels).register(registry));
+        add(Gauge.builder(name, seconds).baseUnit("seconds").tags(tags).register(registry));
         return millis;
     }
 
@@ -53,12 +63,24 @@ abstract class MeterGroup {
         return add(registry.counter(name, labels));
     }
 
-    /** A counter for each value of one more label, made when it is first asked for. */
     Function<String, Counter> counters(String name, String label) {
-        Map<String, Counter> byValue = new ConcurrentHashMap<>();
-        Function<String, Counter> create = value -> add(registry.counter(name, labels.and(label, value)));
+        return forEachValue(label, tags -> add(registry.counter(name, tags)));
+    }
+
+    Function<String, AtomicLong> gauges(String name, String label) {
+        return forEachValue(label, tags -> gauge(name, tags));
+    }
+
+    Function<String, AtomicLong> ageGauges(String name, String label) {
+        return forEachValue(label, tags -> ageGauge(name, tags));
+    }
+
+    /** A meter for each value of one more label, made when it is first asked for. */
+    private <M> Function<String, M> forEachValue(String label, Function<Tags, M> register) {
+        Map<String, M> byValue = new ConcurrentHashMap<>();
+        Function<String, M> create = value -> register.apply(labels.and(label, value));
         return value -> {
-            Counter known = byValue.get(value);
+            M known = byValue.get(value);
             return known != null ? known : byValue.computeIfAbsent(value, create);
         };
     }
@@ -66,6 +88,11 @@ abstract class MeterGroup {
     Timer histogram(String name) {
         Timer.Builder timer = Timer.builder(name).tags(labels).serviceLevelObjectives(BUCKETS);
         return add(timer.register(registry));
+    }
+
+    /** A further group with the same labels. */
+    <G extends MeterGroup> G sibling(BiFunction<MeterRegistry, Tags, G> create) {
+        return create.apply(registry, labels);
     }
 
     void remove() {
@@ -108,9 +135,17 @@ abstract class MeterGroup {
             return groups.values();
         }
 
-        synchronized void removeIf(Predicate<G> unwanted) {
+        void retain(Set<String> values) {
+            remove((value, group) -> !values.contains(value));
+        }
+
+        void removeIf(Predicate<G> unwanted) {
+            remove((value, group) -> unwanted.test(group));
+        }
+
+        private synchronized void remove(BiPredicate<String, G> unwanted) {
             groups.forEach((value, group) -> {
-                if (unwanted.test(group)) {
+                if (unwanted.test(value, group)) {
                     groups.remove(value);
                     group.remove();
                     permits.release(value.equals(NodeMetrics.OTHER) ? 0 : 1);

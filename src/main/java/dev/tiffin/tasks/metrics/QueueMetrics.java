@@ -2,6 +2,7 @@ package dev.tiffin.tasks.metrics;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.scheduler.Attempt;
 import dev.tiffin.tasks.scheduler.SchedulerView.WorkerLoad;
@@ -15,6 +16,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The meters of one queue on this node, and of its task names and its workers. Safe on any thread. */
 public final class QueueMetrics extends MeterGroup {
@@ -28,6 +30,7 @@ public final class QueueMetrics extends MeterGroup {
     private final AtomicLong uncovered = gauge("tiffin.queue.uncovered.names");
     private final AtomicLong paused = gauge("tiffin.queue.paused");
     private final AtomicLong backlog = gauge("tiffin.queue.backlog");
+    private final AtomicLong maxBacklog = gauge("tiffin.queue.max.backlog");
     private final AtomicLong delayed = gauge("tiffin.queue.delayed");
     private final AtomicLong oldestMillis = ageGauge("tiffin.queue.oldest.age");
     private final Counter rebalances = counter("tiffin.queue.rebalances");
@@ -35,11 +38,18 @@ public final class QueueMetrics extends MeterGroup {
     private final Timer wait = histogram("tiffin.task.wait");
     private final ByLabel<TaskNameMeters> byName;
     private final ByLabel<WorkerMeters> byWorker;
+    private final Semaphore groupLabels;
 
-    QueueMetrics(MeterRegistry registry, Tags labels, Semaphore nameLabels, Semaphore workerLabels) {
+    /** Guarded by this. */
+    private @Nullable LaneMetrics lanes;
+    /** Guarded by this. A monitor may still hold these meters, and must add none that nobody would remove. */
+    private boolean removed;
+
+    QueueMetrics(MeterRegistry registry, Tags labels, Semaphore nameLabels, Semaphore workerLabels, Semaphore groupLabels) {
         super(registry, labels);
         this.byName = new ByLabel<>("name", MAX_NAMES, nameLabels, TaskNameMeters::new);
         this.byWorker = new ByLabel<>("worker", MAX_WORKERS, workerLabels, WorkerMeters::new);
+        this.groupLabels = groupLabels;
     }
 
     public void submitted(TaskRecord task) {
@@ -98,14 +108,33 @@ public final class QueueMetrics extends MeterGroup {
         }
     }
 
+    public synchronized void setLanes(LaneTotals totals, long now) {
+        if (removed) {
+            return;
+        }
+        if (lanes == null) {
+            lanes = sibling((registry, labels) -> new LaneMetrics(registry, labels, groupLabels));
+        }
+        lanes.set(totals, now);
+    }
+
+    /** A node that reads none of the queue has no figures, which is not the same as figures of 0. */
+    public synchronized void removeLanes() {
+        if (lanes != null) {
+            lanes.remove();
+            lanes = null;
+        }
+    }
+
     synchronized void removeWorkersSeenBefore(long time) {
         byWorker.removeIf(worker -> worker.seenAt < time);
     }
 
-    void setBacklog(long tasks, long oldestAgeMillis, boolean isPaused) {
+    void setBacklog(long tasks, long oldestAgeMillis, QueueSpec queue) {
         backlog.set(tasks);
         oldestMillis.set(oldestAgeMillis);
-        paused.set(isPaused ? 1 : 0);
+        maxBacklog.set(queue.maxBacklog());
+        paused.set(queue.paused() ? 1 : 0);
     }
 
     void setDelayed(long tasks) {
@@ -115,6 +144,8 @@ public final class QueueMetrics extends MeterGroup {
     @Override
     synchronized void remove() {
         super.remove();
+        removed = true;
+        removeLanes();
         byName.removeIf(name -> true);
         byWorker.removeIf(worker -> true);
     }

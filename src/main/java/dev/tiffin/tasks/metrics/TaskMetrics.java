@@ -10,10 +10,11 @@ import java.util.concurrent.Semaphore;
 
 /** The meters of every queue. Safe on any thread. */
 public final class TaskMetrics {
-    /** Users name tasks and workers, so only this many get labels of their own on a node. */
+    /** Users name tasks, workers and groups, so only this many get labels of their own on a node. */
     private static final int MAX_NAMES = 2000;
 
     private static final int MAX_WORKERS = 1000;
+    private static final int MAX_GROUPS = 1000;
 
     /** How long the meters of a worker that has left stay, so that its last counts are scraped. */
     private static final long WORKER_LINGER_MS = 120_000;
@@ -23,6 +24,7 @@ public final class TaskMetrics {
     private final MeterRegistry registry;
     private final Semaphore names = new Semaphore(MAX_NAMES);
     private final Semaphore workers = new Semaphore(MAX_WORKERS);
+    private final Semaphore groups = new Semaphore(MAX_GROUPS);
     private final Clock clock;
     private final Map<Labels, QueueMetrics> queues = new ConcurrentHashMap<>();
 
@@ -34,7 +36,7 @@ public final class TaskMetrics {
     public QueueMetrics of(QueueSpec queue) {
         return queues.computeIfAbsent(new Labels(queue.name(), queue.owner()), labels -> {
             Tags tags = Tags.of("queue", labels.queue(), "owner", labels.owner());
-            return new QueueMetrics(registry, tags, names, workers);
+            return new QueueMetrics(registry, tags, names, workers, groups);
         });
     }
 

@@ -3,6 +3,7 @@ package dev.tiffin.tasks.partition;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.log.PartitionProgress;
 import dev.tiffin.tasks.log.TaskLog;
+import dev.tiffin.tasks.metrics.LaneTotals;
 import dev.tiffin.tasks.metrics.QueueMetrics;
 import dev.tiffin.tasks.metrics.TaskMetrics;
 import dev.tiffin.tasks.metrics.TaskTracing;
@@ -11,6 +12,7 @@ import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskStatus;
 import dev.tiffin.tasks.scheduler.Attempt;
+import dev.tiffin.tasks.scheduler.LaneReport;
 import dev.tiffin.tasks.scheduler.SchedulerView;
 import dev.tiffin.tasks.scheduler.TaskScheduler;
 import dev.tiffin.tasks.status.NodeQueueReport;
@@ -21,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -141,6 +144,7 @@ public final class QueueMonitor {
                 .sum();
         metrics.setWork(runningHere, report.uncovered().size(), stalled);
         metrics.setWorkers(report.attached(), view.loads(), now);
+        setLaneGauges(report, assignments, now);
         publish(report, !assignments.isEmpty() || !view.workers().isEmpty(), now);
 
         List<String> faults = new ArrayList<>(stalled ? List.of("is stalled") : List.of());
@@ -154,6 +158,23 @@ public final class QueueMonitor {
             faults.add("has workers here, but this node has no link to one with the worker role");
         }
         return faults.stream().map(fault -> queue.name() + " " + fault).toList();
+    }
+
+    private void setLaneGauges(NodeQueueReport report, List<QueueAssignment> assignments, long now) {
+        LaneReport lanes = report.lanes();
+        if (lanes == null) {
+            metrics.removeLanes();
+            return;
+        }
+        long backlog = 0;
+        for (QueueAssignment assignment : assignments) {
+            Set<Integer> owned = Set.copyOf(assignment.partitions());
+            backlog += reporting.lastMeasured().apply(assignment.log(), queue).stream()
+                    .filter(position -> owned.contains(position.partition()))
+                    .mapToLong(PartitionProgress::backlog)
+                    .sum();
+        }
+        metrics.setLanes(new LaneTotals(queue, List.of(lanes), backlog - report.inFlight()), now);
     }
 
     /** A long task is no stall. The time counts from the last progress, or from the deadlines of the tasks running then. */
@@ -182,6 +203,7 @@ public final class QueueMonitor {
         Map<String, List<Integer>> partitions = new TreeMap<>();
         assignments.forEach(assignment -> partitions.put(assignment.log().cluster(), assignment.partitions()));
         List<SchedulerView.AttachedWorker> workers = view.workers();
+        boolean reportsLanes = LaneTotals.areReportedFor(queue) && !partitions.values().stream().allMatch(List::isEmpty);
         return new NodeQueueReport(
                 reporting.node(),
                 view.inFlight(),
@@ -191,7 +213,8 @@ public final class QueueMonitor {
                 view.running(),
                 partitions,
                 view.uncoveredNames().stream().limit(SHOWN_NAMES).toList(),
-                stalled);
+                stalled,
+                reportsLanes ? view.lanes() : null);
     }
 
     /** As of the last review. A node that gave up sooner would seem to have its workers for another hour. */

@@ -50,7 +50,7 @@ final class QueueTableRow {
             return "full of delayed";
         } else if (queue.path("paused").asBoolean()) {
             return "paused";
-        } else if (stats.path("backlog").isNull() || stats.path("workers").isNull()) {
+        } else if (stats.path("backlog").isNull() || stats.path("workers").isNull() || (backlog == 0 && stats.path("delayed").isNull())) {
             return "unknown";
         } else if (backlog > 0 && stats.path("workers").asInt() == 0) {
             return "no workers";
@@ -62,7 +62,9 @@ final class QueueTableRow {
                 .valueStream()
                 .anyMatch(rule -> rule.path("paused").asBoolean())) {
             return "partly paused";
+        } else if (backlog > 0) {
+            return stats.path("held_back").isEmpty() ? "working" : "capped";
         }
-        return backlog > 0 ? "working" : "idle";
+        return stats.path("delayed").asLong() > 0 ? "scheduled" : "idle";
     }
 }

@@ -11,9 +11,13 @@ interface Listing<T> {
 }
 
 type Stats = Schemas["QueueStats"];
-type Queue = WithDecimals<Omit<Schemas["QueueWithStats"], "names">, "rate_limit"> & {
-  names: Record<string, WithDecimals<Schemas["Queue"]["names"][string], "rate_limit">>;
+type NameRule = WithDecimals<Schemas["Queue"]["names"][string], "rate_limit">;
+type Queue = WithDecimals<Omit<Schemas["QueueWithStats"], "names" | "groups">, "rate_limit"> & {
+  names: Record<string, NameRule>;
+  groups?: WithDecimals<Omit<Schemas["GroupRules"], "weights">, "rate_limit"> & { weights?: Record<string, unknown> };
 };
+type Waiting = Schemas["WaitingTask"];
+type Batch = Schemas["Batch"];
 type Running = Schemas["RunningTask"];
 type Attached = Schemas["Worker"];
 type Partition = Schemas["Partition"];

@@ -26,6 +26,9 @@ interface Column<T> {
   kind?: "number" | "actions";
 }
 
+/** One page of a list, with its buttons. `whenEmpty` is there if an empty page would not mean an empty list. */
+type Paged<T> = Listing<T> & { controls: Child; whenEmpty?: Child };
+
 /** A form's fields by name. An unticked box is empty or absent. */
 type Values = Record<string, string | undefined>;
 

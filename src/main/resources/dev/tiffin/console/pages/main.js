@@ -3,6 +3,7 @@ import { queuePage } from "../queue/page.js";
 import { address, empty, heading } from "../ui/parts.js";
 import { open } from "../ui/screen.js";
 import { drawSession, watchHealth } from "../ui/session.js";
+import { batchesPage, batchPage } from "./batches.js";
 import { customersPage } from "./customers.js";
 import { deadPage } from "./dead.js";
 import { importPage } from "./import.js";
@@ -17,9 +18,15 @@ import { workersPage } from "./workers.js";
 
 /** @type {{id: string, title: string, group?: string, page: (...segments: string[]) => Page}[]} */
 const SECTIONS = [
-  { id: "queues", title: "Queues", group: "Tasks", page: (name, tab) => (name ? queuePage(name, tab) : queuesPage()) },
+  {
+    id: "queues",
+    title: "Queues",
+    group: "Tasks",
+    page: (name, tab, group) => (name ? queuePage(name, tab, group) : queuesPage()),
+  },
   { id: "workers", title: "Workers", page: workersPage },
   { id: "dead", title: "Dead letters", page: deadPage },
+  { id: "batches", title: "Batches", page: (id) => (id ? batchPage(id) : batchesPage()) },
   { id: "schedules", title: "Schedules", page: schedulesPage },
   {
     id: "namespaces",

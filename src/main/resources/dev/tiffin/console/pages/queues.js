@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { count, counted, duration, total } from "../core/format.js";
 import { record, samples } from "../core/history.js";
 import { createQueue, togglePause } from "../queue/actions.js";
-import { condition, deadCount, figures } from "../queue/condition.js";
+import { condition, deadCount, delayedCount, figures } from "../queue/condition.js";
 import { chart, plot } from "../ui/chart.js";
 import { control } from "../ui/fields.js";
 import { badge, button, empty, heading, link, panel, rowButton, text } from "../ui/parts.js";
@@ -21,7 +21,7 @@ const COLUMNS = [
   { title: "Running", kind: "number", cell: ({ stats }) => count(stats.in_flight) },
   { title: "Workers", kind: "number", cell: ({ stats }) => count(stats.workers) },
   { title: "Dead", kind: "number", cell: deadCount },
-  { title: "Delayed", kind: "number", cell: ({ stats }) => count(stats.delayed) },
+  { title: "Delayed", kind: "number", cell: delayedCount },
   {
     title: "Actions",
     kind: "actions",

@@ -2,9 +2,9 @@ import { list, path, send } from "../core/api.js";
 import { create, update } from "../core/conditional.js";
 import { h } from "../core/dom.js";
 import { pretty, typed } from "../core/json.js";
-import { ask } from "../ui/dialog.js";
+import { act, ask } from "../ui/dialog.js";
 import { area, input, NAME, pair } from "../ui/fields.js";
-import { button, empty, heading, link, panel, rowButton, text, when } from "../ui/parts.js";
+import { badge, button, empty, heading, link, panel, rowButton, text, when } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 
 /** @type {(schedule: Schedule) => Values} */
@@ -65,6 +65,19 @@ const remove = ({ name }) =>
     },
   });
 
+/** @type {(schedule: Schedule) => unknown} */
+function togglePause({ name, paused }) {
+  async function change() {
+    await update("PUT", path`v1/schedules/${name}`, (/** @type {Schedule} */ stored) => ({
+      ...stored,
+      paused: !paused,
+    }));
+    return `Schedule ${name} is ${paused ? "resumed" : "paused"}.`;
+  }
+  const about = "Its ticks are skipped, and are not made up for when it is resumed.";
+  return paused ? act(change) : ask({ title: `Pause ${name}?`, verb: "Pause", about, change });
+}
+
 /** @type {Column<Schedule>[]} */
 const COLUMNS = [
   { title: "Schedule", cell: ({ name, error }) => [name, error ? h("span", { class: "text bad" }, error) : null] },
@@ -73,11 +86,12 @@ const COLUMNS = [
   { title: "Queue", cell: ({ queue }) => link(queue, "queues", queue) },
   { title: "Task", cell: ({ task }) => text(task.name) },
   { title: "Last", cell: ({ last_at }) => when(last_at) },
-  { title: "Next", cell: ({ next_at }) => when(next_at) },
+  { title: "Next", cell: ({ paused, next_at }) => (paused ? badge("warn", "paused") : when(next_at)) },
   {
     title: "Actions",
     kind: "actions",
     cell: (each) => [
+      rowButton(each.paused ? "Resume" : "Pause", each.name, () => togglePause(each)),
       rowButton("Edit", each.name, () => edit(each)),
       rowButton("Delete", each.name, () => remove(each)),
     ],

@@ -19,7 +19,7 @@ export function condition({ paused, max_backlog, max_delayed, names = {}, stats 
     return { tone: "bad", label: "Full of delayed", advice };
   }
   if (paused) return { tone: "warn", label: "Paused", advice: "No task starts. Submits are still taken." };
-  if (backlog === null || workers === null) {
+  if (backlog === null || workers === null || (backlog === 0 && stats.delayed === null)) {
     return {
       tone: "warn",
       label: "Unknown",
@@ -34,7 +34,8 @@ export function condition({ paused, max_backlog, max_delayed, names = {}, stats 
     return { tone: "bad", label: "Unhandled tasks", advice: `No worker takes ${stats.uncovered_names.join(", ")}.` };
   }
   if (Object.values(names).some((rule) => rule.paused)) return { tone: "warn", label: "Partly paused" };
-  return backlog > 0 ? { tone: "good", label: "Working" } : { tone: "muted", label: "Idle" };
+  if (backlog > 0) return { tone: "good", label: stats.held_back?.length ? "Capped" : "Working" };
+  return { tone: "muted", label: stats.delayed ? "Scheduled" : "Idle" };
 }
 
 /** @type {(queue: Queue) => [string, number | null][]} */
@@ -45,6 +46,13 @@ export const figures = ({ name, stats }) => [
 
 /** @type {(queue: Queue) => string} */
 export const deadText = ({ stats }) => `${count(stats.dead)}${stats.dead === MOST_DEAD ? "+" : ""}`;
+
+/** @type {(queue: Queue) => Child} */
+export function delayedCount({ name, stats }) {
+  const label = `${count(stats.delayed)} delayed in ${name}`;
+  const props = { href: address("queues", name, "scheduled"), "aria-label": label };
+  return stats.delayed ? h("a", props, count(stats.delayed)) : count(stats.delayed);
+}
 
 /** @type {(queue: Queue) => Child} */
 export function deadCount(queue) {

@@ -1,11 +1,12 @@
 import { attempt, path, withQuery } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { counted } from "../core/format.js";
-import { control, onSubmit } from "../ui/fields.js";
+import { control } from "../ui/fields.js";
 import { Pager } from "../ui/pager.js";
 import { button, empty, orProblem, panel, rowButton, text, when } from "../ui/parts.js";
 import { redraw, refresh } from "../ui/screen.js";
 import { table } from "../ui/table.js";
+import { TaskFilters } from "./filters.js";
 import { inspect } from "./letter.js";
 import { confirmMatching, confirmNamed } from "./letter-actions.js";
 
@@ -14,13 +15,7 @@ export function deadLetters() {
   const pager = new Pager();
   /** @type {Set<string>} The refs of the ticked letters. */
   const picked = new Set();
-  let name = "";
-
-  const onsubmit = onSubmit((values) => {
-    name = values.name ?? "";
-    pager.rewind();
-    refresh();
-  });
+  const filters = new TaskFilters({ errors: true, onSearch: () => pager.rewind() });
 
   /** @type {(letter: DeadLetter) => Child} */
   function box({ id, ref }) {
@@ -33,15 +28,19 @@ export function deadLetters() {
   }
 
   /**
-   * For the ticked letters, or else all that the list's filter matches.
-   * @type {(queue: string, filter: string, listedAt: string) => Child}
+   * For the ticked letters, or else all that the list's filter matches. A node can sweep only by name, so under any
+   * other filter it is for the letters that are shown.
+   * @type {(queue: string, letters: DeadLetter[], query: Values, listedAt: string) => Child}
    */
-  function sweeps(queue, filter, listedAt) {
-    const label = picked.size ? `${picked.size} selected` : filter ? "all matching" : "all";
+  function sweeps(queue, letters, { name = "", ...others }, listedAt) {
+    const shown = Object.keys(others).length ? letters.map(({ ref }) => ref) : [];
+    const refs = picked.size ? [...picked] : shown;
+    const all = name ? "all matching" : "all";
+    const label = refs.length ? `${refs.length} ${picked.size ? "selected" : "shown"}` : all;
     const sweep = (/** @type {import("./letter-actions.js").Verb} */ verb) => () =>
-      picked.size
-        ? confirmNamed(queue, verb, [...picked], counted(picked.size, "dead letter"))
-        : confirmMatching(queue, verb, filter, listedAt);
+      refs.length
+        ? confirmNamed(queue, verb, refs, counted(refs.length, "dead letter"))
+        : confirmMatching(queue, verb, name, listedAt);
     return [
       button(`Redrive ${label}`, sweep("Redrive")),
       button(`Discard ${label}`, sweep("Discard"), { class: "danger" }),
@@ -54,6 +53,7 @@ export function deadLetters() {
       { title: "Select", cell: box },
       { title: "Id", cell: (letter) => text(letter.id) },
       { title: "Name", cell: (letter) => text(letter.name) },
+      { title: "Group", cell: (letter) => text(letter.group) },
       { title: "Error", cell: (letter) => text(letter.error) },
       { title: "Attempts", kind: "number", cell: (letter) => letter.attempts },
       { title: "Died", cell: (letter) => when(letter.died_at) },
@@ -65,23 +65,24 @@ export function deadLetters() {
     ]);
 
   return async (queue) => {
-    const filter = name;
-    /** @type {Listing<DeadLetter> & {controls: Child, as_of?: string} | import("../core/api.js").Problem} */
-    const page = await attempt(pager.load(withQuery(path`v1/queues/${queue}/dead`, { name: filter })));
+    const query = filters.query();
+    /** @type {Paged<DeadLetter> & {as_of?: string} | import("../core/api.js").Problem} */
+    const page = await attempt(pager.load(withQuery(path`v1/queues/${queue}/dead`, query)));
     const letters = "items" in page ? page.items : [];
     // An action must never reach a letter that is out of sight.
     for (const ref of picked) if (!letters.some((letter) => letter.ref === ref)) picked.delete(ref);
-    const none = filter
-      ? empty("No dead letter here has that name", "The name must match exactly.")
+    const none = Object.keys(query).length
+      ? empty("No dead letter matches", "A name, id, key or group must match exactly.")
       : empty("No dead letters", "A task comes here when it fails for good.");
-    const search = { type: "search", name: "name", value: filter, placeholder: "Task name", "aria-label": "Task name" };
     return () =>
       panel(
         "Dead letters",
-        orProblem(page, ({ controls }) => [rows(queue, letters, none), controls]),
-        h("form", { class: "row", onsubmit }, h("input", search), h("button", {}, "Search")),
+        [
+          filters.form("Find dead letters"),
+          orProblem(page, ({ controls, whenEmpty }) => [rows(queue, letters, whenEmpty ?? none), controls]),
+        ],
         button("Refresh", refresh),
-        letters.length > 0 && sweeps(queue, filter, ("items" in page && page.as_of) || ""),
+        letters.length > 0 && sweeps(queue, letters, query, ("items" in page && page.as_of) || ""),
       );
   };
 }

@@ -1,3 +1,4 @@
+import { count } from "../core/format.js";
 import { pretty } from "../core/json.js";
 import { act, ask } from "../ui/dialog.js";
 import { checkbox, input } from "../ui/fields.js";
@@ -13,25 +14,39 @@ export const RATE = {
   hint: "Tasks a second, for the whole fleet.",
 };
 
+export const CAP = { type: "number", min: 1, placeholder: "None", hint: "Tasks running at once, in the whole fleet." };
+
 /**
- * Sends only the half of the rule that was edited, so that the other half stands.
+ * A number field as a PATCH takes it: left out if it wasn't edited, and null if it was emptied.
+ * @type {(value: string | undefined) => number | null | undefined}
+ */
+export const patched = (value) => (value === undefined ? undefined : value ? Number(value) : null);
+
+/**
+ * Sends only the parts of the rule that were edited, so that the others stand.
  * @type {(queue: Queue, name: string, changed: Values) => Promise<string>}
  */
-async function saveRule(queue, name, { rate, paused }) {
+async function saveRule(queue, name, { rate, concurrency, paused }) {
   const changes = {
     paused: paused === undefined ? undefined : Boolean(paused),
-    rate_limit: rate === undefined ? undefined : rate ? Number(rate) : null,
+    rate_limit: patched(rate),
+    concurrency: patched(concurrency),
   };
   const { names = {} } = await patch(queue, { names: { [name]: changes } });
   if (!Object.hasOwn(names, name)) return `Task ${name} is no longer held back.`;
   const rule = names[name];
-  const holds = [rule.paused && "paused", rule.rate_limit && `limited to ${pretty(rule.rate_limit)} a second`];
+  const holds = [
+    rule.paused && "paused",
+    rule.rate_limit && `limited to ${pretty(rule.rate_limit)} a second`,
+    rule.concurrency && `limited to ${count(rule.concurrency)} at once`,
+  ];
   return `Task ${name} is ${holds.filter(Boolean).join(", and ")}.`;
 }
 
-/** @type {(rule: {paused: boolean, rate_limit?: unknown}) => Child} */
-const ruleFields = ({ paused, rate_limit }) => [
+/** @type {(rule: NameRule) => Child} */
+const ruleFields = ({ paused, rate_limit, concurrency }) => [
   input("rate", "Rate limit", { ...RATE, value: pretty(rate_limit) }),
+  input("concurrency", "Concurrency", { ...CAP, value: concurrency }),
   checkbox("paused", "Paused", paused),
 ];
 
@@ -42,13 +57,13 @@ const addRule = (queue) =>
     verb: "Save",
     about: "A pause or limit that the name already has stays, unless you set it here.",
     fields: [input("name", "Task name", { required: true }), ruleFields({ paused: false })],
-    async change({ name = "", rate, paused }, _force, { changed }) {
-      if (!rate && !paused) throw new Error("Give a rate limit, or tick Paused.");
+    async change({ name = "", rate, concurrency, paused }, _force, { changed }) {
+      if (!rate && !concurrency && !paused) throw new Error("Give a rate limit or a concurrency, or tick Paused.");
       return saveRule(queue, name, changed);
     },
   });
 
-/** @type {(queue: Queue, name: string, rule: {paused: boolean, rate_limit?: unknown}) => void} */
+/** @type {(queue: Queue, name: string, rule: NameRule) => void} */
 const editRule = (queue, name, rule) =>
   ask({
     title: `Rule for ${name}`,
@@ -73,6 +88,7 @@ export function nameRules(queue) {
       { title: "Task name", cell: ([name]) => text(name) },
       { title: "State", cell: ([, rule]) => badge("warn", rule.paused ? "paused" : "limited") },
       { title: "Rate limit", cell: ([, rule]) => (rule.rate_limit ? `${pretty(rule.rate_limit)}/s` : "None") },
+      { title: "Concurrency", cell: ([, rule]) => (rule.concurrency ? count(rule.concurrency) : "None") },
       {
         title: "Actions",
         kind: "actions",

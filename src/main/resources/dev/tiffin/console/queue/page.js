@@ -1,5 +1,6 @@
 import { get, path } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { count } from "../core/format.js";
 import { record } from "../core/history.js";
 import { address, badge, button, heading, notice } from "../ui/parts.js";
 import { purge, togglePause } from "./actions.js";
@@ -8,15 +9,18 @@ import { condition, deadText, figures } from "./condition.js";
 import { deadLetters } from "./letters.js";
 import { partitions } from "./partitions.js";
 import { settings } from "./settings.js";
+import { waitingTasks } from "./waiting.js";
 
 /** @typedef {(name: string) => Promise<(queue: Queue) => Child>} Tab */
 
-/** @type {(name: string, chosen?: string) => Page} */
-export function queuePage(name, chosen) {
+/** @type {(name: string, chosen?: string, group?: string) => Page} */
+export function queuePage(name, chosen, group) {
   /** @type {{id: string, title: string, load: Tab, every?: number}[]} */
   const tabs = [
-    { id: "activity", title: "Activity", load: activity, every: 2000 },
+    { id: "activity", title: "Activity", load: activity(), every: 2000 },
     // These hold still, so that a row doesn't move while it is being picked.
+    { id: "queued", title: "Queued", load: waitingTasks("queued", group) },
+    { id: "scheduled", title: "Scheduled", load: waitingTasks("scheduled") },
     { id: "dead", title: "Dead letters", load: deadLetters() },
     { id: "partitions", title: "Partitions", load: partitions, every: 2000 },
     { id: "settings", title: "Settings", load: async () => settings, every: 5000 },
@@ -26,11 +30,16 @@ export function queuePage(name, chosen) {
   /** @type {(queue: Queue) => Child} */
   function top(queue) {
     const { tone, label, advice } = condition(queue);
+    /** @type {Record<string, string | 0 | null>} */
+    const sizes = {
+      scheduled: queue.stats.delayed && count(queue.stats.delayed),
+      dead: queue.stats.dead && deadText(queue),
+    };
     const links = tabs.map(({ id, title }) =>
       h(
         "a",
         { href: address("queues", name, id), "aria-current": id === tab.id && "page" },
-        id === "dead" && queue.stats.dead ? `${title} (${deadText(queue)})` : title,
+        sizes[id] ? `${title} (${sizes[id]})` : title,
       ),
     );
     return [

@@ -4,7 +4,8 @@ import { ask } from "../ui/dialog.js";
 import { checkbox, input, pair } from "../ui/fields.js";
 import { button, facts, padded, panel } from "../ui/parts.js";
 import { deleteQueue, patch } from "./actions.js";
-import { nameRules, RATE } from "./names.js";
+import { groupRules } from "./groups.js";
+import { CAP, nameRules, RATE } from "./names.js";
 
 /** @type {(queue: Queue) => void} */
 function edit(queue) {
@@ -13,6 +14,7 @@ function edit(queue) {
   const fields = [
     ["owner", "Owner", { required: true, value: queue.owner }],
     ["rate_limit", "Rate limit", { ...RATE, value: pretty(queue.rate_limit) }],
+    ["concurrency", "Concurrency", { ...CAP, value: queue.concurrency }],
     ["timeout", "Time-out", { required: true, value: queue.timeout }],
     ["max_attempts", "Most attempts", { ...whole, value: queue.max_attempts }],
     ["min", "Shortest backoff", { required: true, value: queue.backoff.min }],
@@ -51,6 +53,7 @@ export const settings = (queue) => [
     padded(
       facts({
         "Rate limit": queue.rate_limit ? `${pretty(queue.rate_limit)}/s` : "None",
+        Concurrency: queue.concurrency ? count(queue.concurrency) : "None",
         "Time-out": queue.timeout,
         "Most attempts": queue.max_attempts,
         Backoff: `${queue.backoff.min} to ${queue.backoff.max}`,
@@ -68,4 +71,5 @@ export const settings = (queue) => [
     button("Delete", () => deleteQueue(queue), { class: "danger" }),
   ),
   nameRules(queue),
+  groupRules(queue),
 ];
