@@ -3,9 +3,11 @@
 import json
 import sys
 import threading
+from dataclasses import asdict
+from datetime import datetime, timezone
 from decimal import Decimal
 
-from tiffin import Client, Fail, TaskFailed, TiffinError
+from tiffin import Client, DoneParent, Fail, TaskFailed, TiffinError
 
 printing = threading.Lock()
 deliveries = {}
@@ -25,7 +27,25 @@ def to_texts(numbers):
 
 
 def to_status(status):
-    return {"state": status.state, "attempts": status.attempts, "error": status.error}
+    following = {"then": status.then and status.then.id, "on_dead": status.on_dead and status.on_dead.id}
+    return {"state": status.state, "attempts": status.attempts, "error": status.error, **following}
+
+
+def to_batch(batch):
+    return {"state": batch.state, "tasks": batch.tasks, "done": batch.done, "dead": batch.dead}
+
+
+def to_fields(command):
+    """Of a task or its debounce."""
+    fields = {}
+    for name, value in command.items():
+        if name == "numbers":
+            fields["payload"] = to_numbers(value)
+        elif name.endswith("_ms"):
+            fields[name.removesuffix("_ms")] = value / 1000
+        else:
+            fields[name] = to_fields(value) if isinstance(value, dict) else value
+    return fields
 
 
 def reported(handler):
@@ -50,6 +70,7 @@ class Commands:
         self._token = None
         self._stop = threading.Event()
         self._gates = {}
+        self._found = {}
 
     def token(self, value):
         self._token = value
@@ -59,9 +80,8 @@ class Commands:
             self.client.close()
         self.client = Client(url, token=lambda: self._token, timeout=deadline_ms / 1000)
 
-    def submit(self, queue, numbers, timeout_ms=None, **fields):
-        timeout = {"timeout": timeout_ms / 1000} if timeout_ms else {}
-        return self.client.submit(queue, {"payload": to_numbers(numbers), **timeout, **fields})[0]
+    def submit(self, queue, **task):
+        return self.client.submit(queue, to_fields(task))[0]
 
     def wait(self, queue, id, timeout_ms):
         return to_status(self.client.wait(queue, id, timeout_ms / 1000))
@@ -70,7 +90,45 @@ class Commands:
         return to_texts(self.client.result(queue, id, timeout_ms / 1000))
 
     def cancel(self, queue, id):
-        return to_status(self.client.cancel(queue, id))
+        return to_status(self.client.cancel(queue, self._found.get(id, id)))
+
+    def run_now(self, queue, id):
+        return to_status(self.client.run_now(queue, self._found.get(id, id)))
+
+    def find(self, queue, group, due_before_ms):
+        due_before = datetime.fromtimestamp(due_before_ms / 1000, timezone.utc)
+        tasks = list(self.client.find(queue, "scheduled", group=group, due_before=due_before))
+        self._found |= {task.id: task for task in tasks}
+        return [
+            {
+                "id": task.id,
+                "numbers": to_texts(task.payload),
+                "priority": task.priority,
+                "run_at_ms": task.run_at.timestamp() * 1000,
+            }
+            for task in tasks
+        ]
+
+    def delivery(self, id):
+        task = deliveries[id]
+        fields = {"priority": task.priority, "group": task.group, "max_attempts": task.max_attempts}
+        if isinstance(task.parent, DoneParent):
+            fields["parent"] = {"id": task.parent.id, "result": to_texts(task.parent.result)}
+        elif task.parent:
+            fields["parent"] = asdict(task.parent)
+        return fields
+
+    def open_batch(self, id, then, timeout_ms):
+        return to_batch(self.client.open_batch(id, to_fields(then), abandon_after=timeout_ms / 1000))
+
+    def close_batch(self, id, tasks):
+        return to_batch(self.client.close_batch(id, tasks))
+
+    def batch_status(self, id):
+        return to_batch(self.client.batch_status(id))
+
+    def abandon_batch(self, id):
+        return to_batch(self.client.abandon_batch(id))
 
     def put(self, customer, namespace, numbers, **options):
         self.client.metadata.put(customer, namespace, to_numbers(numbers), **options)

@@ -45,6 +45,7 @@ def test_the_examples_with_the_package_installed_elsewhere(node, tmp_path):
 
     with Process([python, "worker.py"], tmp_path / "worker.log") as worker:
         assert run(python, "checkout.py") == "{'charged': Decimal('19.90')}\n{'spent': Decimal('19.90')}\n"
+        assert run(python, "reschedule.py") == "low {'charged': 5}\n"
         worker.popen.terminate()
         assert (worker.popen.wait(PATIENCE), worker.output) == (0, "")
     assert run(python, "mailer.py") == "['sent to asha', 'sent to ben']\n"

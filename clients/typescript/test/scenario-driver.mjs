@@ -8,13 +8,44 @@ let worker;
 let onDrained;
 const gates = new Map();
 const deliveries = new Map();
+const found = new Map();
 
 const say = (message) => console.log(JSON.stringify(message));
 const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
 const toNumbers = (texts) =>
   mapValues(texts, (text) => (/^-?\d+$/.test(text) ? BigInt(text) : new LosslessNumber(text)));
 const toTexts = (numbers) => mapValues(numbers, String);
-const toStatus = ({ state, attempts, error }) => ({ state, attempts, error });
+const toStatus = ({ state, attempts, error, then, onDead }) => ({
+  state,
+  attempts,
+  error,
+  then: then?.id,
+  on_dead: onDead?.id,
+});
+const toBatch = ({ state, tasks = null, done, dead }) => ({ state, tasks, done, dead });
+const toNext = (task) => task && tiffin.queue(task.queue).task(task.name, toNumbers(task.numbers), toOptions(task));
+
+function toOptions({ id, priority, group, batch, track, debounce, ...task }) {
+  return {
+    id,
+    priority,
+    group,
+    batch,
+    track,
+    debounce: debounce && { key: debounce.key, wait: debounce.wait_ms, maxWait: debounce.max_wait_ms },
+    dedupeKey: task.dedupe_key,
+    dedupeUntil: task.dedupe_until,
+    delay: task.delay_ms,
+    timeout: task.timeout_ms,
+    maxAttempts: task.max_attempts,
+    then: toNext(task.then),
+    onDead: toNext(task.on_dead),
+  };
+}
+
+function toParent({ kind, ...parent }) {
+  return kind === "done" ? { ...parent, result: toTexts(parent.result) } : parent;
+}
 
 function gate(id) {
   if (!gates.has(id)) {
@@ -55,13 +86,29 @@ const commands = {
     await tiffin?.close();
     tiffin = new Tiffin({ url, token: () => token, deadline: deadline_ms });
   },
-  submit: ({ queue, name, numbers, id, dedupe_key, timeout_ms, max_attempts }) =>
-    tiffin
-      .queue(queue)
-      .submit(name, toNumbers(numbers), { id, dedupeKey: dedupe_key, timeout: timeout_ms, maxAttempts: max_attempts }),
+  submit: (task) => tiffin.queue(task.queue).submit(task.name, toNumbers(task.numbers), toOptions(task)),
   wait: async ({ queue, id, timeout_ms }) => toStatus(await tiffin.queue(queue).wait(id, { timeout: timeout_ms })),
   result: async ({ queue, id, timeout_ms }) => toTexts(await tiffin.queue(queue).result(id, { timeout: timeout_ms })),
-  cancel: async ({ queue, id }) => toStatus(await tiffin.queue(queue).cancel(id)),
+  cancel: async ({ queue, id }) => toStatus(await tiffin.queue(queue).cancel(found.get(id) ?? id)),
+  run_now: async ({ queue, id }) => toStatus(await tiffin.queue(queue).runNow(found.get(id) ?? id)),
+  async find({ queue, group, due_before_ms }) {
+    const items = [];
+    for await (const task of tiffin
+      .queue(queue)
+      .find({ state: "scheduled", group, dueBefore: new Date(due_before_ms) })) {
+      found.set(task.id, task);
+      items.push({ id: task.id, numbers: toTexts(task.payload), priority: task.priority, run_at_ms: +task.runAt });
+    }
+    return items;
+  },
+  delivery({ id }) {
+    const { priority, group = null, maxAttempts, parent } = deliveries.get(id);
+    return { priority, group, max_attempts: maxAttempts, parent: parent && toParent(parent) };
+  },
+  open_batch: ({ id, then, timeout_ms }) => tiffin.batch(id).open(toNext(then), { timeout: timeout_ms }).then(toBatch),
+  close_batch: ({ id, tasks }) => tiffin.batch(id).close(tasks).then(toBatch),
+  batch_status: ({ id }) => tiffin.batch(id).status().then(toBatch),
+  abandon_batch: ({ id }) => tiffin.batch(id).abandon().then(toBatch),
   async put({ customer, namespace, numbers, if_version }) {
     await tiffin.metadata.put(customer, namespace, toNumbers(numbers), { ifVersion: if_version });
   },

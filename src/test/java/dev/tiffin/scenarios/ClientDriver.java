@@ -11,6 +11,8 @@ import dev.tiffin.testing.ChildProcess;
 import dev.tiffin.testing.Scratch;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -111,7 +113,11 @@ final class ClientDriver implements AutoCloseable {
                 .value();
     }
 
-    /** Gives the id. The fields may be {@code queue, id, numbers, dedupe_key, timeout_ms} and {@code max_attempts}. */
+    /**
+     * Gives the id. The fields may be {@code queue, id, numbers, dedupe_key, dedupe_until, timeout_ms, delay_ms, max_attempts,
+     * priority, group, batch, track}, {@code debounce: {key, wait_ms, max_wait_ms}}, and {@code then} and {@code on_dead}, each
+     * made by {@link #next}.
+     */
     Call submit(String name, Map<String, ?> fields) {
         return send("submit", Map.of("queue", queue, "name", name, "numbers", Map.of()), fields);
     }
@@ -120,7 +126,38 @@ final class ClientDriver implements AutoCloseable {
         assertThat(submit(name, Map.of("id", id)).value().asText()).isEqualTo(id);
     }
 
-    /** Gives {@code {state, attempts, error}}. */
+    /** A task to follow another or a batch, with the same fields. */
+    Map<String, Object> next(String name, Map<String, ?> fields) {
+        Map<String, Object> task = new HashMap<>(Map.of("queue", queue, "name", name, "numbers", Map.of()));
+        task.putAll(fields);
+        return task;
+    }
+
+    /** What the task's latest handler got: {@code {priority, group, max_attempts, parent}}, with the bridge's fields in the parent. */
+    JsonNode delivery(String id) {
+        awaitEvent("started", id);
+        return send("delivery", Map.of("id", id)).value();
+    }
+
+    /**
+     * The op is {@code open_batch}, with {@code then} and {@code timeout_ms}; {@code close_batch}, with {@code tasks};
+     * {@code batch_status}; or {@code abandon_batch}. Each gives {@code {state, tasks, done, dead}}.
+     */
+    Call onBatch(String op, String id, Map<String, ?> fields) {
+        return send(op, Map.of("id", id), fields);
+    }
+
+    /** Gives the group's scheduled tasks that are due before the time, as {@code [{id, numbers, priority, run_at_ms}]}. */
+    Call find(String group, Instant dueBefore) {
+        return send("find", Map.of("queue", queue, "group", group, "due_before_ms", dueBefore.toEpochMilli()));
+    }
+
+    /** Gives the same as {@link #waitFor}. Like {@link #cancel}, it passes what {@link #find} has found in place of its id. */
+    Call runNow(String id) {
+        return send("run_now", Map.of("queue", queue, "id", id));
+    }
+
+    /** Gives {@code {state, attempts, error, then, on_dead}}, the last two of which are ids. */
     Call waitFor(String id, Duration timeout) {
         return send("wait", Map.of("queue", queue, "id", id, "timeout_ms", timeout.toMillis()));
     }

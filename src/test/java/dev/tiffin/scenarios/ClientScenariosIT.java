@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.platform.json.Json;
 import dev.tiffin.scenarios.ClientDriver.Call;
 import dev.tiffin.scenarios.ClientDriver.Failure;
 import dev.tiffin.scenarios.ScenarioFleet.SharedStep;
@@ -14,6 +15,7 @@ import dev.tiffin.testing.TestNode;
 import dev.tiffin.testing.TestPorts;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -280,6 +282,149 @@ class ClientScenariosIT {
                         leaving.close();
                     }
                 });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> flowControl() {
+        return fleet.onEveryClient(Map.of(
+                "follows a chain and a batch",
+                client -> {
+                    work(client, 2);
+                    chain(client);
+                    batch(client);
+                },
+                "runs a burst's last task, and finds those that wait",
+                client -> {
+                    work(client, 2);
+                    burst(client);
+                    finding(client);
+                }));
+    }
+
+    private static void chain(ClientDriver client) {
+        Map<String, String> exact = Map.of("pastDouble", "9007199254740993", "fine", "0.10000000000000000001");
+        Map<String, Object> second =
+                client.next("fail", Map.of("id", "b", "on_dead", client.next("echo", Map.of("track", true))));
+        client.submit(
+                        "echo",
+                        Map.of(
+                                "id",
+                                "a",
+                                "numbers",
+                                exact,
+                                "priority",
+                                "high",
+                                "group",
+                                "pune",
+                                "max_attempts",
+                                3,
+                                "then",
+                                second))
+                .value();
+
+        assertJson(client.delivery("a"), "{'priority': 'high', 'group': 'pune', 'max_attempts': 3}");
+        assertThat(client.waitFor("a", LONG).value().get("then").asText()).isEqualTo("b");
+        assertThat(client.delivery("b").at("/parent/id").asText()).isEqualTo("a");
+        assertNumbers(client.delivery("b").at("/parent/result"), exact);
+        String third = client.waitFor("b", LONG).value().get("on_dead").asText();
+        assertJson(client.delivery(third).get("parent"), "{'id': 'b', 'error': 'it can never work'}");
+
+        assertRefused(client.submit("echo", Map.of("then", client.next("", Map.of()))), 400, "then");
+    }
+
+    private static void batch(ClientDriver client) {
+        String batch = client.queue();
+        Map<String, ?> opening = Map.of("then", client.next("echo", Map.of("id", "callback")), "timeout_ms", 7_200_000);
+        assertRefused(client.submit("echo", Map.of("batch", batch)), 404, batch);
+        for (int repeat = 0; repeat < 2; repeat++) {
+            assertJson(
+                    client.onBatch("open_batch", batch, opening).value(),
+                    "{'state': 'open', 'tasks': null, 'done': 0, 'dead': 0}");
+            client.submit("echo", Map.of("id", "m1", "batch", batch, "delay_ms", 3_600_000))
+                    .value();
+        }
+        client.submit("fail", Map.of("id", "m2", "batch", batch)).value();
+        client.submit("echo", Map.of("id", "m3", "batch", batch)).value();
+        client.onBatch("close_batch", batch, Map.of("tasks", 3)).value();
+        assertRefused(client.onBatch("close_batch", batch, Map.of("tasks", 4)), 409, "3");
+        client.runNow("m1").value();
+
+        assertJson(
+                client.delivery("callback").get("parent"),
+                "{'batch': '" + batch + "', 'tasks': 3, 'done': 2, 'dead': 1, 'cancelled': 0, 'expired': 0}");
+        client.until(
+                "the batch's end",
+                () -> client.onBatch("batch_status", batch, Map.of())
+                        .value()
+                        .get("state")
+                        .asText()
+                        .equals("done"));
+
+        client.onBatch("open_batch", batch + "-2", opening).value();
+        assertThat(client.onBatch("abandon_batch", batch + "-2", Map.of())
+                        .value()
+                        .get("state")
+                        .asText())
+                .isEqualTo("abandoned");
+    }
+
+    private static void burst(ClientDriver client) {
+        // Only the last one's own wait is short, so no pause between the submits can split the burst.
+        for (int wait : List.of(3_600_000, 3_000_000, 50)) {
+            Map<String, ?> debounce = Map.of("key", "menu", "wait_ms", wait, "max_wait_ms", 7_200_000);
+            client.submit("echo", Map.of("id", "after-" + wait, "debounce", debounce))
+                    .value();
+        }
+        assertDoneAtFirstAttempt(client, "after-50");
+
+        for (String id : List.of("once", "again")) {
+            client.submit("echo", Map.of("id", id, "dedupe_key", "k", "dedupe_until", "started"))
+                    .value();
+            assertDoneAtFirstAttempt(client, id);
+        }
+        assertThat(client.events("started")).containsExactly("after-50", "once", "again");
+    }
+
+    private static void finding(ClientDriver client) {
+        Instant before = Instant.now();
+        Map<String, String> exact = Map.of("fine", "0.10000000000000000001");
+        for (String id : List.of("run", "cancel", "other", "later")) {
+            Duration delay = Duration.ofHours(id.equals("later") ? 48 : 1);
+            String group = id.equals("other") ? "goa" : "pune";
+            client.submit(
+                            "echo",
+                            Map.of(
+                                    "id",
+                                    id,
+                                    "numbers",
+                                    exact,
+                                    "group",
+                                    group,
+                                    "priority",
+                                    "low",
+                                    "delay_ms",
+                                    delay.toMillis()))
+                    .value();
+        }
+        Instant tomorrow = before.plus(Duration.ofDays(1));
+
+        JsonNode found = client.find("pune", tomorrow).value();
+        assertThat(found.findValuesAsText("id")).containsOnly("run", "cancel");
+        assertNumbers(found.at("/0/numbers"), exact);
+        assertThat(found.at("/0/priority").asText()).isEqualTo("low");
+        assertThat(Instant.ofEpochMilli(found.at("/0/run_at_ms").asLong()))
+                .isBetween(before.plus(Duration.ofMinutes(59)), tomorrow);
+
+        assertThat(client.cancel("cancel").value().get("state").asText()).isEqualTo("cancelled");
+        client.runNow("run").value();
+        assertDoneAtFirstAttempt(client, "run");
+        client.until(
+                "an empty list", () -> client.find("pune", tomorrow).value().isEmpty());
+        assertRefused(client.runNow("unknown"), 404, "unknown");
+    }
+
+    private static void assertJson(JsonNode actual, String expected) {
+        assertThat(actual).isEqualTo(Json.parse(expected.replace('\'', '"')));
     }
 
     @TestFactory

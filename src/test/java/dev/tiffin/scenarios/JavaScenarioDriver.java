@@ -4,15 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.api.BatchStatus;
 import dev.tiffin.api.BlockingTaskHandler;
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Delivery;
 import dev.tiffin.api.Outcome;
+import dev.tiffin.api.Priority;
 import dev.tiffin.api.Task;
+import dev.tiffin.api.TaskQuery;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.api.TaskWorker;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.TrackedTask;
+import dev.tiffin.api.WaitingTask;
 import dev.tiffin.api.WriteOption;
 import dev.tiffin.client.TiffinConnection;
 import java.io.BufferedReader;
@@ -20,6 +27,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +42,7 @@ final class JavaScenarioDriver {
 
     private final Map<String, CountDownLatch> gates = new ConcurrentHashMap<>();
     private final Map<String, Delivery<?>> deliveries = new ConcurrentHashMap<>();
+    private final Map<String, WaitingTask> found = new ConcurrentHashMap<>();
 
     // Each command has a thread of its own.
     private volatile String token;
@@ -85,7 +94,34 @@ final class JavaScenarioDriver {
                 return texts(tiffin.tasks().result(queue, id, Map.class, timeout));
             }
             case "cancel" -> {
-                return status(tiffin.tasks().cancel(queue, id));
+                return status(
+                        found.containsKey(id)
+                                ? tiffin.tasks().cancel(found.get(id))
+                                : tiffin.tasks().cancel(queue, id));
+            }
+            case "run_now" -> {
+                return status(
+                        found.containsKey(id)
+                                ? tiffin.tasks().runNow(found.get(id))
+                                : tiffin.tasks().runNow(queue, id));
+            }
+            case "find" -> {
+                return find(queue, command);
+            }
+            case "delivery" -> {
+                return delivery(deliveries.get(id));
+            }
+            case "open_batch" -> {
+                return batch(tiffin.tasks().openBatch(id, task(command.get("then")), timeout));
+            }
+            case "close_batch" -> {
+                return batch(tiffin.tasks().closeBatch(id, command.get("tasks").asLong()));
+            }
+            case "batch_status" -> {
+                return batch(tiffin.tasks().batchStatus(id));
+            }
+            case "abandon_batch" -> {
+                return batch(tiffin.tasks().abandonBatch(id));
             }
             case "put" -> tiffin.metadata().put(customer, namespace, numbers(command), options(command));
             case "increment" -> tiffin.metadata().increment(customer, namespace, numbers(command), options(command));
@@ -139,6 +175,51 @@ final class JavaScenarioDriver {
         }
     }
 
+    private JsonNode find(String queue, JsonNode command) {
+        ArrayNode items = JSON.createArrayNode();
+        TaskQuery query = TaskQuery.scheduled(queue)
+                .group(command.get("group").asText())
+                .dueBefore(Instant.ofEpochMilli(command.get("due_before_ms").asLong()));
+        tiffin.tasks().find(query).forEach(task -> {
+            found.put(task.id(), task);
+            items.addObject()
+                    .put("id", task.id())
+                    .put("priority", word(task.priority()))
+                    .put("run_at_ms", task.runAt().toEpochMilli())
+                    .set("numbers", JSON.valueToTree(texts((Map<?, ?>) task.payload(type(queue, task.name())))));
+        });
+        return items;
+    }
+
+    private static JsonNode delivery(Delivery<?> task) {
+        ObjectNode json = JSON.createObjectNode()
+                .put("priority", word(task.priority()))
+                .put("group", task.group().orElse(null))
+                .put("max_attempts", task.maxAttempts());
+        task.parent().ifPresent(parent -> {
+            ObjectNode fields = json.putObject("parent");
+            parent.id().ifPresent(id -> fields.put("id", id));
+            parent.error().ifPresent(error -> fields.put("error", error));
+            parent.result(Map.class).ifPresent(result -> fields.set("result", JSON.valueToTree(texts(result))));
+            parent.batch()
+                    .ifPresent(batch -> fields.put("batch", batch.id())
+                            .put("tasks", batch.tasks())
+                            .put("done", batch.done())
+                            .put("dead", batch.dead())
+                            .put("cancelled", batch.cancelled())
+                            .put("expired", batch.expired()));
+        });
+        return json;
+    }
+
+    private static JsonNode batch(BatchStatus batch) {
+        return JSON.createObjectNode()
+                .put("state", word(batch.state()))
+                .put("tasks", batch.tasks())
+                .put("done", batch.done())
+                .put("dead", batch.dead());
+    }
+
     private Outcome hold(Delivery<Object> task) {
         while (true) {
             try {
@@ -178,18 +259,31 @@ final class JavaScenarioDriver {
         Task<Object> task = type(
                         command.get("queue").asText(), command.get("name").asText())
                 .task(numbers(command));
-        if (command.has("id")) {
-            task = task.withId(command.get("id").asText());
+        for (Map.Entry<String, JsonNode> field : command.properties()) {
+            JsonNode value = field.getValue();
+            task = switch (field.getKey()) {
+                case "id" -> task.withId(value.asText());
+                case "dedupe_key" -> task.withDedupeKey(value.asText());
+                case "dedupe_until" ->
+                    task.withDedupeUntil(
+                            DedupeUntil.Event.valueOf(value.asText().toUpperCase(Locale.ROOT)));
+                case "timeout_ms" -> task.withTimeout(Duration.ofMillis(value.asLong()));
+                case "delay_ms" -> task.withDelay(Duration.ofMillis(value.asLong()));
+                case "max_attempts" -> task.withMaxAttempts(value.asInt());
+                case "priority" ->
+                    task.withPriority(Priority.valueOf(value.asText().toUpperCase(Locale.ROOT)));
+                case "group" -> task.withGroup(value.asText());
+                case "batch" -> task.withBatch(value.asText());
+                case "track" -> task.withTrack(value.asBoolean());
+                case "debounce" ->
+                    task.withDebounce(Debounce.of(value.get("key").asText(), millis(value, "wait_ms"))
+                            .withMaxWait(millis(value, "max_wait_ms")));
+                case "then" -> task.withThen(task(value));
+                case "on_dead" -> task.withOnDead(task(value));
+                default -> task;
+            };
         }
-        if (command.has("dedupe_key")) {
-            task = task.withDedupeKey(command.get("dedupe_key").asText());
-        }
-        if (command.has("timeout_ms")) {
-            task = task.withTimeout(millis(command, "timeout_ms"));
-        }
-        return command.has("max_attempts")
-                ? task.withMaxAttempts(command.get("max_attempts").asInt())
-                : task;
+        return task;
     }
 
     private static WriteOption[] options(JsonNode command) {
@@ -221,7 +315,9 @@ final class JavaScenarioDriver {
         return JSON.createObjectNode()
                 .put("state", word(task.state()))
                 .put("attempts", task.attempts())
-                .put("error", task.error().orElse(null));
+                .put("error", task.error().orElse(null))
+                .put("then", task.then().map(TrackedTask.Next::id).orElse(null))
+                .put("on_dead", task.onDead().map(TrackedTask.Next::id).orElse(null));
     }
 
     private static String word(Enum<?> constant) {

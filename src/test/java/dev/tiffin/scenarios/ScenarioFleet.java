@@ -24,7 +24,7 @@ import org.junit.jupiter.api.DynamicTest;
 
 /** The node that the scenarios share, and the means to run a scenario on every client at once. */
 final class ScenarioFleet implements AutoCloseable {
-    private static final String SERVICE_SCOPES = "tasks:submit tasks:work metadata:read metadata:write";
+    private static final String SERVICE_SCOPES = "tasks:submit tasks:work metadata:read metadata:write ops:read";
 
     interface Scenario {
         void run(ClientDriver client) throws Exception;

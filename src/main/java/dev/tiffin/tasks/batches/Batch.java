@@ -1,12 +1,19 @@
 package dev.tiffin.tasks.batches;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.BatchStatus;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tasks.model.TaskFlow.NextTask;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param tasks null until it is closed
  * @param reason why it was abandoned
  */
-record Batch(
+public record Batch(
         Definition definition,
         Phase phase,
         @Nullable Long tasks,
@@ -23,11 +30,15 @@ record Batch(
         Instant updatedAt,
         @Nullable String reason) {
     /** The set of this many takes about 100 MB while it is counted. */
-    static final long MAX_MEMBERS = 5_000_000;
+    public static final long MAX_MEMBERS = 5_000_000;
 
+    public static final Duration MAX_TIMEOUT = Duration.ofDays(365);
+
+    private static final Duration MIN_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofDays(30);
     private static final String TIMED_OUT = "it was not done within its timeout";
 
-    enum Phase {
+    public enum Phase {
         COUNTING,
         /** Its counts are final, and its callback may not be stored yet. */
         COMPLETE,
@@ -42,31 +53,57 @@ record Batch(
      * @param request a digest of what it was opened with
      * @param membersSince a task that was first submitted before this belongs to an earlier batch
      */
-    record Definition(
+    public record Definition(
             String id,
             String incarnation,
             CallbackName then,
             String request,
             Instant createdAt,
             Instant timesOutAt,
-            Instant membersSince) {}
+            Instant membersSince) {
 
-    record CallbackName(String queue, String name, String id) {}
+        /** Of a batch that is opened now. {@code retention} is how long a finished one is kept. */
+        public static Definition of(
+                String id, NextTask then, @Nullable Duration given, Instant now, Duration retention) {
+            Duration timeout = requireNonNullElse(given, DEFAULT_TIMEOUT);
+            RequestField.root(MissingNode.getInstance()).get("timeout").checkRange(timeout, MIN_TIMEOUT, MAX_TIMEOUT);
+            return new Definition(
+                    id,
+                    UUID.randomUUID().toString(),
+                    new CallbackName(
+                            then.queue(), then.task().name(), then.task().id()),
+                    BatchCallbacks.digest(then, timeout),
+                    now,
+                    now.plus(timeout),
+                    // An earlier batch with this id finished a whole retention ago. The other half allows for clocks.
+                    now.minus(retention.dividedBy(2)));
+        }
+    }
+
+    public record CallbackName(String queue, String name, String id) {}
 
     /**
      * The ended members are those of the first {@code segments} segments, and the {@code recent} ones.
      *
      * @param recent as {@link EndedMember#pack} gives them
      */
-    record Tally(MemberCounts counts, int segments, byte[] recent) {}
+    public record Tally(MemberCounts counts, int segments, byte[] recent) {}
 
-    static Batch opened(Definition definition) {
+    public static Batch opened(Definition definition) {
         Tally empty = new Tally(MemberCounts.NONE, 0, new byte[0]);
         return new Batch(definition, Phase.COUNTING, null, empty, definition.createdAt(), null);
     }
 
-    static TiffinException unknown(String id) {
+    public static TiffinException unknown(String id) {
         return Problems.notFound("there is no batch " + Problems.quote(id) + "; open one with PUT /v1/batches/{id}");
+    }
+
+    /** Refuses an open that is no repeat of the first. */
+    public Batch requireOpenedAs(Definition wanted) {
+        if (!definition.request().equals(wanted.request())) {
+            throw conflict("was opened with another callback or timeout, and those can't change");
+        }
+        return this;
     }
 
     /** The queue whose scopes say who may use it. */
@@ -74,7 +111,7 @@ record Batch(
         return definition.then().queue();
     }
 
-    boolean finished() {
+    public boolean finished() {
         return phase == Phase.DONE || phase == Phase.ABANDONED;
     }
 
@@ -83,13 +120,13 @@ record Batch(
     }
 
     /** Its time-out holds before any node has stored that. */
-    Batch at(Instant now) {
+    public Batch at(Instant now) {
         return phase == Phase.COUNTING && !now.isBefore(definition.timesOutAt())
                 ? abandoned(TIMED_OUT, definition.timesOutAt())
                 : this;
     }
 
-    Batch counted(Tally next, Instant now) {
+    public Batch counted(Tally next, Instant now) {
         if (next.counts().equals(tally.counts())) {
             return this;
         }
@@ -99,7 +136,7 @@ record Batch(
                 : counted;
     }
 
-    Batch closed(long members, Instant now) {
+    public Batch closed(long members, Instant now) {
         if (phase == Phase.ABANDONED) {
             throw conflict("was abandoned: " + reason);
         } else if (tasks != null && tasks != members) {
@@ -116,7 +153,7 @@ record Batch(
         return new Batch(definition, complete ? Phase.COMPLETE : Phase.COUNTING, members, next, now, null);
     }
 
-    Batch abandoned(String why, Instant now) {
+    public Batch abandoned(String why, Instant now) {
         return switch (phase) {
             case COUNTING -> new Batch(definition, Phase.ABANDONED, tasks, tally, now, why);
             case ABANDONED -> this;
@@ -124,12 +161,12 @@ record Batch(
         };
     }
 
-    Batch calledBack(Instant now) {
+    public Batch calledBack(Instant now) {
         return phase == Phase.COMPLETE ? new Batch(definition, Phase.DONE, tasks, tally, now, null) : this;
     }
 
     /** Refuses a member that could never be counted. */
-    void requireTakesMemberDueAt(long dueAt) {
+    public void requireTakesMemberDueAt(long dueAt) {
         if (phase != Phase.COUNTING) {
             throw conflict((reason == null ? "is done" : "was abandoned: " + reason) + "; it takes no more members");
         }
@@ -151,7 +188,7 @@ record Batch(
     }
 
     /** As users see it. */
-    ObjectNode toJson() {
+    public ObjectNode toJson() {
         ObjectNode json = Json.object()
                 .put("id", definition.id())
                 .put("state", state().name().toLowerCase(Locale.ROOT))
@@ -164,7 +201,7 @@ record Batch(
     }
 
     /** The {@code parent} of its callback. */
-    byte[] asParent() {
+    public byte[] asParent() {
         return Json.bytes(
                 tally.counts().addTo(Json.object().put("batch", definition.id()).put("tasks", tasks)));
     }

@@ -27,12 +27,12 @@ public final class BatchCallbacks {
 
     private final TaskParser parser;
 
-    BatchCallbacks(RequestLimits limits) {
+    public BatchCallbacks(RequestLimits limits) {
         // On a clock that stands still, a request gives the same task whenever it is repeated, even after its run_at.
         parser = new TaskParser(limits, Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
     }
 
-    NextTask parse(String batch, RequestField then) {
+    public NextTask parse(String batch, RequestField then) {
         return checked(parser.parseNext(then, idSeed(batch)), then);
     }
 
@@ -61,7 +61,7 @@ public final class BatchCallbacks {
         return HexFormat.of().formatHex(EndedMember.sha256(Json.sorted(json) + timeout.toMillis()), 0, 16);
     }
 
-    static byte[] encode(NextTask then) {
+    public static byte[] encode(NextTask then) {
         BinaryWriter out = new BinaryWriter();
         out.text(then.queue());
         out.varint(then.delay() == null ? 0 : then.delay().toMillis() + 1);

@@ -1,6 +1,5 @@
 package dev.tiffin.tasks.batches;
 
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,15 +13,12 @@ import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Problems;
-import dev.tiffin.tasks.batches.Batch.CallbackName;
 import dev.tiffin.tasks.batches.Batch.Definition;
 import dev.tiffin.tasks.model.TaskFlow.NextTask;
 import dev.tiffin.tasks.queues.QueueAccess;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +30,6 @@ public record Batches(
         MemberEndLog ends,
         UpgradeGuard upgrades,
         RequestLimits limits) {
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofDays(30);
-    private static final Duration MIN_TIMEOUT = Duration.ofSeconds(1);
-    private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
     private static final int READS_AT_ONCE = 32;
     /** For a refusal to point into. */
     private static final RequestField BODY = RequestField.root(MissingNode.getInstance());
@@ -49,50 +42,28 @@ public record Batches(
                         caller,
                         id,
                         new BatchCallbacks(limits).parse(id, body.get("then")),
-                        body.get("timeout").optional(RequestField::duration).orElse(DEFAULT_TIMEOUT)));
+                        body.get("timeout").optional(RequestField::duration).orElse(null)));
     }
 
     Future<ObjectNode> open(CallerIdentity caller, String id, Task<?> then, @Nullable Duration timeout) {
         return write(
-                id,
-                () -> open(
-                        caller,
-                        id,
-                        new BatchCallbacks(limits).accept(id, then, BODY.get("then")),
-                        requireNonNullElse(timeout, DEFAULT_TIMEOUT)));
+                id, () -> open(caller, id, new BatchCallbacks(limits).accept(id, then, BODY.get("then")), timeout));
     }
 
-    private Future<ObjectNode> open(CallerIdentity caller, String id, NextTask then, Duration timeout) {
-        BODY.get("timeout").checkRange(timeout, MIN_TIMEOUT, MAX_TIMEOUT);
+    private Future<ObjectNode> open(CallerIdentity caller, String id, NextTask then, @Nullable Duration timeout) {
+        Definition wanted = Definition.of(id, then, timeout, store.now(), store.retention());
         byte[] callback = BatchCallbacks.encode(then);
         QueueAccess.requireMaySubmit(caller, then);
         upgrades.require("batches");
-        Definition wanted = define(id, then, timeout);
         return store.get(id)
                 .compose(known -> known.map(Future::succeededFuture)
                         .orElseGet(() -> ends.activate().compose(active -> store.create(wanted, callback))))
                 .map(batch -> opened(caller, batch, wanted));
     }
 
-    private Definition define(String id, NextTask then, Duration timeout) {
-        Instant now = store.now();
-        return new Definition(
-                id,
-                UUID.randomUUID().toString(),
-                new CallbackName(then.queue(), then.task().name(), then.task().id()),
-                BatchCallbacks.digest(then, timeout),
-                now,
-                now.plus(timeout),
-                // An earlier batch with this id finished a whole retention ago. The other half allows for clocks.
-                now.minus(store.retention().dividedBy(2)));
-    }
-
     private static ObjectNode opened(CallerIdentity caller, Batch batch, Definition wanted) {
         BatchAccess.WRITERS.require(caller, batch.queue());
-        if (!batch.definition().request().equals(wanted.request())) {
-            throw batch.conflict("was opened with another callback or timeout, and those can't change");
-        }
-        return batch.toJson();
+        return batch.requireOpenedAs(wanted).toJson();
     }
 
     public Future<ObjectNode> close(CallerIdentity caller, String id, RequestField tasks) {

@@ -3,7 +3,7 @@ package dev.tiffin.tasks.batches;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** How many different members have ended in each way. */
-record MemberCounts(long done, long dead, long cancelled, long expired) {
+public record MemberCounts(long done, long dead, long cancelled, long expired) {
     static final MemberCounts NONE = new MemberCounts(0, 0, 0, 0);
 
     long total() {

@@ -6,7 +6,6 @@ import dev.tiffin.tasks.log.TaskLogRouter;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
-import dev.tiffin.tasks.model.TaskStatus;
 import dev.tiffin.tasks.partition.TaskEndStep;
 import dev.tiffin.tasks.submit.SubmitIdGenerator;
 import io.vertx.core.Future;
@@ -24,7 +23,7 @@ public record MemberEndWriter(MemberEndLog ends, TaskLogRouter logs, BatchMetric
     /** The end goes where the queue's new tasks go, so that it follows a move between clusters. */
     @Override
     public Future<?> store(QueueSpec queue, TaskRecord task, TaskOutcome outcome) {
-        return outcomeOf(outcome)
+        return MemberOutcome.of(outcome)
                 .map(ended -> Futures.attempt(() -> write(logs.pick(queue, task), List.of(task), ended)))
                 .orElse(Future.succeededFuture());
     }
@@ -32,19 +31,6 @@ public record MemberEndWriter(MemberEndLog ends, TaskLogRouter logs, BatchMetric
     /** Counts as cancelled those of the tasks that are members. */
     public Future<Void> cancel(TaskLog log, List<TaskRecord> tasks) {
         return write(log, tasks, MemberOutcome.CANCELLED);
-    }
-
-    /** Empty for a resend, whose member ends when its first copy does. */
-    private static Optional<MemberOutcome> outcomeOf(TaskOutcome outcome) {
-        if (outcome instanceof TaskOutcome.Dropped dropped) {
-            return dropped.equals(TaskOutcome.Dropped.RESENT)
-                    ? Optional.empty()
-                    : Optional.of(
-                            dropped.state() == TaskStatus.State.EXPIRED
-                                    ? MemberOutcome.EXPIRED
-                                    : MemberOutcome.CANCELLED);
-        }
-        return Optional.of(outcome instanceof TaskOutcome.Done ? MemberOutcome.DONE : MemberOutcome.DEAD);
     }
 
     private Future<Void> write(TaskLog log, List<TaskRecord> tasks, MemberOutcome outcome) {

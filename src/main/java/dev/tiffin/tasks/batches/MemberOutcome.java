@@ -1,6 +1,9 @@
 package dev.tiffin.tasks.batches;
 
+import dev.tiffin.tasks.model.TaskOutcome;
+import dev.tiffin.tasks.model.TaskStatus;
 import java.util.Locale;
+import java.util.Optional;
 
 /** How a member ended. One that ends more than once counts by its highest rank. */
 public enum MemberOutcome {
@@ -16,6 +19,16 @@ public enum MemberOutcome {
 
     MemberOutcome(int rank) {
         this.rank = rank;
+    }
+
+    /** Empty for a resend, whose member ends when its first copy does. */
+    public static Optional<MemberOutcome> of(TaskOutcome outcome) {
+        if (outcome instanceof TaskOutcome.Dropped dropped) {
+            return dropped.equals(TaskOutcome.Dropped.RESENT)
+                    ? Optional.empty()
+                    : Optional.of(dropped.state() == TaskStatus.State.EXPIRED ? EXPIRED : CANCELLED);
+        }
+        return Optional.of(outcome instanceof TaskOutcome.Done ? DONE : DEAD);
     }
 
     static MemberOutcome ofRank(int rank) {

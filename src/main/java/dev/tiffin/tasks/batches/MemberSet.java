@@ -8,7 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
  * The members of one batch that have ended, each with its best outcome, in 15 to 23 bytes a member. It is a hash table
  * with linear probing, in which a slot whose rank is 0 is free. One thread at a time may use it.
  */
-final class MemberSet {
+public final class MemberSet {
     private long[] highs = new long[16];
     private int[] lows = new int[16];
     private final long[] countByRank = new long[RANK_BITS + 1];
@@ -16,7 +16,7 @@ final class MemberSet {
 
     /** Returns whether the member is new, or has a better outcome than before. */
     @CanIgnoreReturnValue
-    boolean add(EndedMember member) {
+    public boolean add(EndedMember member) {
         int slot = slotOf(member.high(), member.low());
         int before = lows[slot] & RANK_BITS;
         int rank = member.low() & RANK_BITS;
@@ -34,7 +34,7 @@ final class MemberSet {
         return true;
     }
 
-    MemberCounts counts() {
+    public MemberCounts counts() {
         return new MemberCounts(
                 countByRank[MemberOutcome.DONE.rank],
                 countByRank[MemberOutcome.DEAD.rank],

@@ -58,7 +58,7 @@ public record Burst(LastTask last, Arrival arrival, long firstAt, long dueAt) {
     public record Arrival(String cluster, long offset, long storedAt) {}
 
     /** A burst of one task, which came at this time. */
-    static Burst of(TaskRecord task, Debounce debounce, Arrival arrival, long cameAt) {
+    public static Burst of(TaskRecord task, Debounce debounce, Arrival arrival, long cameAt) {
         return new Burst(
                 LastTask.of(task), arrival, cameAt, cameAt + debounce.quiet().toMillis());
     }

@@ -12,7 +12,7 @@ public final class SubmitIdGenerator {
     private SubmitIdGenerator() {}
 
     /** A random start within the millisecond makes it rare, but not impossible, that two nodes draw the same one. */
-    static long next(long now) {
+    public static long next(long now) {
         long fresh = now << BITS_BELOW_TIME | ThreadLocalRandom.current().nextLong(1L << (BITS_BELOW_TIME - 1));
         return LAST.updateAndGet(last -> last >> BITS_BELOW_TIME >= now ? last + 1 : fresh);
     }

@@ -122,7 +122,7 @@ public record TaskParser(RequestLimits limits, Clock clock) {
                 task.get("track").optional(RequestField::bool).orElse(false));
     }
 
-    private static DedupeUntil dedupeUntil(RequestField field) {
+    public static DedupeUntil dedupeUntil(RequestField field) {
         String text = field.text();
         if (text.equals("started") || text.equals("ended")) {
             return field.oneOf(DedupeUntil.Event.class);
@@ -133,7 +133,7 @@ public record TaskParser(RequestLimits limits, Clock clock) {
         return DedupeUntil.after(field.duration());
     }
 
-    private static Debounce debounce(RequestField field) {
+    public static Debounce debounce(RequestField field) {
         field.object("key", "wait", "max_wait");
         return new Debounce(
                 field.get("key").idText(),

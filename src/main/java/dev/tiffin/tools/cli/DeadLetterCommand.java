@@ -26,6 +26,7 @@ import picocli.CommandLine.Parameters;
             "  tiffin dead discard orders order-1001 order-1002"
         })
 public final class DeadLetterCommand {
+    private static final String ERROR = "Only those whose error holds this text.";
 
     /** Which dead letters a command acts on. */
     static final class LetterSelection {
@@ -70,11 +71,11 @@ public final class DeadLetterCommand {
             footer = {"", "Example:", "  tiffin dead list orders --name send-receipt"})
     void list(
             @Mixin QueueArgument queue,
-            @Option(names = "--name", paramLabel = "NAME", description = "Only the tasks with this name.") @Nullable
-                    String name,
+            @Mixin TaskFilterOptions filters,
+            @Option(names = "--error", paramLabel = "TEXT", description = ERROR) @Nullable String error,
             @Option(names = "--limit", paramLabel = "N", defaultValue = "100", description = "Default: 100.") int limit,
             @Mixin CommandIo io) {
-        RequestPath path = queue.path("/dead").with("name", name);
+        RequestPath path = filters.addTo(queue.path("/dead")).with("error", error);
         io.list(path, limit, "There are no dead letters.", "id", "name", "key", "attempts", "error", "ref");
     }
 
@@ -84,15 +85,15 @@ public final class DeadLetterCommand {
             footer = {"", "Example:", "  tiffin dead count orders --name send-receipt"})
     void count(
             @Mixin QueueArgument queue,
-            @Option(names = "--name", paramLabel = "NAME", description = "Only the tasks with this name.") @Nullable
-                    String name,
+            @Mixin TaskFilterOptions filters,
+            @Option(names = "--error", paramLabel = "TEXT", description = ERROR) @Nullable String error,
             @Mixin CommandIo io) {
         long count = 0;
         JsonNode reply = Json.object();
         do {
             reply = io.node()
-                    .get(queue.path("/dead/count")
-                            .with("name", name)
+                    .get(filters.addTo(queue.path("/dead/count"))
+                            .with("error", error)
                             .with("died_before", reply.path("died_before").textValue())
                             .with("cursor", reply.path("next").textValue()));
             count += reply.path("count").asLong();
@@ -112,11 +113,7 @@ public final class DeadLetterCommand {
             @Parameters(index = "1", paramLabel = "ID", description = "An id from 'dead list'.") String id,
             @Mixin CommandIo io) {
         List<JsonNode> letters = new ArrayList<>();
-        io.node().list(queue.path("/dead"), Long.MAX_VALUE, letter -> {
-            if (letter.path("id").asText().equals(id)) {
-                letters.add(letter);
-            }
-        });
+        io.node().list(queue.path("/dead").with("id", id), Long.MAX_VALUE, letters::add);
         if (letters.isEmpty()) {
             throw Problems.notFound("queue " + queue.name + " has no dead letter " + Problems.quote(id));
         }

@@ -33,6 +33,9 @@ class CommandsIT {
                 .start(handlers -> handlers.handle(
                                 TaskType.of("echoes", "echo", JsonNode.class),
                                 task -> Future.succeededFuture(Outcome.done(task.payload())))
+                        .handle(
+                                TaskType.of("flows", "echo", JsonNode.class),
+                                task -> Future.succeededFuture(Outcome.done(task.payload())))
                         .handle(TaskType.of("mail", "hang", Integer.class), task -> STUCK.future())
                         .handle(
                                 TaskType.of("mail", "send", Integer.class),
@@ -110,6 +113,82 @@ class CommandsIT {
     }
 
     @Test
+    void capsAndGroupRulesAreSetAndLiftedOneByOne() {
+        tiffin(
+                        "queue put capped --owner ops --partitions 1 --concurrency 5 --group-concurrency 2 --group-rate-limit 0.5"
+                                + " --group-weight a.example=2.5 --group-weight b=3")
+                .ok();
+        assertThat(tiffin("queue cap capped charge 4").ok()).isEqualTo("Task charge is capped at 4 at once.\n");
+        JsonNode queue = tiffin(
+                        "queue set capped --group-weight c=4 --reset groups.weights.a.example,groups.concurrency --json")
+                .json();
+
+        assertThat(queue.path("concurrency").asInt()).isEqualTo(5);
+        assertThat(queue.at("/names/charge/concurrency").asInt()).isEqualTo(4);
+        assertThat(queue.path("groups").hasNonNull("concurrency")).isFalse();
+        assertThat(queue.at("/groups/rate_limit").asDouble()).isEqualTo(0.5);
+        assertThat(queue.at("/groups/weights")).hasToString("{\"b\":3,\"c\":4}");
+        assertThat(tiffin("queue cap capped charge --json").json().path("names"))
+                .isEmpty();
+        tiffin("queue delete capped").ok();
+    }
+
+    @Test
+    void eachOnChangeHasItsOwnDebounce() {
+        String put = "namespace put menus --owner ops --schema examples/prefs.schema.json --on-change a:x";
+        JsonNode entries = tiffin(put + " --on-change b:y --debounce-wait 5s --debounce-max-wait 1m --json")
+                .json()
+                .path("on_change");
+
+        assertThat(entries.get(0).hasNonNull("debounce")).isFalse();
+        assertThat(entries.get(1).path("debounce")).hasToString("{\"wait\":\"5s\",\"max_wait\":\"1m\"}");
+        assertThat(tiffin(put + " --on-change b:y").err())
+                .containsOnlyOnce("this drops")
+                .contains("--debounce-wait of b:y");
+        tiffin("namespace delete menus").ok();
+    }
+
+    @Test
+    void aBatchsMembersAreFoundThenRunOrCancelled() {
+        tiffin("queue put flows --owner ops --partitions 1").ok();
+        assertThat(tiffin("batch open b/1 flows echo 7 --id callback --track --abandon-after 2d")
+                        .ok())
+                .isEqualTo("Batch b/1 is open.\n");
+        tiffin(
+                        "submit flows echo 1 --id first --batch b/1 --delay 1d --group pune --priority high --then",
+                        "{\"name\": \"echo\", \"payload\": 19.90, \"id\": \"next\", \"track\": true}")
+                .ok();
+        tiffin("submit flows unhandled --id second --batch b/1 --group goa").ok();
+        assertThat(tiffin("batch close b/1 2").ok()).isEqualTo("Batch b/1 is closed.\n");
+
+        assertThat(tiffin("task list flows").ok())
+                .containsPattern("first +echo +scheduled .* high +pune")
+                .containsPattern("second +unhandled +queued");
+        assertThat(tiffin("task list flows --group goa").ok()).doesNotContain("first");
+        assertThat(tiffin("task list flows --limit 1").err()).contains("raise --limit");
+        assertThat(tiffin("task list flows --state scheduled --due-before 2020-01-01T00:00:00Z")
+                        .ok())
+                .isEqualTo("No such task waits.\n");
+        String ref = tiffin("task list flows --id first --json")
+                .json()
+                .at("/items/0/ref")
+                .asText();
+        tiffin("task run flows first --ref", ref).ok();
+        tiffin("task cancel flows second").ok();
+
+        awaitOutput("task get flows next", "19.90");
+        awaitOutput("task get flows callback", "done");
+        awaitOutput("batch list --state done", "b/1");
+        assertThat(tiffin("batch get b/1").ok()).containsPattern("cancelled +1");
+        tiffin("batch abandon b/1").fails(1, "b/1");
+        assertThat(tiffin("submit flows echo 2 --debounce k --debounce-wait 50ms --debounce-max-wait 1m --wait 1m")
+                        .ok())
+                .containsPattern("state +done");
+        tiffin("submit flows echo 3 --dedupe-until ended").fails(1, "dedupe_key");
+        tiffin("submit flows echo --on-dead {oops}").fails(1, "--on-dead: invalid JSON");
+    }
+
+    @Test
     void aTaskIsAwaitedReadAndCancelled() {
         tiffin("queue put echoes --owner ops --track").ok();
 
@@ -139,6 +218,10 @@ class CommandsIT {
         tiffin("task fail mail stuck").ok();
         awaitOutput("dead list mail", "first", "stuck", "no\\n\\u001b[2Jserver");
         assertThat(tiffin("dead list mail --limit 1").err()).contains("raise --limit");
+        assertThat(tiffin("dead list mail --error server").ok())
+                .contains("first")
+                .doesNotContain("stuck");
+        assertThat(tiffin("dead count mail --id stuck").ok()).startsWith("1 dead letter ");
 
         BROKEN.set(false);
         assertThat(tiffin("dead redrive mail --name send").ok()).isEqualTo("Redrove 1 dead letter.\n");

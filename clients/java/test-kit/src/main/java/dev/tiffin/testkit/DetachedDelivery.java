@@ -10,7 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A delivery that belongs to no queue, for a test that calls its handler itself. */
-record DetachedDelivery<T>(String id, Task<T> task, int attempt, int maxAttempts, Instant deadline)
+record DetachedDelivery<T>(
+        String id, Task<T> task, int attempt, int maxAttempts, Instant deadline, Optional<TaskParent> parent)
         implements Delivery<T> {
     @Override
     public TaskType<T> type() {
@@ -40,11 +41,6 @@ record DetachedDelivery<T>(String id, Task<T> task, int attempt, int maxAttempts
     @Override
     public Optional<String> group() {
         return task.group();
-    }
-
-    @Override
-    public Optional<TaskParent> parent() {
-        return Optional.empty();
     }
 
     @Override

@@ -6,14 +6,17 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.documents.model.DocumentWriteJson;
 import dev.tiffin.documents.read.ReadResult;
 import dev.tiffin.platform.calls.CallAddressNames;
+import dev.tiffin.platform.calls.TaskListJson;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tasks.finding.TaskListRequest;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Answers a client's calls with the JSON that a node's bridge would send. Safe on any thread. */
 record InMemoryBridge(
@@ -32,12 +35,25 @@ record InMemoryBridge(
                     () -> tasks.status(queue(body), id(body)).state().isFinal());
         }
         synchronized (lock) {
+            tasks.submitForwarded();
             return switch (address) {
                 case CallAddressNames.SUBMIT -> write(() -> submit(body));
                 case CallAddressNames.STATUS ->
                     tasks.status(queue(body), id(body)).json();
                 case CallAddressNames.CANCEL ->
-                    tasks.cancel(queue(body), id(body)).json();
+                    write(() -> tasks.search(queue(body))
+                            .cancel(id(body), ref(body))
+                            .json());
+                case TaskListJson.RUN ->
+                    write(() -> tasks.search(queue(body))
+                            .runNow(id(body), ref(body))
+                            .json());
+                case TaskListJson.LIST -> tasks.search(queue(body)).list(TaskListRequest.parse(body));
+                case CallAddressNames.OPEN_BATCH -> write(() -> tasks.batches().open(id(body), body));
+                case CallAddressNames.CLOSE_BATCH -> write(() -> tasks.batches().close(id(body), body.get("tasks")));
+                case CallAddressNames.ABANDON_BATCH ->
+                    write(() -> tasks.batches().abandon(id(body)));
+                case CallAddressNames.BATCH_STATUS -> tasks.batches().status(id(body));
                 case CallAddressNames.READ -> read(body.get("customer_id").id(limits), body);
                 case CallAddressNames.LOOKUP -> lookup(body);
                 case CallAddressNames.WRITE ->
@@ -86,6 +102,10 @@ record InMemoryBridge(
 
     private static String queue(RequestField body) {
         return body.get("queue").text();
+    }
+
+    private static @Nullable String ref(RequestField body) {
+        return body.get("ref").optional(RequestField::text).orElse(null);
     }
 
     private String id(RequestField body) {

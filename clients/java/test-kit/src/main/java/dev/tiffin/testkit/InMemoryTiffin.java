@@ -3,25 +3,33 @@ package dev.tiffin.testkit;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.Delivery;
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.api.Handlers;
 import dev.tiffin.api.Task;
+import dev.tiffin.api.TaskParent;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.api.ValueCodec;
 import dev.tiffin.client.ConnectionFactory;
 import dev.tiffin.client.TiffinConnection;
+import dev.tiffin.platform.calls.CallResults;
 import dev.tiffin.platform.calls.UserJson;
 import dev.tiffin.platform.calls.UserValues;
 import dev.tiffin.platform.config.Config;
 import dev.tiffin.platform.config.RequestLimitKeys;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Durations;
+import dev.tiffin.platform.json.Json;
+import dev.tiffin.tasks.batches.Batch;
 import dev.tiffin.tasks.model.QueueSpec;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,12 +140,22 @@ public final class InMemoryTiffin implements AutoCloseable {
         bridge.dispatcher().run(time, () -> false);
     }
 
-    /** Every accepted submit of this type so far, in order, whether or not it has run. Each is read back from its JSON. */
+    /**
+     * Every accepted submit of this type so far, in order, whether or not it has run. Each is read back from its JSON. That
+     * includes those that followed another task or a batch, which also have their ids.
+     */
     public <T> List<Task<T>> submitted(TaskType<T> type) {
+        return submitted(type, new TaskType<?>[0]);
+    }
+
+    /** The same, with the types of the tasks under their {@code then} and {@code onDead}, which JSON doesn't keep. */
+    public <T> List<Task<T>> submitted(TaskType<T> type, TaskType<?>... following) {
+        List<TaskType<?>> known =
+                Stream.concat(Stream.of(type), Stream.of(following)).toList();
         synchronized (lock) {
             return bridge.tasks().submitted(type.queue()).stream()
                     .filter(task -> task.path("name").asText().equals(type.name()))
-                    .map(task -> SubmittedTasks.read(type, task, payloadCodec()))
+                    .map(task -> SubmittedTasks.read(type, task, known, payloadCodec()))
                     .toList();
         }
     }
@@ -162,8 +180,35 @@ public final class InMemoryTiffin implements AutoCloseable {
 
     /** As {@link #delivery(Task)}, for an attempt that counts from 1. The task is checked, but not submitted. */
     public <T> Delivery<T> delivery(Task<T> task, int attempt) {
+        return delivery(task, attempt, Optional.empty());
+    }
+
+    /** As {@link #delivery(Task)}, for the {@code then} of a task that had this id and result. */
+    public <T> Delivery<T> deliveryAfterDone(Task<T> task, String parentId, Object result) {
+        byte[] json = UserJson.write("the result", result, payloadCodec());
+        return deliveryAfter(task, Json.parse(UserJson.append(Json.object().put("id", parentId), "result", json)));
+    }
+
+    /** As {@link #delivery(Task)}, for the {@code onDead} of a task that had this id and error. */
+    public <T> Delivery<T> deliveryAfterDeath(Task<T> task, String parentId, String error) {
+        return deliveryAfter(task, Json.object().put("id", parentId).put("error", error));
+    }
+
+    /** As {@link #delivery(Task)}, for the callback of this batch. */
+    public <T> Delivery<T> deliveryAfterBatch(Task<T> task, TaskParent.Batch batch) {
+        ObjectNode parent = Json.MAPPER.valueToTree(batch);
+        return deliveryAfter(task, parent.put("batch", batch.id()).without("id"));
+    }
+
+    private <T> Delivery<T> deliveryAfter(Task<T> task, JsonNode parent) {
+        return delivery(task, 1, Optional.of(CallResults.parent(parent, payloadCodec())));
+    }
+
+    private <T> Delivery<T> delivery(Task<T> task, int attempt, Optional<TaskParent> parent) {
         String queue = task.type().queue();
         InMemoryTiffin scratch = new InMemoryTiffin(payloadCodec(), clock.instant()).queue(queue);
+        Task<String> callback = TaskType.of(queue, "callback", String.class).task("");
+        task.batch().ifPresent(batch -> scratch.connection.tasks().openBatch(batch, callback, Batch.MAX_TIMEOUT));
         String id = scratch.connection.tasks().submit(task);
         QueueSpec spec = scratch.bridge.tasks().require(queue).spec();
         Duration timeout = task.timeout().orElse(spec.timeout());
@@ -172,7 +217,8 @@ public final class InMemoryTiffin implements AutoCloseable {
                 scratch.submitted(task.type()).get(0),
                 attempt,
                 task.maxAttempts().orElse(spec.maxAttempts()),
-                clock.instant().plus(timeout));
+                clock.instant().plus(timeout),
+                parent);
     }
 
     /** A node's codec is the standard one, with Vert.x's JSON types added. */

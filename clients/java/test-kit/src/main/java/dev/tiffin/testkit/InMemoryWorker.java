@@ -19,6 +19,9 @@ final class InMemoryWorker implements Worker {
     final Runnable onTimeMoved;
 
     final Deque<WorkerAttempt> received = new ArrayDeque<>();
+    /** Those that were stopped before they started. Each keeps its place under a cap until the scheduler hears so. */
+    final Deque<WorkerAttempt> stopped = new ArrayDeque<>();
+
     int running;
 
     private final Kind kind;
@@ -57,6 +60,10 @@ final class InMemoryWorker implements Worker {
     @Override
     public void receive(List<WorkerAttempt> start, List<WorkerAttempt> stop) {
         received.addAll(start);
-        received.removeAll(stop);
+        for (WorkerAttempt attempt : stop) {
+            if (received.remove(attempt)) {
+                stopped.add(attempt);
+            }
+        }
     }
 }

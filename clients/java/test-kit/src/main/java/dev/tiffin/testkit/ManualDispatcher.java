@@ -1,10 +1,12 @@
 package dev.tiffin.testkit;
 
+import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.scheduler.WorkerAnswer;
 import dev.tiffin.tasks.scheduler.WorkerAttempt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -19,6 +21,11 @@ import java.util.stream.Stream;
 final class ManualDispatcher {
     private static final int MAX_ATTEMPTS_PER_CALL = 100_000;
     private static final Duration MAX_REAL_WAIT = Duration.ofSeconds(60);
+
+    /** Among the tasks that different workers hold. Submit tokens rise, so they give the order of submits. */
+    private static final Comparator<TaskRecord> START_ORDER = Comparator.comparing(
+                    (TaskRecord task) -> task.flow().priority())
+            .thenComparingLong(task -> task.history().token());
 
     private record Running(InMemoryWorker worker, InMemoryQueue queue, WorkerAttempt attempt) {}
 
@@ -49,10 +56,16 @@ final class ManualDispatcher {
             workers.remove(worker);
             tasks.find(worker.queue).ifPresent(queue -> {
                 queue.scheduler().detach(worker, clock.millis());
-                worker.received.forEach(attempt -> queue.scheduler()
-                        .answered(WorkerAnswer.of(attempt, WorkerAnswer.Kind.RELEASE, null), clock.millis()));
+                release(queue, worker.received);
+                release(queue, worker.stopped);
             });
-            worker.received.clear();
+        }
+    }
+
+    private void release(InMemoryQueue queue, Deque<WorkerAttempt> unstarted) {
+        while (!unstarted.isEmpty()) {
+            WorkerAnswer answer = WorkerAnswer.of(unstarted.remove(), WorkerAnswer.Kind.RELEASE, null);
+            queue.scheduler().answered(answer, clock.millis());
         }
     }
 
@@ -83,14 +96,15 @@ final class ManualDispatcher {
 
     private Optional<Running> startNext() {
         synchronized (lock) {
-            workers.forEach(worker -> tasks.find(worker.queue)
-                    .ifPresent(queue -> queue.scheduler().attach(worker, worker.offer())));
-            tasks.queues().forEach(InMemoryQueue::dispatch);
-            // Submit tokens rise, so this is the order of submits across queues and workers.
+            workers.forEach(worker -> tasks.find(worker.queue).ifPresent(queue -> {
+                release(queue, worker.stopped);
+                queue.scheduler().attach(worker, worker.offer());
+            }));
+            tasks.dispatch();
             return workers.stream()
                     .filter(worker -> !worker.received.isEmpty())
-                    .min(Comparator.comparingLong(
-                            worker -> worker.received.element().task().history().token()))
+                    .min(Comparator.comparing(
+                            worker -> worker.received.element().task(), START_ORDER))
                     .map(this::start);
         }
     }

@@ -5,17 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.BatchStatus;
 import dev.tiffin.api.BlockingTaskHandler;
 import dev.tiffin.api.CustomerMetadata;
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Document;
 import dev.tiffin.api.Outcome;
+import dev.tiffin.api.Priority;
+import dev.tiffin.api.Task;
+import dev.tiffin.api.TaskParent;
+import dev.tiffin.api.TaskQuery;
 import dev.tiffin.api.TaskType;
 import dev.tiffin.api.TaskWorker;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.TrackedTask;
 import dev.tiffin.api.TrackedTask.State;
+import dev.tiffin.api.WaitingTask;
 import dev.tiffin.api.WriteOption;
 import dev.tiffin.api.Written;
+import dev.tiffin.client.BlockingTasks;
 import dev.tiffin.client.TiffinConnection;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -27,6 +36,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -378,6 +388,133 @@ abstract class TiffinContract {
                 unique + "{\"customer_id\":\"" + unique + "\",\"namespace\":\"watched\",\"version\":%d,\"deleted\":%b}";
         eventually(() ->
                 assertThat(ran.stream().distinct()).containsExactly(task.formatted(1, false), task.formatted(2, true)));
+    }
+
+    @Test
+    void aChainPassesOnItsResultOrItsErrorAcrossQueues() {
+        TaskType<String> step = TaskType.of("untracked", unique, String.class);
+        work(step, delivery -> {
+            ran.add(delivery.payload() + delivery.parent().flatMap(parent -> parent.result(BigDecimal.class)));
+            return delivery.payload().equals("charge") ? Outcome.done(new BigDecimal("19.90")) : Outcome.fail("no van");
+        });
+        work(say, delivery -> {
+            ran.add(delivery.payload()
+                    + delivery.parent().flatMap(TaskParent::error)
+                    + delivery.priority()
+                    + delivery.group()
+                    + delivery.maxAttempts());
+            return Outcome.done();
+        });
+        Task<String> refund = say.task("refund").withPriority(Priority.HIGH).withGroup("pune");
+        Task<String> ship = step.task("ship")
+                .withDelay(Duration.ofMillis(100))
+                .withThen(say.task("thank"))
+                .withOnDead(refund);
+
+        String id = tiffin().tasks().submit(step.task("charge").withThen(ship).withOnDead(say.task("apologize")));
+
+        eventually(() -> assertThat(ran)
+                .containsExactly(
+                        "chargeOptional.empty", "shipOptional[19.90]", "refundOptional[no van]HIGHOptional[pune]3"));
+        refused(() -> tiffin().tasks().status("untracked", id), 404, "track");
+        String tracked = tiffin().tasks().submit(step.task("charge").withTrack(true));
+        assertThat(tiffin().tasks().result("untracked", tracked, BigDecimal.class, PATIENCE))
+                .isEqualTo("19.90");
+    }
+
+    @Test
+    void aBatchCountsEachMemberOnceAndThenCallsBack() {
+        BlockingTasks tasks = tiffin().tasks();
+        work(say, delivery -> {
+            delivery.parent().flatMap(TaskParent::batch).ifPresent(batch -> ran.add(batch.toString()));
+            return delivery.payload().equals("fail") ? Outcome.fail("no") : Outcome.done();
+        });
+        Function<String, Task<String>> member =
+                what -> say.task(what).withId(unique + what).withBatch(unique);
+        refused(() -> tasks.submit(member.apply("early")), 404, "there is no batch");
+
+        tasks.openBatch(unique, say.task("callback"));
+        assertThat(tasks.openBatch(unique, say.task("callback")).state()).isEqualTo(BatchStatus.State.OPEN);
+        refused(() -> tasks.openBatch(unique, say.task("another")), 409, "another callback");
+        Task<String> resent = member.apply("resent").withDedupeKey(unique);
+        tasks.submitAll(List.of(member.apply("twice"), member.apply("twice"), member.apply("fail"), resent, resent));
+        tasks.submit(member.apply("cancel").withDelay(Duration.ofDays(1)));
+        assertThat(tasks.closeBatch(unique, 4).state()).isEqualTo(BatchStatus.State.CLOSED);
+        refused(() -> tasks.closeBatch(unique, 5), 409, "closed with 4");
+        eventually(() -> assertThat(tasks.batchStatus(unique).ended()).isEqualTo(3));
+        assertThat(ran).isEmpty();
+        tasks.cancel("orders", unique + "cancel");
+
+        eventually(() -> assertThat(ran).containsExactly(new TaskParent.Batch(unique, 4, 2, 1, 1, 0).toString()));
+        eventually(() -> assertThat(tasks.batchStatus(unique).state()).isEqualTo(BatchStatus.State.DONE));
+        refused(() -> tasks.abandonBatch(unique), 409, "is done");
+    }
+
+    @Test
+    void aBatchIsAbandonedOnRequestOrAtItsTimeOut() {
+        BlockingTasks tasks = tiffin().tasks();
+        tasks.openBatch(unique, say.task("callback"));
+        tasks.openBatch(unique + "-brief", say.task("callback"), Duration.ofSeconds(1));
+
+        assertThat(tasks.abandonBatch(unique).state()).isEqualTo(BatchStatus.State.ABANDONED);
+        refused(() -> tasks.submit(say.task("late").withBatch(unique)), 409, "abandoned");
+        eventually(
+                () -> assertThat(tasks.batchStatus(unique + "-brief").reason()).contains("timeout"));
+    }
+
+    @Test
+    void aBurstRunsOnlyItsLastTask() {
+        recordRuns();
+        String first =
+                tiffin().tasks().submit(say.task("first").withDebounce(Debounce.of(unique, Duration.ofHours(1))));
+        String last =
+                tiffin().tasks().submit(say.task("last").withDebounce(Debounce.of(unique, Duration.ofMillis(100))));
+
+        assertThat(end(last).state()).isEqualTo(State.DONE);
+        assertThat(end(first).error()).contains("superseded by task '" + last + "'");
+        assertThat(ran).containsExactly("last");
+    }
+
+    @Test
+    void aKeyThatHoldsUntilItsTaskEndsIsThenFree() {
+        Function<String, Task<String>> task =
+                what -> say.task(what).withKey(unique).withDedupeKey(unique).withDedupeUntil(DedupeUntil.ENDED);
+        List<String> ids = tiffin().tasks().submitAll(List.of(task.apply("first"), task.apply("duplicate")));
+        recordRuns();
+
+        assertThat(ids).map(id -> end(id).state()).containsExactly(State.DONE, State.CANCELLED);
+        end(tiffin().tasks().submit(task.apply("afterwards")));
+        assertThat(ran).containsExactly("first", "afterwards");
+    }
+
+    @Test
+    void untrackedTasksAreFoundThenCancelledOrRunNow() {
+        BlockingTasks tasks = tiffin().tasks();
+        TaskType<String> step = TaskType.of("untracked", unique, String.class);
+        for (String what : List.of("run", "cancel", "stay")) {
+            tasks.submit(step.task(what).withId(unique).withKey(what).withDelay(Duration.ofDays(1)));
+        }
+        String queued = tasks.submit(step.task("withdrawn"));
+        TaskQuery scheduled = TaskQuery.scheduled("untracked").name(unique);
+
+        assertThat(tasks.find(scheduled.limit(2)).map(task -> task.payload(step)))
+                .containsExactlyInAnyOrder("run", "cancel", "stay");
+        assertThat(tasks.find(scheduled.dueBefore(now().plusSeconds(3600)))).isEmpty();
+        assertThat(tasks.find(TaskQuery.queued("untracked").name(unique)).map(WaitingTask::id))
+                .containsExactly(queued);
+
+        assertThat(tasks.cancel("untracked", queued).state()).isEqualTo(State.CANCELLED);
+        tasks.find(scheduled.key("cancel")).forEach(tasks::cancel);
+        tasks.find(scheduled.key("run")).forEach(tasks::runNow);
+        work(step, delivery -> {
+            ran.add(delivery.payload());
+            return Outcome.done();
+        });
+
+        eventually(() -> assertThat(ran).containsExactly("run"));
+        eventually(() -> assertThat(tasks.find(scheduled).map(task -> task.payload(step)))
+                .containsExactly("stay"));
+        refused(() -> tasks.runNow("untracked", "nothing"), 404, "no waiting task");
     }
 
     private <T> void work(TaskType<T> type, BlockingTaskHandler<T> handler) {
