@@ -19,6 +19,12 @@ function outcomeOf({attempt, payload}) {
   return payload.fails ? 'fail' : 'done';
 }
 
+// A next task's parent names the run that started it. The answer for a stopped task frees its slot under a cap.
+function answerOf(outcome, run) {
+  if (outcome === 'stopped') return {outcome: 'release'};
+  return outcome === 'done' ? {outcome, result: run} : {outcome, error: run};
+}
+
 // Each connection is a session. The next one goes to the next node, and so does the next start of the process.
 function connect(turn) {
   const bus = new EventBus(`${urls[turn % urls.length]}/eventbus`);
@@ -31,9 +37,10 @@ function connect(turn) {
     if (!job) return;
     running.delete(delivery);
     clearTimeout(job.timer);
-    note('Ended', {id: job.id, run: address + delivery, outcome});
-    if (outcome !== 'stopped' && outcome !== 'overdue' && bus.state === EventBus.OPEN) {
-      bus.send('tiffin.workers.settle', {address, results: [{delivery, outcome}]});
+    const run = address + delivery;
+    note('Ended', {id: job.id, run, outcome});
+    if (outcome !== 'overdue' && bus.state === EventBus.OPEN) {
+      bus.send('tiffin.workers.settle', {address, results: [{delivery, ...answerOf(outcome, run)}]});
     }
     closeIfDrained();
   }

@@ -21,12 +21,17 @@ final class DisturbedPeriods {
     }
 
     private final List<RunHistory.Outage> faults;
+    private final List<Span> restarts;
     private final List<Span> timeOuts;
     private final List<Leaderless> leaderless;
 
     DisturbedPeriods(RunHistory history) {
         faults = history.outages().stream()
                 .filter(outage -> !outage.kind().isGraceful())
+                .toList();
+        restarts = history.outages().stream()
+                .filter(outage -> outage.kind() == PlannedFault.Kind.NODE_RESTART || outage.kind() == PlannedFault.Kind.FAILING_KEYS)
+                .map(outage -> new Span(outage.from(), outage.until()))
                 .toList();
         timeOuts = history.all(Submitted.class)
                 .filter(task -> task.result() != Result.ACKNOWLEDGED && task.at() - task.sent() >= WRITE_TIMEOUT_MS)
@@ -38,6 +43,11 @@ final class DisturbedPeriods {
     /** The broker of a leaderless partition disturbs the others as it stops and starts, but not in between. */
     boolean noneBetween(long first, long last) {
         return noneBetween(first, last, Set.of());
+    }
+
+    /** The same for a promise that even a node's graceful restart may break. */
+    boolean noneNorRestartBetween(long first, long last) {
+        return noneBetween(first, last) && restarts.stream().noneMatch(span -> span.affects(first, last));
     }
 
     /** The same for a promise that holds through faults of the kinds {@code apartFrom}. */

@@ -48,7 +48,7 @@ record FaultRun(
                 new FaultInjector(fleet, clients.get(), folder).inject(plan, pace);
                 load.finish();
                 FinalAudit audit = new FinalAudit(fleet, clients.get());
-                audit.awaitRecovery();
+                audit.awaitRecovery(recorder.history());
                 audit.recordTasks(recorder.history());
                 audit.recordDocuments();
                 importClient.audit();
@@ -80,9 +80,13 @@ record FaultRun(
         FailingKeysFault.prepare(client);
         LeaderlessPartitionFault.prepare(client);
         MiddleNodeFault.prepare(client);
+        CappedClient.prepare(client);
+        RecordingHandlers.prepare(client);
         fleet.holdingWorker.start();
+        fleet.cappedWorker.start();
         FleetUnderTest.start(fleet.workers);
         fleet.holdingWorker.awaitReady();
+        fleet.cappedWorker.awaitReady();
         fleet.fallback.awaitReady();
     }
 
@@ -95,6 +99,10 @@ record FaultRun(
             load.repeat(new ReadingClient(clients.get(), i), 60);
             load.repeat(new NoRetryClient(clients.get()), 1500);
         }
+        load.repeat(new CappedClient(clients.get()), 2000);
+        load.repeat(new ChainingClient(clients.get()), 1000);
+        load.repeat(new BatchingClient(clients.get()), 3000);
+        load.repeat(new DebouncingClient(clients.get()), 1000);
         load.repeat(importClient, 5000);
     }
 

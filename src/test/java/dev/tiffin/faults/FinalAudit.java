@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.faults.HistoryEvent.Closed;
+import dev.tiffin.faults.HistoryEvent.BatchShown;
 import dev.tiffin.faults.HistoryEvent.Buried;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
@@ -32,9 +34,10 @@ record FinalAudit(FleetUnderTest fleet, FailoverClient client) {
     private static final Duration SETTLING = Duration.ofMinutes(1);
     private static final Set<Rule> MENDED_BY_TIME = Set.of(Rule.CHANGE_LOST, Rule.COPY_BEHIND, Rule.CACHE_BEHIND);
 
-    void awaitRecovery() {
+    void awaitRecovery(RunHistory sofar) throws InterruptedException {
         try {
             IntStream.range(0, FleetUnderTest.NODES).forEach(this::awaitWorkTaken);
+            recordBatches(sofar);
             // A task on its way between a queue and a delay tier can be missed by one look.
             await().atMost(FaultRun.PATIENCE)
                     .pollInterval(Duration.ofMillis(500))
@@ -44,6 +47,19 @@ record FinalAudit(FleetUnderTest fleet, FailoverClient client) {
             client.recorder.append(new Recovered(now()));
         } catch (ConditionTimeoutException e) {
             client.recorder.trouble(e.getMessage());
+        }
+    }
+
+    /** A callback that is still to come shows in no backlog. */
+    private void recordBatches(RunHistory sofar) throws InterruptedException {
+        long deadline = now() + FaultRun.PATIENCE.toMillis();
+        for (Closed closed : sofar.all(Closed.class).toList()) {
+            BatchShown shown = BatchingClient.status(client, closed.batch());
+            while (shown.state().equals("closed") && now() < deadline) {
+                Thread.sleep(500);
+                shown = BatchingClient.status(client, closed.batch());
+            }
+            client.recorder.append(shown);
         }
     }
 

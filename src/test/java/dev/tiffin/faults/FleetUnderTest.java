@@ -39,6 +39,9 @@ final class FleetUnderTest implements AutoCloseable {
     final FleetProcess holdingWorker;
 
     final FleetProcess spareWorker;
+    /** It starts on the api node, which never owns its queue. */
+    final FleetProcess cappedWorker;
+
     final BrokerProcesses brokers;
     final FleetProcess fallback;
     final TestHttpClient fallbackApi;
@@ -92,6 +95,7 @@ final class FleetUnderTest implements AutoCloseable {
         }
         holdingWorker = worker("holder", folder, MiddleNodeFault.QUEUE, "work", List.of(apis.get(API_NODE)));
         spareWorker = worker("spare", folder, MiddleNodeFault.QUEUE, "work", List.of(apis.get(0)));
+        cappedWorker = worker("capped", folder, CappedClient.QUEUE, CappedClient.CAPPED_NAME, List.of(apis.get(API_NODE), apis.get(0), apis.get(1)));
     }
 
     private static FleetProcess worker(
@@ -117,7 +121,7 @@ final class FleetUnderTest implements AutoCloseable {
     }
 
     Stream<FleetProcess> processes() {
-        return Stream.of(workers, nodes, List.of(holdingWorker, fallback), brokers.processes())
+        return Stream.of(workers, nodes, List.of(holdingWorker, cappedWorker, fallback), brokers.processes())
                 .flatMap(List::stream);
     }
 

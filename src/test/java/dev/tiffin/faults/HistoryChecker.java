@@ -1,5 +1,8 @@
 package dev.tiffin.faults;
 
+import dev.tiffin.faults.HistoryEvent.Followed;
+import dev.tiffin.faults.HistoryEvent.Closed;
+import dev.tiffin.faults.HistoryEvent.BurstEnded;
 import dev.tiffin.faults.HistoryEvent.Counted;
 import dev.tiffin.faults.HistoryEvent.Imported;
 import dev.tiffin.faults.HistoryEvent.Read;
@@ -25,6 +28,10 @@ final class HistoryChecker {
                         ProgressRules.check(history),
                         KeyOrderRules.check(history),
                         BridgeWorkerRules.check(history),
+                        CapRules.check(history),
+                        ChainRules.check(history),
+                        BatchRules.check(history),
+                        DebounceRules.check(history),
                         DocumentRules.check(history),
                         NoRetryRules.check(history),
                         checkCounters(history),
@@ -49,6 +56,14 @@ final class HistoryChecker {
                         history.all(Wrote.class).anyMatch(write -> write.result() == Result.ACKNOWLEDGED),
                         "cached read",
                         history.all(Read.class).anyMatch(read -> read.source().equals("cache")),
+                        "capped task",
+                        history.all(Submitted.class).anyMatch(task -> task.queue().equals(CappedClient.QUEUE) && task.result() == Result.ACKNOWLEDGED),
+                        "next task",
+                        history.all(Followed.class).findAny().isPresent(),
+                        "closed batch",
+                        history.all(Closed.class).findAny().isPresent(),
+                        "burst",
+                        history.all(BurstEnded.class).findAny().isPresent(),
                         "import",
                         history.all(Imported.class).findAny().isPresent())
                 .forEach((what, seen) -> {

@@ -1,5 +1,7 @@
 package dev.tiffin.faults;
 
+import java.util.List;
+
 /** One line of a run's history: what a client, a worker or the run itself saw. Times are the machine's, in milliseconds. */
 sealed interface HistoryEvent {
     long at();
@@ -12,8 +14,38 @@ sealed interface HistoryEvent {
     }
 
     /** A key's tasks are submitted one call after another. {@code due} is 0 without a delay. */
-    record Submitted(long at, long sent, String queue, String id, String key, long due, boolean doomed, Result result)
-            implements HistoryEvent {}
+    record Submitted(long at, long sent, String queue, String id, String key, long due, boolean doomed, Result result, Lane lane)
+            implements HistoryEvent {
+        Submitted(long at, long sent, String queue, String id, String key, long due, boolean doomed, Result result) {
+            this(at, sent, queue, id, key, due, doomed, result, new Lane("normal", "", "work"));
+        }
+    }
+
+    /** The group of a task with none is empty. */
+    record Lane(String priority, String group, String name) {}
+
+    /** A submitted task has a {@code then} and an {@code on_dead} with these ids. Both have its key. */
+    record Chained(long at, String id, String then, String onDead) implements HistoryEvent {}
+
+    /** A next task ran, with this {@code parent}. A worker gives the name of its run as its result or its error. */
+    record Followed(long at, String id, String parent, String result, String error) implements HistoryEvent {}
+
+    /** A batch was closed with the number of these members, each of which had been acknowledged. */
+    record Closed(long at, String batch, List<String> members) implements HistoryEvent {}
+
+    /** A batch's callback ran. */
+    record CalledBack(long at, String id, String batch, BatchCounts counts) implements HistoryEvent {}
+
+    /** A batch's status at the end. */
+    record BatchShown(long at, String batch, String state, BatchCounts counts) implements HistoryEvent {}
+
+    record BatchCounts(long tasks, long done, long dead, long cancelled, long expired) {}
+
+    /** A task was submitted with a debounce. A key's tasks are submitted one call after another. */
+    record Debounced(long at, long sent, String id, String key, long waitMillis, Result result) implements HistoryEvent {}
+
+    /** A debounced task ran. */
+    record BurstEnded(long at, String id) implements HistoryEvent {}
 
     /** {@code run} names the delivery, and {@code session} the connection that took it, or the process as NODE/LIFE. */
     record Started(long at, String id, String run, String session, long deadline, int attempt) implements HistoryEvent {

@@ -15,7 +15,7 @@ import java.util.Set;
 
 /**
  * A key may go back after a crash, and a lost worker may run on. But no task starts before all that were acknowledged
- * ahead of it have finished once, no session is given two live deliveries of one key, and a node that has lost
+ * ahead of it in its priority have finished once, no session is given two live deliveries of one key, and a node that has lost
  * a key to another starts none of its tasks.
  */
 final class KeyOrderRules {
@@ -23,7 +23,7 @@ final class KeyOrderRules {
     private static final long SESSION_MS = 10_000;
 
     private final Map<String, Submitted> tasks = new HashMap<>();
-    /** For each acknowledged task with no delay, the one before it in its key. */
+    /** For each acknowledged task with no delay, the one before it in its key and priority. */
     private final Map<String, String> previous = new HashMap<>();
 
     private final Map<String, List<Ended>> endsByRun;
@@ -42,7 +42,7 @@ final class KeyOrderRules {
             tasks.put(task.id(), task);
             // One with an unknown outcome may reach the queue at any later time.
             if (task.result() == Result.ACKNOWLEDGED && task.due() == 0) {
-                previous.put(task.id(), last.put(task.key(), task.id()));
+                previous.put(task.id(), last.put(task.lane().priority() + "/" + task.key(), task.id()));
             }
         });
     }

@@ -3,6 +3,13 @@ package dev.tiffin.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.faults.HistoryEvent.Closed;
+import dev.tiffin.faults.HistoryEvent.Followed;
+import dev.tiffin.faults.HistoryEvent.CalledBack;
+import dev.tiffin.faults.HistoryEvent.Debounced;
+import dev.tiffin.faults.HistoryEvent.BurstEnded;
+import dev.tiffin.faults.HistoryEvent.Chained;
+import dev.tiffin.faults.HistoryEvent.BatchCounts;
 import dev.tiffin.faults.HistoryEvent.Announced;
 import dev.tiffin.faults.HistoryEvent.Buried;
 import dev.tiffin.faults.HistoryEvent.Ended;
@@ -39,6 +46,14 @@ final class SampleHistory {
         ran("b", 300, "done");
         ran("doomed", 400, "fail");
         ran("later", 500, "done");
+        events.put("submit capped", new Submitted(130, 120, CappedClient.QUEUE, "capped", null, 0, false, Result.ACKNOWLEDGED));
+        ran("capped", 200, "done");
+        events.put("chain", new Chained(130, "capped", "capped-then", "capped-dead"));
+        events.put("then", new Followed(260, "capped-then", "capped", "capped1", null));
+        events.put("close", new Closed(140, "empty", List.of()));
+        events.put("callback", new CalledBack(150, "callback", "empty", new BatchCounts(0, 0, 0, 0, 0)));
+        events.put("debounce", new Debounced(110, 100, "only", "menu", 50, Result.ACKNOWLEDGED));
+        events.put("burst", new BurstEnded(160, "only"));
         events.put("add 5", new Wrote(1100, 1000, "node0", "c", true, 5, Result.ACKNOWLEDGED, 1));
         events.put("add 7", new Wrote(2100, 2000, "node0", "c", true, 7, Result.ACKNOWLEDGED, 2));
         events.put("add 9", new Wrote(2300, 2200, "node0", "c", true, 9, Result.NOT_STORED, 0));

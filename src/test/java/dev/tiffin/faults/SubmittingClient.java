@@ -4,6 +4,7 @@ import static dev.tiffin.faults.HistoryRecorder.now;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.faults.HistoryEvent.Lane;
 import dev.tiffin.faults.HistoryEvent.Submitted;
 import dev.tiffin.platform.json.Json;
 import java.time.Instant;
@@ -65,6 +66,16 @@ final class SubmittingClient implements ClientThreads.Step {
         return task;
     }
 
+    /** A short task, which may ask for a retry first, and may fail for good. */
+    static ObjectNode shortTask(String id, Random random) {
+        ObjectNode task = Json.object().put("name", "work").put("id", id);
+        task.putObject("payload")
+                .put("millis", random.nextInt(20, 120))
+                .put("retries", random.nextInt(12) == 0 ? 1 : 0)
+                .put("fails", random.nextInt(5) == 0);
+        return task;
+    }
+
     @CanIgnoreReturnValue
     static FailoverClient.Reply submit(FailoverClient client, String queue, List<ObjectNode> tasks) {
         long sent = now();
@@ -80,7 +91,8 @@ final class SubmittingClient implements ClientThreads.Step {
                             ? Instant.parse(task.get("run_at").asText()).toEpochMilli()
                             : 0,
                     task.has("max_attempts") || task.at("/payload/fails").asBoolean(),
-                    reply.result()));
+                    reply.result(),
+                    new Lane(task.path("priority").asText("normal"), task.path("group").asText(), task.get("name").asText())));
         }
         return reply;
     }

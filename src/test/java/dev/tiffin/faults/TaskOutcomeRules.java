@@ -23,6 +23,9 @@ final class TaskOutcomeRules {
     private final Map<String, List<Ended>> ends;
     private final Map<String, List<Tracked>> statuses;
     private final Set<String> deadLetters;
+    /** A task that was sent twice is two tasks with one id. */
+    private final Map<String, Long> copies;
+
     private final DisturbedPeriods disturbances;
     private final List<RuleViolation> found = new ArrayList<>();
 
@@ -31,18 +34,17 @@ final class TaskOutcomeRules {
         ends = history.by(Ended.class, Ended::id);
         statuses = history.by(Tracked.class, Tracked::id);
         deadLetters = history.all(Buried.class).map(Buried::id).collect(Collectors.toSet());
+        copies = history.all(Submitted.class)
+                .filter(task -> task.result() != Result.NOT_STORED)
+                .collect(Collectors.groupingBy(Submitted::id, Collectors.counting()));
         disturbances = new DisturbedPeriods(history);
     }
 
     static List<RuleViolation> check(RunHistory history) {
         TaskOutcomeRules rules = new TaskOutcomeRules(history);
         history.all(Submitted.class).forEach(rules::check);
-        Set<String> offered = history.all(Submitted.class)
-                .filter(task -> task.result() != Result.NOT_STORED)
-                .map(Submitted::id)
-                .collect(Collectors.toSet());
         Stream.concat(rules.starts.keySet().stream(), rules.deadLetters.stream())
-                .filter(id -> !offered.contains(id))
+                .filter(id -> !rules.copies.containsKey(id))
                 .forEach(id -> rules.add(Rule.TASK_INVENTED, id, "was refused or never sent"));
         return rules.found;
     }
@@ -66,9 +68,10 @@ final class TaskOutcomeRules {
             add(Rule.DEAD_LETTERS, task, "died, though no worker failed it");
         }
         runs.stream().filter(run -> run.at() < task.due()).forEach(run -> add(Rule.TASK_EARLY, run, task));
-        if (finishes.size() > 1
-                && !mayHaveTimedOut(finishes.get(0), runs)
-                && disturbances.noneBetween(task.sent(), finishes.get(1).at())) {
+        int expected = copies.getOrDefault(task.id(), 1L).intValue();
+        if (finishes.size() > expected
+                && finishes.stream().limit(expected).noneMatch(end -> mayHaveTimedOut(end, runs))
+                && disturbances.noneBetween(task.sent(), finishes.get(expected).at())) {
             add(Rule.TASK_REPEATED, finishes, "with no crash or time-out near");
         }
     }
