@@ -131,7 +131,8 @@ class RecipesIT {
     }
 
     private void startWorkers(Recipe recipe, String queue) throws IOException {
-        String settings = replaced(recipe.settings(), "localhost:8080", "--fail " + one.http().url());
+        String settings = replaced(
+                recipe.settings(), "localhost:8080", "--fail " + one.http().url());
         assertSucceeds(ChildProcess.start(Map.of(), List.of("bash", "-ec", settings)));
         for (TestNode node : List.of(one, other)) {
             eventually(() -> node.http().get("/v1/queues/" + queue).expect(200));
@@ -173,7 +174,8 @@ class RecipesIT {
         return get(queue + "/dead")
                 .get("items")
                 .valueStream()
-                .map(letter -> letter.get("name").asText() + ": " + letter.get("error").asText())
+                .map(letter ->
+                        letter.get("name").asText() + ": " + letter.get("error").asText())
                 .toList();
     }
 
@@ -194,7 +196,7 @@ class RecipesIT {
     private record Recipe(String section) {
         static Recipe titled(String title) throws IOException {
             String page = Files.readString(Path.of("docs/how-to/recipes.md"));
-            return new Recipe(page.split("\n## " + title + "\n")[1].split("\n## ")[0]);
+            return new Recipe(page.split("\n## " + title + "\n", 2)[1].split("\n## ", 2)[0]);
         }
 
         String settings() {
@@ -253,7 +255,9 @@ class RecipesIT {
                 if (key.equals("charge-1")) {
                     call.response().setStatusCode(402).end("declined");
                 } else {
-                    call.response().setStatusCode(refusals.getOrDefault(key, 200)).end();
+                    call.response()
+                            .setStatusCode(refusals.getOrDefault(key, 200))
+                            .end();
                     refusals.remove(key);
                 }
             }

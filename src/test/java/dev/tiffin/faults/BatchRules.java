@@ -1,6 +1,5 @@
 package dev.tiffin.faults;
 
-
 import dev.tiffin.faults.HistoryEvent.BatchCounts;
 import dev.tiffin.faults.HistoryEvent.BatchShown;
 import dev.tiffin.faults.HistoryEvent.CalledBack;
@@ -27,7 +26,10 @@ final class BatchRules {
         ends = history.by(Ended.class, Ended::id);
         callbacks = history.by(CalledBack.class, CalledBack::batch);
         statuses = history.by(BatchShown.class, BatchShown::batch);
-        doomed = history.all(Submitted.class).filter(Submitted::doomed).map(Submitted::id).collect(Collectors.toSet());
+        doomed = history.all(Submitted.class)
+                .filter(Submitted::doomed)
+                .map(Submitted::id)
+                .collect(Collectors.toSet());
         disturbances = new DisturbedPeriods(history);
     }
 
@@ -46,11 +48,13 @@ final class BatchRules {
         }
         CalledBack first = runs.get(0);
         batch.members().stream()
-                .filter(member -> ends.getOrDefault(member, List.of()).stream().noneMatch(end -> end.finishes() && end.at() <= first.at()))
+                .filter(member -> ends.getOrDefault(member, List.of()).stream()
+                        .noneMatch(end -> end.finishes() && end.at() <= first.at()))
                 .forEach(member -> add(Rule.CALLBACK_EARLY, first, "came before the end of", member));
         // A crash may repeat the callback as it may any task, but never makes another.
         if (runs.stream().anyMatch(run -> !run.id().equals(first.id()))
-                || (runs.size() > 1 && disturbances.noneBetween(first.at(), runs.get(1).at()))) {
+                || (runs.size() > 1
+                        && disturbances.noneBetween(first.at(), runs.get(1).at()))) {
             add(Rule.CALLBACK_REPEATED, runs);
         }
     }
@@ -63,7 +67,8 @@ final class BatchRules {
                 .filter(run -> !run.counts().equals(exact))
                 .forEach(run -> add(Rule.BATCH_COUNTS, run, "should have", exact));
         statuses.getOrDefault(batch.batch(), List.of()).stream()
-                .filter(shown -> !shown.state().equals("done") || !shown.counts().equals(exact))
+                .filter(shown ->
+                        !shown.state().equals("done") || !shown.counts().equals(exact))
                 .forEach(shown -> add(Rule.BATCH_COUNTS, shown, "should be done with", exact));
     }
 

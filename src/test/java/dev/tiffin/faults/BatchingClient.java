@@ -26,9 +26,16 @@ final class BatchingClient implements ClientThreads.Step {
 
     static BatchShown status(FailoverClient client, String batch) throws InterruptedException {
         JsonNode shown = client.callUntilOk("GET", path(batch), null);
-        return new BatchShown(now(), batch, shown.get("state").asText(), new BatchCounts(
-                shown.get("tasks").asLong(), shown.get("done").asLong(), shown.get("dead").asLong(),
-                shown.get("cancelled").asLong(), shown.get("expired").asLong()));
+        return new BatchShown(
+                now(),
+                batch,
+                shown.get("state").asText(),
+                new BatchCounts(
+                        shown.get("tasks").asLong(),
+                        shown.get("done").asLong(),
+                        shown.get("dead").asLong(),
+                        shown.get("cancelled").asLong(),
+                        shown.get("expired").asLong()));
     }
 
     private static String path(String batch) {
@@ -40,14 +47,22 @@ final class BatchingClient implements ClientThreads.Step {
         String batch = "batch-" + serial++;
         client.callUntilOk("PUT", path(batch), """
                 {"then": {"queue": "%s", "name": "%s"}}""".formatted(RecordingHandlers.STEPS, CALLBACK));
-        List<ObjectNode> members = IntStream.range(0, client.random.nextInt(4, 8)).mapToObj(i -> member(batch, i)).toList();
+        List<ObjectNode> members = IntStream.range(0, client.random.nextInt(4, 8))
+                .mapToObj(i -> member(batch, i))
+                .toList();
         // It ends last, so a member that counts twice brings the callback early.
         members.get(members.size() - 1).withObjectProperty("payload").put("millis", 1000);
         send(CappedClient.QUEUE, members.subList(0, 1));
         send(RecordingHandlers.STEPS, members.subList(1, members.size()));
         send(RecordingHandlers.STEPS, members.subList(1, 3));
-        client.callUntilOk("POST", path(batch) + "/close", Json.object().put("tasks", members.size()).toString());
-        client.recorder.append(new Closed(now(), batch, members.stream().map(member -> member.get("id").asText()).toList()));
+        client.callUntilOk(
+                "POST",
+                path(batch) + "/close",
+                Json.object().put("tasks", members.size()).toString());
+        client.recorder.append(new Closed(
+                now(),
+                batch,
+                members.stream().map(member -> member.get("id").asText()).toList()));
     }
 
     private ObjectNode member(String batch, int number) {
@@ -59,7 +74,9 @@ final class BatchingClient implements ClientThreads.Step {
     private void send(String queue, List<ObjectNode> members) throws InterruptedException {
         long deadline = now() + FaultRun.PATIENCE.toMillis();
         while (!SubmittingClient.submit(client, queue, members).ok()) {
-            assertThat(now()).as("the time at which %s were still refused", members).isLessThan(deadline);
+            assertThat(now())
+                    .as("the time at which %s were still refused", members)
+                    .isLessThan(deadline);
             Thread.sleep(500);
         }
     }

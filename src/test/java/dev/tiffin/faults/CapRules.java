@@ -1,6 +1,5 @@
 package dev.tiffin.faults;
 
-
 import dev.tiffin.faults.HistoryEvent.Ended;
 import dev.tiffin.faults.HistoryEvent.Lane;
 import dev.tiffin.faults.HistoryEvent.Started;
@@ -43,7 +42,8 @@ final class CapRules {
         history.all(Started.class)
                 .filter(start -> lanes.containsKey(start.id()))
                 .sorted(Comparator.comparingLong(Started::at))
-                .forEach(start -> capsOf(lanes.get(start.id())).forEach(cap -> count(cap, new Run(start, countsUntil(start)))));
+                .forEach(start ->
+                        capsOf(lanes.get(start.id())).forEach(cap -> count(cap, new Run(start, countsUntil(start)))));
     }
 
     static List<RuleViolation> check(RunHistory history) {
@@ -74,7 +74,9 @@ final class CapRules {
     }
 
     private long countsUntil(Started start) {
-        long end = endsByRun.containsKey(start.run()) ? endsByRun.get(start.run()).get(0).at() : lastKnownAlive(start);
+        long end = endsByRun.containsKey(start.run())
+                ? endsByRun.get(start.run()).get(0).at()
+                : lastKnownAlive(start);
         return outages.stream()
                 .filter(outage -> outlastsItsSlot(start, outage))
                 .mapToLong(Outage::from)

@@ -41,7 +41,8 @@ class CapRulesTest {
     }
 
     private static SampleHistory fullGroupAndOneAt(long at) {
-        return running(CappedClient.GROUP_CAP, i -> lane("g", "work")).with(run("more", null, lane("g", "work"), "node0/1", at, at + 10));
+        return running(CappedClient.GROUP_CAP, i -> lane("g", "work"))
+                .with(run("more", null, lane("g", "work"), "node0/1", at, at + 10));
     }
 
     private static HistoryEvent[] fault(Kind kind, String node, long from, long until) {
@@ -63,7 +64,10 @@ class CapRulesTest {
 
     @Test
     void onlyALongFreezeOfTheHandlersOwnNodeIsAnExcuse() {
-        assertThat(fullGroupAndOneAt(25_000).with(fault(Kind.NODE_FREEZE, "node1", 11_000, 29_000)).brokenRules()).isEmpty();
+        assertThat(fullGroupAndOneAt(25_000)
+                        .with(fault(Kind.NODE_FREEZE, "node1", 11_000, 29_000))
+                        .brokenRules())
+                .isEmpty();
         for (HistoryEvent[] fault : List.of(
                 fault(Kind.NODE_FREEZE, "node1", 23_000, 26_000),
                 fault(Kind.NODE_FREEZE, "node2", 11_000, 29_000),

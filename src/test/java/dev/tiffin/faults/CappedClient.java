@@ -1,6 +1,5 @@
 package dev.tiffin.faults;
 
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Random;
@@ -34,7 +33,8 @@ final class CappedClient implements ClientThreads.Step {
 
     @Override
     public void run() {
-        SubmittingClient.submit(client, QUEUE, Stream.generate(this::task).limit(8).toList());
+        SubmittingClient.submit(
+                client, QUEUE, Stream.generate(this::task).limit(8).toList());
     }
 
     private ObjectNode task() {

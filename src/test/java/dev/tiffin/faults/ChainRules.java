@@ -1,6 +1,5 @@
 package dev.tiffin.faults;
 
-
 import dev.tiffin.faults.HistoryEvent.Chained;
 import dev.tiffin.faults.HistoryEvent.Ended;
 import dev.tiffin.faults.HistoryEvent.Followed;
@@ -47,7 +46,9 @@ final class ChainRules {
     }
 
     private void check(Submitted task, Chained chain) {
-        List<Ended> finishes = ends.getOrDefault(task.id(), List.of()).stream().filter(Ended::finishes).toList();
+        List<Ended> finishes = ends.getOrDefault(task.id(), List.of()).stream()
+                .filter(Ended::finishes)
+                .toList();
         runsOf(chain.then()).forEach(next -> checkParent(next, finishes, "done", next.result(), next.error()));
         runsOf(chain.onDead()).forEach(next -> checkParent(next, finishes, "fail", next.error(), next.result()));
         if (finishes.isEmpty()) {
@@ -58,7 +59,9 @@ final class ChainRules {
             add(Rule.CHAIN_LOST, chain, "went no further than", finishes);
             return;
         }
-        if (runs.size() > finishes.size() && disturbances.noneBetween(task.sent(), runs.get(finishes.size()).at())) {
+        if (runs.size() > finishes.size()
+                && disturbances.noneBetween(
+                        task.sent(), runs.get(finishes.size()).at())) {
             add(Rule.TASK_REPEATED, runs, "followed only", finishes);
         }
         if (task.key() != null && task.result() == Result.ACKNOWLEDGED) {
@@ -69,8 +72,11 @@ final class ChainRules {
     /** {@code run} is the field that names the parent's run, and {@code other} the one that must be absent. */
     private void checkParent(Followed next, List<Ended> finishes, String outcome, String run, String other) {
         if (other != null
-                || finishes.stream().noneMatch(end -> end.id().equals(next.parent())
-                        && end.outcome().equals(outcome) && end.run().equals(run) && end.at() <= next.at())) {
+                || finishes.stream()
+                        .noneMatch(end -> end.id().equals(next.parent())
+                                && end.outcome().equals(outcome)
+                                && end.run().equals(run)
+                                && end.at() <= next.at())) {
             add(Rule.CHAIN_PARENT, next, "does not follow from", finishes);
         }
     }

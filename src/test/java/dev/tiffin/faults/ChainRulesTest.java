@@ -25,7 +25,8 @@ class ChainRulesTest {
     @Test
     void theNextTaskOfEitherEndMustRun() {
         assertThat(broken(chain("a"), AFTER_A, chain("unsure"))).isEmpty();
-        assertThat(broken(chain("doomed"), new Followed(600, "doomed-dead", "doomed", null, "doomed1"))).isEmpty();
+        assertThat(broken(chain("doomed"), new Followed(600, "doomed-dead", "doomed", null, "doomed1")))
+                .isEmpty();
         assertThat(broken(chain("a"))).containsExactly(Rule.CHAIN_LOST);
         assertThat(broken(chain("doomed"))).containsExactly(Rule.CHAIN_LOST);
     }
@@ -40,7 +41,8 @@ class ChainRulesTest {
                 new Followed(240, "a-then", "a", "a1", null))) {
             assertThat(broken(chain("a"), wrong)).as("%s", wrong).containsExactly(Rule.CHAIN_PARENT);
         }
-        assertThat(broken(chain("a"), AFTER_A, new Followed(600, "a-dead", "a", null, "a1"))).containsExactly(Rule.CHAIN_PARENT);
+        assertThat(broken(chain("a"), AFTER_A, new Followed(600, "a-dead", "a", null, "a1")))
+                .containsExactly(Rule.CHAIN_PARENT);
         assertThat(broken(AFTER_A)).containsExactly(Rule.TASK_INVENTED);
     }
 
@@ -50,6 +52,14 @@ class ChainRulesTest {
         Followed afterB = new Followed(500, "b-then", "b", "b1", null);
         assertThat(broken(chain("a"), AFTER_A, again)).containsExactly(Rule.TASK_REPEATED);
         assertThat(broken(chain("a"), chain("b"), AFTER_A, afterB)).containsExactly(Rule.CHAIN_ORDER);
-        assertThat(broken(chain("a"), chain("b"), AFTER_A, afterB, again, new Struck(260, 0, "NODE_KILL", "node0"), new Healed(400, 0))).isEmpty();
+        assertThat(broken(
+                        chain("a"),
+                        chain("b"),
+                        AFTER_A,
+                        afterB,
+                        again,
+                        new Struck(260, 0, "NODE_KILL", "node0"),
+                        new Healed(400, 0)))
+                .isEmpty();
     }
 }

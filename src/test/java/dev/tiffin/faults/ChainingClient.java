@@ -12,7 +12,8 @@ final class ChainingClient implements ClientThreads.Step {
     /** The name of every next task. */
     static final String NEXT = "next";
 
-    private static final List<String> QUEUES = List.of(SubmittingClient.REMOTE, SubmittingClient.LOCAL, CappedClient.QUEUE);
+    private static final List<String> QUEUES =
+            List.of(SubmittingClient.REMOTE, SubmittingClient.LOCAL, CappedClient.QUEUE);
 
     private final FailoverClient client;
     private int turn;
@@ -25,7 +26,8 @@ final class ChainingClient implements ClientThreads.Step {
     @Override
     public void run() {
         String queue = QUEUES.get(turn++ % QUEUES.size());
-        SubmittingClient.submit(client, queue, Stream.generate(() -> task(queue)).limit(2).toList());
+        SubmittingClient.submit(
+                client, queue, Stream.generate(() -> task(queue)).limit(2).toList());
     }
 
     private ObjectNode task(String queue) {
@@ -37,7 +39,8 @@ final class ChainingClient implements ClientThreads.Step {
         Chained chain = new Chained(now(), id, id + "-then", id + "-dead");
         ObjectNode then = task.putObject("then").put("id", chain.then());
         ObjectNode onDead = task.putObject("on_dead").put("id", chain.onDead());
-        Stream.of(then, onDead).forEach(next -> next.put("queue", RecordingHandlers.STEPS).put("name", NEXT));
+        Stream.of(then, onDead)
+                .forEach(next -> next.put("queue", RecordingHandlers.STEPS).put("name", NEXT));
         if (client.random.nextBoolean()) {
             Stream.of(task, then, onDead).forEach(each -> each.put("key", "chain-" + queue));
         }

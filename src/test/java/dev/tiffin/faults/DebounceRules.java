@@ -1,6 +1,5 @@
 package dev.tiffin.faults;
 
-
 import dev.tiffin.faults.HistoryEvent.BurstEnded;
 import dev.tiffin.faults.HistoryEvent.Debounced;
 import dev.tiffin.faults.HistoryEvent.Result;
@@ -27,7 +26,9 @@ final class DebounceRules {
 
     static List<RuleViolation> check(RunHistory history) {
         DebounceRules rules = new DebounceRules(history);
-        List<Debounced> offered = history.all(Debounced.class).filter(task -> task.result() != Result.NOT_STORED).toList();
+        List<Debounced> offered = history.all(Debounced.class)
+                .filter(task -> task.result() != Result.NOT_STORED)
+                .toList();
         offered.stream().collect(Collectors.groupingBy(Debounced::key)).values().forEach(rules::checkKey);
         Set<String> ids = offered.stream().map(Debounced::id).collect(Collectors.toSet());
         rules.runs.keySet().stream()
@@ -62,10 +63,13 @@ final class DebounceRules {
         if (own.get(0).at() < due) {
             add(Rule.TASK_EARLY, own.get(0), task);
         }
-        if (own.size() > 1 && disturbances.noneNorRestartBetween(task.sent(), own.get(1).at())) {
+        if (own.size() > 1
+                && disturbances.noneNorRestartBetween(task.sent(), own.get(1).at())) {
             add(Rule.BURST_REPEATED, own);
         }
-        if (task.result() == Result.ACKNOWLEDGED && next != null && next.at() < due
+        if (task.result() == Result.ACKNOWLEDGED
+                && next != null
+                && next.at() < due
                 && disturbances.noneNorRestartBetween(task.sent(), own.get(0).at())) {
             add(Rule.BURST_REPEATED, task, "ran, though it was superseded by", next);
         }

@@ -21,14 +21,26 @@ class DebounceRulesTest {
     }
 
     private static List<Rule> broken(Result second, HistoryEvent... events) {
-        return new SampleHistory().with(task("first", 1000, Result.ACKNOWLEDGED), task("second", 1500, second)).with(events).brokenRules();
+        return new SampleHistory()
+                .with(task("first", 1000, Result.ACKNOWLEDGED), task("second", 1500, second))
+                .with(events)
+                .brokenRules();
     }
 
     @Test
     void noFaultExcusesTheLossOfABurstsLastTask() {
         assertThat(broken(Result.ACKNOWLEDGED, SECOND_RUNS)).isEmpty();
-        assertThat(broken(Result.ACKNOWLEDGED, FIRST_RUNS, new Struck(1600, 0, "NODE_KILL", "node0"), new Healed(1700, 0))).containsExactly(Rule.BURST_LOST);
-        assertThat(broken(Result.ACKNOWLEDGED, task("next burst", 2600, Result.ACKNOWLEDGED), new BurstEnded(3700, "next burst"))).containsExactly(Rule.BURST_LOST);
+        assertThat(broken(
+                        Result.ACKNOWLEDGED,
+                        FIRST_RUNS,
+                        new Struck(1600, 0, "NODE_KILL", "node0"),
+                        new Healed(1700, 0)))
+                .containsExactly(Rule.BURST_LOST);
+        assertThat(broken(
+                        Result.ACKNOWLEDGED,
+                        task("next burst", 2600, Result.ACKNOWLEDGED),
+                        new BurstEnded(3700, "next burst")))
+                .containsExactly(Rule.BURST_LOST);
     }
 
     @Test
@@ -44,7 +56,13 @@ class DebounceRulesTest {
         BurstEnded again = new BurstEnded(2700, "second");
         assertThat(broken(Result.ACKNOWLEDGED, FIRST_RUNS, SECOND_RUNS)).containsExactly(Rule.BURST_REPEATED);
         assertThat(broken(Result.ACKNOWLEDGED, SECOND_RUNS, again)).containsExactly(Rule.BURST_REPEATED);
-        assertThat(broken(Result.ACKNOWLEDGED, SECOND_RUNS, again, new Struck(2610, 0, "NODE_RESTART", "node0"), new Healed(2650, 0))).isEmpty();
+        assertThat(broken(
+                        Result.ACKNOWLEDGED,
+                        SECOND_RUNS,
+                        again,
+                        new Struck(2610, 0, "NODE_RESTART", "node0"),
+                        new Healed(2650, 0)))
+                .isEmpty();
         assertThat(broken(Result.ACKNOWLEDGED, new BurstEnded(2400, "second"))).containsExactly(Rule.TASK_EARLY);
     }
 }

@@ -32,7 +32,8 @@ final class DebouncingClient implements ClientThreads.Step {
             task.putObject("debounce").put("key", key).put("wait", WAIT_MS + "ms");
             client.useNode(client.random.nextInt(FleetUnderTest.NODES));
             long sent = now();
-            FailoverClient.Reply reply = client.call("POST", "/v1/queues/" + RecordingHandlers.STEPS + "/tasks", task.toString());
+            FailoverClient.Reply reply =
+                    client.call("POST", "/v1/queues/" + RecordingHandlers.STEPS + "/tasks", task.toString());
             client.recorder.append(new Debounced(now(), sent, id, key, WAIT_MS, reply.result()));
             if (reply.result() == Result.UNKNOWN && reply.answer() == null) {
                 // A frozen node may read this submit at any time, and it would then rightly supersede a later one.

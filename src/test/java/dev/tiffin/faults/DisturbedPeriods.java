@@ -30,7 +30,8 @@ final class DisturbedPeriods {
                 .filter(outage -> !outage.kind().isGraceful())
                 .toList();
         restarts = history.outages().stream()
-                .filter(outage -> outage.kind() == PlannedFault.Kind.NODE_RESTART || outage.kind() == PlannedFault.Kind.FAILING_KEYS)
+                .filter(outage -> outage.kind() == PlannedFault.Kind.NODE_RESTART
+                        || outage.kind() == PlannedFault.Kind.FAILING_KEYS)
                 .map(outage -> new Span(outage.from(), outage.until()))
                 .toList();
         timeOuts = history.all(Submitted.class)

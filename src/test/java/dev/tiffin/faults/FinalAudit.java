@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tiffin.faults.HistoryEvent.Closed;
 import dev.tiffin.faults.HistoryEvent.BatchShown;
 import dev.tiffin.faults.HistoryEvent.Buried;
+import dev.tiffin.faults.HistoryEvent.Closed;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
 import dev.tiffin.faults.HistoryEvent.Result;

@@ -95,7 +95,12 @@ final class FleetUnderTest implements AutoCloseable {
         }
         holdingWorker = worker("holder", folder, MiddleNodeFault.QUEUE, "work", List.of(apis.get(API_NODE)));
         spareWorker = worker("spare", folder, MiddleNodeFault.QUEUE, "work", List.of(apis.get(0)));
-        cappedWorker = worker("capped", folder, CappedClient.QUEUE, CappedClient.CAPPED_NAME, List.of(apis.get(API_NODE), apis.get(0), apis.get(1)));
+        cappedWorker = worker(
+                "capped",
+                folder,
+                CappedClient.QUEUE,
+                CappedClient.CAPPED_NAME,
+                List.of(apis.get(API_NODE), apis.get(0), apis.get(1)));
     }
 
     private static FleetProcess worker(

@@ -1,9 +1,9 @@
 package dev.tiffin.faults;
 
-import dev.tiffin.faults.HistoryEvent.Followed;
-import dev.tiffin.faults.HistoryEvent.Closed;
 import dev.tiffin.faults.HistoryEvent.BurstEnded;
+import dev.tiffin.faults.HistoryEvent.Closed;
 import dev.tiffin.faults.HistoryEvent.Counted;
+import dev.tiffin.faults.HistoryEvent.Followed;
 import dev.tiffin.faults.HistoryEvent.Imported;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
@@ -57,7 +57,9 @@ final class HistoryChecker {
                         "cached read",
                         history.all(Read.class).anyMatch(read -> read.source().equals("cache")),
                         "capped task",
-                        history.all(Submitted.class).anyMatch(task -> task.queue().equals(CappedClient.QUEUE) && task.result() == Result.ACKNOWLEDGED),
+                        history.all(Submitted.class)
+                                .anyMatch(task -> task.queue().equals(CappedClient.QUEUE)
+                                        && task.result() == Result.ACKNOWLEDGED),
                         "next task",
                         history.all(Followed.class).findAny().isPresent(),
                         "closed batch",

@@ -14,7 +14,8 @@ sealed interface HistoryEvent {
     }
 
     /** A key's tasks are submitted one call after another. {@code due} is 0 without a delay. */
-    record Submitted(long at, long sent, String queue, String id, String key, long due, boolean doomed, Result result, Lane lane)
+    record Submitted(
+            long at, long sent, String queue, String id, String key, long due, boolean doomed, Result result, Lane lane)
             implements HistoryEvent {
         Submitted(long at, long sent, String queue, String id, String key, long due, boolean doomed, Result result) {
             this(at, sent, queue, id, key, due, doomed, result, new Lane("normal", "", "work"));
@@ -42,7 +43,8 @@ sealed interface HistoryEvent {
     record BatchCounts(long tasks, long done, long dead, long cancelled, long expired) {}
 
     /** A task was submitted with a debounce. A key's tasks are submitted one call after another. */
-    record Debounced(long at, long sent, String id, String key, long waitMillis, Result result) implements HistoryEvent {}
+    record Debounced(long at, long sent, String id, String key, long waitMillis, Result result)
+            implements HistoryEvent {}
 
     /** A debounced task ran. */
     record BurstEnded(long at, String id) implements HistoryEvent {}

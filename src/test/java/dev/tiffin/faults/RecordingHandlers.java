@@ -10,12 +10,12 @@ import dev.tiffin.api.Handlers;
 import dev.tiffin.api.Outcome;
 import dev.tiffin.api.TaskParent;
 import dev.tiffin.api.TaskType;
-import dev.tiffin.faults.HistoryEvent.Followed;
-import dev.tiffin.faults.HistoryEvent.CalledBack;
+import dev.tiffin.faults.HistoryEvent.Announced;
 import dev.tiffin.faults.HistoryEvent.BatchCounts;
 import dev.tiffin.faults.HistoryEvent.BurstEnded;
-import dev.tiffin.faults.HistoryEvent.Announced;
+import dev.tiffin.faults.HistoryEvent.CalledBack;
 import dev.tiffin.faults.HistoryEvent.Ended;
+import dev.tiffin.faults.HistoryEvent.Followed;
 import dev.tiffin.faults.HistoryEvent.Started;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,18 +58,27 @@ public final class RecordingHandlers implements HandlerModule {
     @Override
     public void register(Handlers node) {
         for (String queue : List.of(
-                SubmittingClient.LOCAL, STEPS, LongTasks.QUEUE, FailingKeysFault.QUEUE, LeaderlessPartitionFault.QUEUE)) {
+                SubmittingClient.LOCAL,
+                STEPS,
+                LongTasks.QUEUE,
+                FailingKeysFault.QUEUE,
+                LeaderlessPartitionFault.QUEUE)) {
             node.handleBlocking(TaskType.of(queue, "work", JsonNode.class), 8, this::work);
         }
         // Fewer than the cap, so that the owner also uses the other node's handlers.
-        node.handleBlocking(TaskType.of(CappedClient.QUEUE, "work", JsonNode.class), CappedClient.QUEUE_CAP - 1, this::work);
+        node.handleBlocking(
+                TaskType.of(CappedClient.QUEUE, "work", JsonNode.class), CappedClient.QUEUE_CAP - 1, this::work);
         note(node, STEPS, ChainingClient.NEXT, RecordingHandlers::followed);
         note(node, STEPS, BatchingClient.CALLBACK, RecordingHandlers::calledBack);
         note(node, STEPS, DebouncingClient.NAME, delivery -> new BurstEnded(now(), delivery.id()));
-        note(node, WritingClient.CHANGES, "changed", delivery -> new Announced(
-                    now(),
-                    delivery.payload().get("customer_id").asText(),
-                    delivery.payload().get("version").asLong()));
+        note(
+                node,
+                WritingClient.CHANGES,
+                "changed",
+                delivery -> new Announced(
+                        now(),
+                        delivery.payload().get("customer_id").asText(),
+                        delivery.payload().get("version").asLong()));
     }
 
     private void note(Handlers node, String queue, String name, Function<Delivery<JsonNode>, HistoryEvent> event) {

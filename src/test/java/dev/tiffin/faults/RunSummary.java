@@ -1,13 +1,13 @@
 package dev.tiffin.faults;
 
-import dev.tiffin.faults.HistoryEvent.Closed;
-import dev.tiffin.faults.HistoryEvent.Followed;
-import dev.tiffin.faults.HistoryEvent.CalledBack;
-import dev.tiffin.faults.HistoryEvent.Debounced;
-import dev.tiffin.faults.HistoryEvent.BurstEnded;
 import dev.tiffin.faults.HistoryEvent.Buried;
+import dev.tiffin.faults.HistoryEvent.BurstEnded;
+import dev.tiffin.faults.HistoryEvent.CalledBack;
+import dev.tiffin.faults.HistoryEvent.Closed;
+import dev.tiffin.faults.HistoryEvent.Debounced;
 import dev.tiffin.faults.HistoryEvent.Ended;
 import dev.tiffin.faults.HistoryEvent.Erased;
+import dev.tiffin.faults.HistoryEvent.Followed;
 import dev.tiffin.faults.HistoryEvent.Imported;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
@@ -44,9 +44,16 @@ record RunSummary(RunHistory history, List<RuleViolation> violations) {
         lines.add("dead letters: " + history.all(Buried.class).count());
         lines.add("tasks finished more than once: " + duplicates());
         lines.add("most capped tasks at once: " + CapRules.peaks(history));
-        lines.add("next tasks run: " + tally(history.all(Followed.class), next -> next.error() == null ? "then" : "on_dead"));
-        lines.add("batches: %d, with %d runs of callbacks".formatted(history.all(Closed.class).count(), history.all(CalledBack.class).count()));
-        lines.add("debounced submits: %s, with %d runs".formatted(tally(history.all(Debounced.class), Debounced::result), history.all(BurstEnded.class).count()));
+        lines.add("next tasks run: "
+                + tally(history.all(Followed.class), next -> next.error() == null ? "then" : "on_dead"));
+        lines.add("batches: %d, with %d runs of callbacks"
+                .formatted(
+                        history.all(Closed.class).count(),
+                        history.all(CalledBack.class).count()));
+        lines.add("debounced submits: %s, with %d runs"
+                .formatted(
+                        tally(history.all(Debounced.class), Debounced::result),
+                        history.all(BurstEnded.class).count()));
         lines.add("writes: " + tally(history.all(Wrote.class), Wrote::result));
         lines.add("writes sent once: " + tally(history.all(WroteOnce.class), WroteOnce::result));
         lines.add("erasures: " + tally(history.all(Erased.class), Erased::result));

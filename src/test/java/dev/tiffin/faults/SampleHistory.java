@@ -3,16 +3,16 @@ package dev.tiffin.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tiffin.faults.HistoryEvent.Closed;
-import dev.tiffin.faults.HistoryEvent.Followed;
-import dev.tiffin.faults.HistoryEvent.CalledBack;
-import dev.tiffin.faults.HistoryEvent.Debounced;
-import dev.tiffin.faults.HistoryEvent.BurstEnded;
-import dev.tiffin.faults.HistoryEvent.Chained;
-import dev.tiffin.faults.HistoryEvent.BatchCounts;
 import dev.tiffin.faults.HistoryEvent.Announced;
+import dev.tiffin.faults.HistoryEvent.BatchCounts;
 import dev.tiffin.faults.HistoryEvent.Buried;
+import dev.tiffin.faults.HistoryEvent.BurstEnded;
+import dev.tiffin.faults.HistoryEvent.CalledBack;
+import dev.tiffin.faults.HistoryEvent.Chained;
+import dev.tiffin.faults.HistoryEvent.Closed;
+import dev.tiffin.faults.HistoryEvent.Debounced;
 import dev.tiffin.faults.HistoryEvent.Ended;
+import dev.tiffin.faults.HistoryEvent.Followed;
 import dev.tiffin.faults.HistoryEvent.Imported;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
@@ -46,7 +46,9 @@ final class SampleHistory {
         ran("b", 300, "done");
         ran("doomed", 400, "fail");
         ran("later", 500, "done");
-        events.put("submit capped", new Submitted(130, 120, CappedClient.QUEUE, "capped", null, 0, false, Result.ACKNOWLEDGED));
+        events.put(
+                "submit capped",
+                new Submitted(130, 120, CappedClient.QUEUE, "capped", null, 0, false, Result.ACKNOWLEDGED));
         ran("capped", 200, "done");
         events.put("chain", new Chained(130, "capped", "capped-then", "capped-dead"));
         events.put("then", new Followed(260, "capped-then", "capped", "capped1", null));

@@ -92,7 +92,10 @@ final class SubmittingClient implements ClientThreads.Step {
                             : 0,
                     task.has("max_attempts") || task.at("/payload/fails").asBoolean(),
                     reply.result(),
-                    new Lane(task.path("priority").asText("normal"), task.path("group").asText(), task.get("name").asText())));
+                    new Lane(
+                            task.path("priority").asText("normal"),
+                            task.path("group").asText(),
+                            task.get("name").asText())));
         }
         return reply;
     }

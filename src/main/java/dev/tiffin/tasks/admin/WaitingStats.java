@@ -28,7 +28,10 @@ record WaitingStats(QueueSpec queue, List<NodeQueueReport> nodes, long backlog, 
             putUnknown(stats);
             return;
         }
-        List<LaneReport> reports = nodes.stream().map(NodeQueueReport::lanes).filter(Objects::nonNull).toList();
+        List<LaneReport> reports = nodes.stream()
+                .map(NodeQueueReport::lanes)
+                .filter(Objects::nonNull)
+                .toList();
         long running = nodes.stream().mapToLong(NodeQueueReport::inFlight).sum();
         LaneTotals totals = new LaneTotals(queue, reports, backlog - running);
         ObjectNode waiting = stats.putObject(WAITING);
@@ -36,7 +39,9 @@ record WaitingStats(QueueSpec queue, List<NodeQueueReport> nodes, long backlog, 
         for (Priority priority : Priority.values()) {
             long tasks = totals.waiting(priority);
             waiting.put(priority.label(), tasks);
-            ages.put(priority.label(), tasks > 0 && reports.isEmpty() ? oldestAgeMillis : totals.ageMillis(priority, now));
+            ages.put(
+                    priority.label(),
+                    tasks > 0 && reports.isEmpty() ? oldestAgeMillis : totals.ageMillis(priority, now));
         }
         if (LaneTotals.areReportedFor(queue)) {
             putGroupsAndLimits(stats, totals);
@@ -44,12 +49,19 @@ record WaitingStats(QueueSpec queue, List<NodeQueueReport> nodes, long backlog, 
     }
 
     private static void putGroupsAndLimits(ObjectNode stats, LaneTotals totals) {
-        ArrayNode groups = stats.put("groups_with_work", totals.groupsWithWork()).putArray("largest_groups");
+        ArrayNode groups =
+                stats.put("groups_with_work", totals.groupsWithWork()).putArray("largest_groups");
         totals.largestGroups()
-                .forEach(load -> groups.addObject().put("group", load.group()).put("waiting", load.waiting()).put("running", load.running()));
+                .forEach(load -> groups.addObject()
+                        .put("group", load.group())
+                        .put("waiting", load.waiting())
+                        .put("running", load.running()));
         ArrayNode limits = stats.putArray("held_back");
         totals.heldBack()
-                .forEach(held -> limits.addObject().put("limit", LaneTotals.settingOf(held.limit())).put("name", held.name()).put("tasks", held.tasks()));
+                .forEach(held -> limits.addObject()
+                        .put("limit", LaneTotals.settingOf(held.limit()))
+                        .put("name", held.name())
+                        .put("tasks", held.tasks()));
     }
 
     /** Only a partition's owner knows the priorities and groups in it. */

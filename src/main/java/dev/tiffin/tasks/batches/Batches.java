@@ -1,6 +1,5 @@
 package dev.tiffin.tasks.batches;
 
-
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.BatchStatus;

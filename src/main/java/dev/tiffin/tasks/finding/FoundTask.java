@@ -1,8 +1,13 @@
 package dev.tiffin.tasks.finding;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tasks.model.FlowSummary;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskRecord;
+import dev.tiffin.tasks.model.TaskStatus;
+import dev.tiffin.tasks.status.TaskStatusView;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -14,17 +19,44 @@ import org.jspecify.annotations.Nullable;
  * @param failures with those of retries in place, which its record doesn't have
  * @param dueAt its record's, or the end of its backoff in place
  */
-record FoundTask(TaskRecord task, TaskRef ref, @Nullable String runningRef, int failures, long dueAt) {
+public record FoundTask(
+        TaskRecord task, TaskRef ref, @Nullable String runningRef, int failures, long dueAt) {
 
     static FoundTask delayed(TaskRecord task, TaskRef ref) {
         return new FoundTask(task, ref, null, task.history().failures(), task.dueAt());
     }
 
-    WaitingState state() {
+    public static TiffinException notWaiting(QueueSpec queue, String id, @Nullable TaskRef ref) {
+        return Problems.notFound("queue " + queue.name()
+                + (queue.track() || ref != null ? "" : " does not track its tasks, and") + " has no waiting task "
+                + Problems.quote(id) + (ref == null ? "" : " with that ref"));
+    }
+
+    public void requireMayRunEarly() {
+        if (task.flow().debounce() != null) {
+            throw Problems.malformed("a task that is waiting out its debounce can't be run now;"
+                    + " cancel it, and submit it again without debounce");
+        }
+    }
+
+    /** The answer to a call that has left the task in this state. */
+    public TaskStatusView view(TaskStatus.State state) {
+        return new TaskStatusView(
+                task.id(),
+                task.name(),
+                state,
+                failures,
+                state == TaskStatus.State.SCHEDULED ? Instant.ofEpochMilli(dueAt) : null,
+                null,
+                task.history().lastError(),
+                FlowSummary.of(task.flow()));
+    }
+
+    public WaitingState state() {
         return runningRef == null ? WaitingState.SCHEDULED : WaitingState.QUEUED;
     }
 
-    ObjectNode json(QueueSpec queue) {
+    public ObjectNode json(QueueSpec queue) {
         return task.toJson(queue.name(), task.headers())
                 .put("ref", ref.text())
                 .put("state", state().label())

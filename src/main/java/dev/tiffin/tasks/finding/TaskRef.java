@@ -7,14 +7,14 @@ import dev.tiffin.tasks.model.TaskRecord;
 import java.util.Base64;
 
 /** Names one submit or redrive of a task's id. Its place and offset say where to look first, since it may have moved on. */
-record TaskRef(long token, long submittedAt, long place, long offset) {
+public record TaskRef(long token, long submittedAt, long place, long offset) {
     private static final int VERSION = 1;
 
-    static TaskRef of(TaskRecord task, long place, long offset) {
+    public static TaskRef of(TaskRecord task, long place, long offset) {
         return new TaskRef(task.history().token(), task.history().submittedAt(), place, offset);
     }
 
-    static TaskRef parse(String text) {
+    public static TaskRef parse(String text) {
         try {
             BinaryReader in = new BinaryReader(Base64.getUrlDecoder().decode(text));
             int version = in.varintAsInt();
@@ -28,7 +28,7 @@ record TaskRef(long token, long submittedAt, long place, long offset) {
         throw Problems.malformed("the ref " + Problems.quote(text) + " is not one that a list of waiting tasks gave");
     }
 
-    String text() {
+    public String text() {
         BinaryWriter out = new BinaryWriter();
         out.varint(VERSION);
         out.fixedLong(token);
@@ -38,7 +38,7 @@ record TaskRef(long token, long submittedAt, long place, long offset) {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(out.bytes());
     }
 
-    boolean names(TaskRecord task) {
+    public boolean names(TaskRecord task) {
         return task.history().token() == token && task.history().submittedAt() == submittedAt;
     }
 }

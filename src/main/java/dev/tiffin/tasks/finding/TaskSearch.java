@@ -1,5 +1,7 @@
 package dev.tiffin.tasks.finding;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.Problems;
@@ -115,11 +117,12 @@ public final class TaskSearch {
 
     private Future<SearchProgress> scanToEnd(QueueSpec queue, PageCollector page, SearchCursor cursor) {
         AtomicReference<SearchProgress> last = new AtomicReference<>(new SearchProgress(cursor, false));
-        return Futures.repeat(() -> scan(queue, page, last.get().cursor(), null).map(progress -> {
-                    last.set(progress);
-                    return !progress.complete() && page.mayRead();
-                }))
-                .map(stopped -> last.get());
+        return Futures.repeat(() -> scan(queue, page, requireNonNull(last.get()).cursor(), null)
+                        .map(progress -> {
+                            last.set(progress);
+                            return !progress.complete() && page.mayRead();
+                        }))
+                .map(stopped -> requireNonNull(last.get()));
     }
 
     private Future<?> lookAt(QueueSpec queue, TaskRef ref, PageCollector page) {

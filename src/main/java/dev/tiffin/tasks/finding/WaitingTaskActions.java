@@ -1,10 +1,8 @@
 package dev.tiffin.tasks.finding;
 
-import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Problems;
-import dev.tiffin.tasks.model.FlowSummary;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskStatus;
@@ -78,19 +76,13 @@ public record WaitingTaskActions(
         return queues.requireLatest(queueName)
                 .compose(queue -> finder.withId(queue, id, ref).compose(found -> {
                     if (found.isEmpty()) {
-                        throw notWaiting(queue, id, ref);
+                        throw FoundTask.notWaiting(queue, id, ref);
                     }
                     Comparator<FoundTask> bySubmit = Comparator.comparingLong(
                             each -> each.task().history().submittedAt());
                     return action.apply(queue, found.stream().sorted(bySubmit).toList());
                 }))
                 .map(views -> views.get(views.size() - 1));
-    }
-
-    private static TiffinException notWaiting(QueueSpec queue, String id, @Nullable TaskRef ref) {
-        return Problems.notFound("queue " + queue.name()
-                + (queue.track() || ref != null ? "" : " does not track its tasks, and") + " has no waiting task "
-                + Problems.quote(id) + (ref == null ? "" : " with that ref"));
     }
 
     private Future<List<TaskStatusView>> cancelFound(QueueSpec queue, List<FoundTask> tasks) {
@@ -128,7 +120,7 @@ public record WaitingTaskActions(
                 .compose(inForce -> far && inBatch
                         ? withdrawer.bringForward(queue, task).otherwiseEmpty()
                         : Future.succeededFuture())
-                .map(done -> view(found, State.CANCELLED));
+                .map(done -> found.view(State.CANCELLED));
     }
 
     /** A node would do this too, but only once the task is due. The key comes first, so that it is free for whoever sees the end. */
@@ -186,10 +178,7 @@ public record WaitingTaskActions(
                         throw TaskStatusView.alreadyEnded(
                                 tasks.get(0).task().id(), ends.get(0).orElseThrow());
                     }
-                    if (open.stream().anyMatch(found -> found.task().flow().debounce() != null)) {
-                        throw Problems.malformed("a task that is waiting out its debounce can't be run now;"
-                                + " cancel it, and submit it again without debounce");
-                    }
+                    open.forEach(FoundTask::requireMayRunEarly);
                     return Futures.mapBounded(open, AT_ONCE, found -> runOne(queue, found));
                 });
     }
@@ -199,11 +188,11 @@ public record WaitingTaskActions(
             return withdrawer
                     .prepare(queue, TaskWithdrawer.MAX_WITHDRAWALS)
                     .compose(prepared -> withdrawer.bringForward(prepared, found.task()))
-                    .map(done -> view(found, State.QUEUED));
+                    .map(done -> found.view(State.QUEUED));
         }
         long now = clock.millis();
         if (found.dueAt() <= now + TaskWithdrawer.NEARLY_DUE_MS) {
-            return Future.succeededFuture(view(found, found.dueAt() > now ? State.SCHEDULED : State.QUEUED));
+            return Future.succeededFuture(found.view(found.dueAt() > now ? State.SCHEDULED : State.QUEUED));
         }
         withdrawer.requireUpgradedFleet();
         return signals.retryNow(queue, new TaskSignals.Target(found.task().id(), found.runningRef()))
@@ -213,20 +202,7 @@ public record WaitingTaskActions(
                                 "task " + Problems.quote(found.task().id())
                                         + " waits for a retry, and no node has its partition; start a worker first");
                     }
-                    return view(found, State.QUEUED);
+                    return found.view(State.QUEUED);
                 });
-    }
-
-    private static TaskStatusView view(FoundTask found, State state) {
-        TaskRecord task = found.task();
-        return new TaskStatusView(
-                task.id(),
-                task.name(),
-                state,
-                found.failures(),
-                state == State.SCHEDULED ? Instant.ofEpochMilli(found.dueAt()) : null,
-                null,
-                task.history().lastError(),
-                FlowSummary.of(task.flow()));
     }
 }

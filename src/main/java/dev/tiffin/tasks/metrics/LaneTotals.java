@@ -47,7 +47,8 @@ public final class LaneTotals {
         report.waiting().forEach((priority, tasks) -> waiting.merge(priority, tasks, Long::sum));
         report.oldestDueAt().forEach((priority, dueAt) -> oldestDueAt.merge(priority, dueAt, Math::min));
         report.largestGroups().forEach(this::add);
-        report.heldBack().forEach(held -> heldBack.merge(new NamedLimit(held.limit(), held.name()), held.tasks(), Long::sum));
+        report.heldBack()
+                .forEach(held -> heldBack.merge(new NamedLimit(held.limit(), held.name()), held.tasks(), Long::sum));
         groupsOnOneNode = Math.max(groupsOnOneNode, report.groups());
     }
 
@@ -55,7 +56,8 @@ public final class LaneTotals {
         groups.merge(
                 Optional.ofNullable(load.group()),
                 load,
-                (one, other) -> new GroupLoad(one.group(), one.waiting() + other.waiting(), one.running() + other.running()));
+                (one, other) ->
+                        new GroupLoad(one.group(), one.waiting() + other.waiting(), one.running() + other.running()));
     }
 
     /** They are all normal and in the common group, so any limit but a name's holds them back as it does those ahead. */

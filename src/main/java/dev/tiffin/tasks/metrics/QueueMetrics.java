@@ -45,7 +45,8 @@ public final class QueueMetrics extends MeterGroup {
     /** Guarded by this. A monitor may still hold these meters, and must add none that nobody would remove. */
     private boolean removed;
 
-    QueueMetrics(MeterRegistry registry, Tags labels, Semaphore nameLabels, Semaphore workerLabels, Semaphore groupLabels) {
+    QueueMetrics(
+            MeterRegistry registry, Tags labels, Semaphore nameLabels, Semaphore workerLabels, Semaphore groupLabels) {
         super(registry, labels);
         this.byName = new ByLabel<>("name", MAX_NAMES, nameLabels, TaskNameMeters::new);
         this.byWorker = new ByLabel<>("worker", MAX_WORKERS, workerLabels, WorkerMeters::new);

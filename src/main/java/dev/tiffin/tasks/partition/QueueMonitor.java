@@ -203,7 +203,8 @@ public final class QueueMonitor {
         Map<String, List<Integer>> partitions = new TreeMap<>();
         assignments.forEach(assignment -> partitions.put(assignment.log().cluster(), assignment.partitions()));
         List<SchedulerView.AttachedWorker> workers = view.workers();
-        boolean reportsLanes = LaneTotals.areReportedFor(queue) && !partitions.values().stream().allMatch(List::isEmpty);
+        boolean reportsLanes = LaneTotals.areReportedFor(queue)
+                && !partitions.values().stream().allMatch(List::isEmpty);
         return new NodeQueueReport(
                 reporting.node(),
                 view.inFlight(),

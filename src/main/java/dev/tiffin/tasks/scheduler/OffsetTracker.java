@@ -462,7 +462,7 @@ public final class OffsetTracker {
     }
 
     /** Names the task at this offset, and no other of the queue. */
-    String ref(long offset) {
+    public String ref(long offset) {
         return name + ":" + offset;
     }
 

@@ -84,6 +84,10 @@ public final class PendingTask {
         return task;
     }
 
+    public int failures() {
+        return failures;
+    }
+
     public long offset() {
         return offset;
     }

@@ -373,7 +373,8 @@ public final class TaskScheduler {
         List<PendingTask> woken = waiting.remove(which);
         woken.forEach(pending -> storeOutcome(pending, due.apply(pending), now));
         int evicted = trackers.stream()
-                .mapToInt(tracker -> tracker.endEvicted(id, ref, due::apply).size())
+                .mapToInt(tracker -> tracker.endEvicted(id, ref, pending -> due.apply(pending))
+                        .size())
                 .sum();
         return !woken.isEmpty()
                 || evicted > 0

@@ -50,7 +50,9 @@ final class QueueTableRow {
             return "full of delayed";
         } else if (queue.path("paused").asBoolean()) {
             return "paused";
-        } else if (stats.path("backlog").isNull() || stats.path("workers").isNull() || (backlog == 0 && stats.path("delayed").isNull())) {
+        } else if (stats.path("backlog").isNull()
+                || stats.path("workers").isNull()
+                || (backlog == 0 && stats.path("delayed").isNull())) {
             return "unknown";
         } else if (backlog > 0 && stats.path("workers").asInt() == 0) {
             return "no workers";

@@ -29,7 +29,8 @@ class ImportTurnsIT {
             }
             TwoNodeTasksIT.awaitOwners(new TestQueue(one.http(), "tiffin.imports", new TaskGuaranteeChecker()), 2);
             large.settings("{\"paused\":false}");
-            eventually(() -> assertThat(large.report("large").get("written").asInt()).isPositive());
+            eventually(() ->
+                    assertThat(large.report("large").get("written").asInt()).isPositive());
 
             assertThat(small.done(small.send("", rows(1, 20)))).isEqualTo("rows=20 written=20");
             assertThat(large.report("large").get("written").asInt()).isLessThan(LARGE_ROWS / 3);

@@ -29,7 +29,8 @@ class WaitingStatsIT {
 
     @BeforeAll
     static void start() {
-        TestDeployment deployment = TestDeployment.dynamo().with("tasks.stall_after", "1s").with("tasks.drain_timeout", "1s");
+        TestDeployment deployment =
+                TestDeployment.dynamo().with("tasks.stall_after", "1s").with("tasks.drain_timeout", "1s");
         one = deployment.start();
         other = deployment.start();
     }
@@ -41,11 +42,21 @@ class WaitingStatsIT {
     }
 
     private static void submit(TestQueue queue, int count, ObjectNode task) {
-        queue.http().post(queue.path("/tasks"), Json.MAPPER.createArrayNode().addAll(IntStream.range(0, count).mapToObj(i -> task).toList()).toString()).expect(202);
+        queue.http()
+                .post(
+                        queue.path("/tasks"),
+                        Json.MAPPER
+                                .createArrayNode()
+                                .addAll(IntStream.range(0, count)
+                                        .mapToObj(i -> task)
+                                        .toList())
+                                .toString())
+                .expect(202);
     }
 
     private static double fleetSum(TestQueue queue, String metric, String... labels) {
-        return queue.on(one.http()).metric(metric, labels) + queue.on(other.http()).metric(metric, labels);
+        return queue.on(one.http()).metric(metric, labels)
+                + queue.on(other.http()).metric(metric, labels);
     }
 
     @Test
@@ -53,10 +64,15 @@ class WaitingStatsIT {
         TestQueue queue = TestQueue.create(one.http(), "{'partitions':4,'paused':true}");
         submit(queue, 300, json("{'name':'cook','priority':'low'}").put("group", ODD_GROUP));
         for (int key = 0; key < 20; key++) {
-            submit(queue, 2, json("{'name':'cook','priority':'high','group':'small'}").put("key", "k" + key));
+            submit(
+                    queue,
+                    2,
+                    json("{'name':'cook','priority':'high','group':'small'}").put("key", "k" + key));
         }
         submit(queue, 1, json("{'name':'cook'}"));
-        assertThat(queue.stats().get("waiting_by_priority").isNull()).as("with no owner").isTrue();
+        assertThat(queue.stats().get("waiting_by_priority").isNull())
+                .as("with no owner")
+                .isTrue();
 
         try (SocketWorker first = queue.worker();
                 SocketWorker second = queue.on(other.http()).worker()) {
@@ -65,15 +81,21 @@ class WaitingStatsIT {
                 eventually(() -> {
                     JsonNode stats = queue.on(node.http()).stats();
                     assertThat(stats.get("waiting_by_priority")).hasToString("{\"high\":40,\"normal\":1,\"low\":300}");
-                    assertThat(stats.at("/oldest_age_ms_by_priority/low").asLong()).isGreaterThan(stats.at("/oldest_age_ms_by_priority/high").asLong());
+                    assertThat(stats.at("/oldest_age_ms_by_priority/low").asLong())
+                            .isGreaterThan(
+                                    stats.at("/oldest_age_ms_by_priority/high").asLong());
                     assertThat(stats.get("groups_with_work").asInt()).isEqualTo(3);
-                    assertThat(stats.get("largest_groups")).map(load -> load.get("group").asText() + "=" + load.get("waiting")).containsExactly(ODD_GROUP + "=300", "small=40", "null=1");
+                    assertThat(stats.get("largest_groups"))
+                            .map(load -> load.get("group").asText() + "=" + load.get("waiting"))
+                            .containsExactly(ODD_GROUP + "=300", "small=40", "null=1");
                 });
             }
             eventually(() -> {
-                assertThat(fleetSum(queue, "tiffin_queue_waiting", "priority=\"high\"")).isEqualTo(40);
+                assertThat(fleetSum(queue, "tiffin_queue_waiting", "priority=\"high\""))
+                        .isEqualTo(40);
                 assertThat(fleetSum(queue, "tiffin_group_waiting")).isEqualTo(341);
-                assertThat(fleetSum(queue, "tiffin_group_waiting", "group=\"a \\\"b\\\"\\\\ {é}\"")).isPositive();
+                assertThat(fleetSum(queue, "tiffin_group_waiting", "group=\"a \\\"b\\\"\\\\ {é}\""))
+                        .isPositive();
             });
 
             queue.patch("{'paused':false}");
@@ -90,10 +112,12 @@ class WaitingStatsIT {
         TestQueue queue = TestQueue.create(one.http(), "{'partitions':1}");
         submit(queue, 25, json("{'name':'cook'}"));
         try (SocketWorker worker = queue.holdingWorker()) {
-            eventually(() -> assertThat(queue.on(other.http()).stats().get("waiting_by_priority")).hasToString("{\"high\":0,\"normal\":15,\"low\":0}"));
+            eventually(() -> assertThat(queue.on(other.http()).stats().get("waiting_by_priority"))
+                    .hasToString("{\"high\":0,\"normal\":15,\"low\":0}"));
             assertThat(queue.stats().has("largest_groups")).isFalse();
             for (TestNode node : List.of(one, other)) {
-                assertThat(node.http().get("/metrics").body().lines()).noneMatch(line -> line.startsWith("tiffin_queue_waiting") && line.contains(queue.name()));
+                assertThat(node.http().get("/metrics").body().lines())
+                        .noneMatch(line -> line.startsWith("tiffin_queue_waiting") && line.contains(queue.name()));
             }
         }
     }
@@ -106,8 +130,10 @@ class WaitingStatsIT {
         }
         try (SocketWorker worker = queue.holdingWorker()) {
             eventually(() -> {
-                assertThat(queue.on(other.http()).stats().get("held_back")).hasToString("[{\"limit\":\"concurrency\",\"name\":null,\"tasks\":5998}]");
-                assertThat(fleetSum(queue, "tiffin_queue_held_back", "limit=\"concurrency\"")).isEqualTo(5998);
+                assertThat(queue.on(other.http()).stats().get("held_back"))
+                        .hasToString("[{\"limit\":\"concurrency\",\"name\":null,\"tasks\":5998}]");
+                assertThat(fleetSum(queue, "tiffin_queue_held_back", "limit=\"concurrency\""))
+                        .isEqualTo(5998);
             });
         }
     }
@@ -123,7 +149,9 @@ class WaitingStatsIT {
                 assertThat(stats.get("in_flight").asInt()).isZero();
                 assertThat(stats.get("stalled").asBoolean()).isFalse();
             });
-            throughout(Duration.ofSeconds(4), () -> assertThat(queue.stats().get("stalled").asBoolean()).isFalse());
+            throughout(
+                    Duration.ofSeconds(4),
+                    () -> assertThat(queue.stats().get("stalled").asBoolean()).isFalse());
         }
     }
 }

@@ -20,19 +20,37 @@ class LaneTotalsTest {
     static final QueueSpec PLAIN = QueueSpec.withDefaults("q", "1", "kitchen", 10, Duration.ofMinutes(1));
 
     private static LaneReport holding(Limit limit, long tasks) {
-        return new LaneReport(Map.of(NORMAL, tasks), Map.of(NORMAL, 0L), 1, List.of(new GroupLoad(null, tasks, 2)), List.of(new HeldBack(limit, null, tasks)));
+        return new LaneReport(
+                Map.of(NORMAL, tasks),
+                Map.of(NORMAL, 0L),
+                1,
+                List.of(new GroupLoad(null, tasks, 2)),
+                List.of(new HeldBack(limit, null, tasks)));
     }
 
     @Test
     void theOwnersReportsAreAddedUp() {
-        LaneReport one = new LaneReport(Map.of(HIGH, 1L, LOW, 50L), Map.of(HIGH, 900L, LOW, 100L), 2, List.of(new GroupLoad("a", 30, 1), new GroupLoad("b", 21, 0)), List.of());
-        LaneReport other = new LaneReport(Map.of(LOW, 25L), Map.of(LOW, 400L), 2, List.of(new GroupLoad("b", 20, 3), new GroupLoad(null, 5, 0)), List.of());
+        LaneReport one = new LaneReport(
+                Map.of(HIGH, 1L, LOW, 50L),
+                Map.of(HIGH, 900L, LOW, 100L),
+                2,
+                List.of(new GroupLoad("a", 30, 1), new GroupLoad("b", 21, 0)),
+                List.of());
+        LaneReport other = new LaneReport(
+                Map.of(LOW, 25L),
+                Map.of(LOW, 400L),
+                2,
+                List.of(new GroupLoad("b", 20, 3), new GroupLoad(null, 5, 0)),
+                List.of());
         LaneReport stored = Json.read(Json.bytes(other), LaneReport.class);
         LaneTotals totals = new LaneTotals(PLAIN.readingAhead(), List.of(one, stored), 5000);
 
         assertThat(List.of(HIGH, NORMAL, LOW)).map(totals::waiting).containsExactly(1L, 0L, 75L);
-        assertThat(List.of(HIGH, NORMAL, LOW)).map(priority -> totals.ageMillis(priority, 1000)).containsExactly(100L, 0L, 900L);
-        assertThat(totals.largestGroups()).containsExactly(new GroupLoad("b", 41, 3), new GroupLoad("a", 30, 1), new GroupLoad(null, 5, 0));
+        assertThat(List.of(HIGH, NORMAL, LOW))
+                .map(priority -> totals.ageMillis(priority, 1000))
+                .containsExactly(100L, 0L, 900L);
+        assertThat(totals.largestGroups())
+                .containsExactly(new GroupLoad("b", 41, 3), new GroupLoad("a", 30, 1), new GroupLoad(null, 5, 0));
         assertThat(totals.groupsWithWork()).isEqualTo(3);
     }
 

@@ -21,8 +21,10 @@ class QueueMetricsTest {
     private final MeterRegistry registry = new SimpleMeterRegistry();
     private final Semaphore node = new Semaphore(150);
     private final Semaphore groups = new Semaphore(3);
-    private final QueueMetrics first = new QueueMetrics(registry, Tags.of("queue", "first"), new Semaphore(0), node, groups);
-    private final QueueMetrics second = new QueueMetrics(registry, Tags.of("queue", "second"), new Semaphore(0), node, groups);
+    private final QueueMetrics first =
+            new QueueMetrics(registry, Tags.of("queue", "first"), new Semaphore(0), node, groups);
+    private final QueueMetrics second =
+            new QueueMetrics(registry, Tags.of("queue", "second"), new Semaphore(0), node, groups);
 
     private static List<SchedulerView.WorkerLoad> workers(int count) {
         return IntStream.range(0, count)
@@ -45,7 +47,9 @@ class QueueMetricsTest {
 
     /** Each group has so many tasks waiting, and {@code more} wait in groups that are not among the largest. */
     private static LaneTotals waiting(long more, Map<String, Long> largest) {
-        List<GroupLoad> loads = largest.entrySet().stream().map(group -> new GroupLoad(group.getKey(), group.getValue(), 0)).toList();
+        List<GroupLoad> loads = largest.entrySet().stream()
+                .map(group -> new GroupLoad(group.getKey(), group.getValue(), 0))
+                .toList();
         long all = more + loads.stream().mapToLong(GroupLoad::waiting).sum();
         LaneReport report = new LaneReport(Map.of(Priority.NORMAL, all), Map.of(), loads.size(), loads, List.of());
         return new LaneTotals(LaneTotalsTest.PLAIN.readingAhead(), List.of(report), all);

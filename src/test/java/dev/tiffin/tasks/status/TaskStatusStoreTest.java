@@ -1,6 +1,5 @@
 package dev.tiffin.tasks.status;
 
-import dev.tiffin.tasks.model.DedupeClaim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.tasks.ScratchStateStore;
+import dev.tiffin.tasks.model.DedupeClaim;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskOutcome;
