@@ -24,6 +24,7 @@ public final class PerfMain implements Callable<Integer> {
         crossing,
         order,
         flow,
+        batch,
         delays,
         growth,
         connections,
@@ -44,6 +45,7 @@ public final class PerfMain implements Callable<Integer> {
                 case crossing -> new CrossingTasksBenchmark();
                 case order -> new TaskOrderBenchmark();
                 case flow -> new FlowControlBenchmark();
+                case batch -> new BatchCrashBenchmark();
                 case delays -> new DelaysBenchmark();
                 case growth -> new TaskGrowthBenchmark();
                 case connections -> new ConnectionsBenchmark();
