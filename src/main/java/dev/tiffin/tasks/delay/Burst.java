@@ -25,14 +25,13 @@ public record Burst(LastTask last, Arrival arrival, long firstAt, long dueAt) {
             String id, String name, long token, long turn, long submittedAt, long rank, boolean hasParent) {
         static LastTask of(TaskRecord task) {
             TaskRecord.History history = task.history();
-            long rank = NumberUtils.toLong(task.headers().get(Debounce.RANK_HEADER), NO_RANK);
             return new LastTask(
                     task.id(),
                     task.name(),
                     history.token(),
                     history.turn(),
                     history.submittedAt(),
-                    rank,
+                    rankOf(task),
                     task.flow().parent() != null);
         }
 
@@ -56,6 +55,16 @@ public record Burst(LastTask last, Arrival arrival, long firstAt, long dueAt) {
 
     /** A record's place in the debounce topic, and when it was stored there by the broker's clock. */
     public record Arrival(String cluster, long offset, long storedAt) {}
+
+    private static long rankOf(TaskRecord task) {
+        return NumberUtils.toLong(task.headers().get(Debounce.RANK_HEADER), NO_RANK);
+    }
+
+    /** Whether both tasks have a rank, and the first has the higher. */
+    public static boolean outranks(TaskRecord task, TaskRecord other) {
+        long theirs = rankOf(other);
+        return theirs >= 0 && rankOf(task) > theirs;
+    }
 
     /** A burst of one task, which came at this time. */
     public static Burst of(TaskRecord task, Debounce debounce, Arrival arrival, long cameAt) {

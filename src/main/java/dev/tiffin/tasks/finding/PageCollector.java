@@ -1,6 +1,7 @@
 package dev.tiffin.tasks.finding;
 
 import dev.tiffin.api.Debounce;
+import dev.tiffin.tasks.delay.Burst;
 import dev.tiffin.tasks.model.TaskRecord;
 import java.time.Clock;
 import java.util.Comparator;
@@ -8,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers one page's tasks, within its bounds on count, size and time. Threads use it one after another. */
 final class PageCollector {
@@ -46,7 +48,7 @@ final class PageCollector {
         if (!isWanted && debounce == null) {
             return;
         }
-        Object identity = debounce != null
+        Object identity = debounce != null && !ranksOutOfOrder(candidate, found.get(debounce.key()))
                 ? debounce.key()
                 : new Submit(task.id(), task.history().token(), task.history().submittedAt());
         FoundTask earlier = found.get(identity);
@@ -61,6 +63,16 @@ final class PageCollector {
             weight += task.weight();
             found.put(identity, candidate);
         }
+    }
+
+    /** Then neither hides the other: the first to be submitted runs if they are one burst, and both run if not. */
+    private static boolean ranksOutOfOrder(FoundTask one, @Nullable FoundTask other) {
+        if (other == null) {
+            return false;
+        }
+        return LATEST_LAST.compare(one, other) < 0
+                ? Burst.outranks(one.task(), other.task())
+                : Burst.outranks(other.task(), one.task());
     }
 
     boolean hasRoom() {

@@ -3,6 +3,8 @@ package dev.tiffin.tasks.finding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tiffin.api.Debounce;
+import dev.tiffin.api.Priority;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.checkpoint.Checkpoint;
 import dev.tiffin.tasks.checkpoint.Checkpoint.EvictedTask;
@@ -13,11 +15,13 @@ import dev.tiffin.tasks.finding.TaskSearch.FoundPage;
 import dev.tiffin.tasks.model.QueueSpec;
 import dev.tiffin.tasks.model.SampleTasks;
 import dev.tiffin.tasks.model.TaskFilter;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
@@ -206,6 +210,28 @@ class TaskSearchTest {
         IntStream.range(0, 35).forEach(moved -> tier.moveFirstTo(queue, true));
         assertThat(tokensOf("same", ref)).containsExactly(30L);
         assertThat(tokensOf("same", null)).hasSize(40);
+    }
+
+    @Test
+    void aDebouncedTaskIsHiddenByALaterOneOnlyIfThatDoesNotRankLower() {
+        Partition topic = log.addDelayed(0);
+        topic.add(0, debounced("replaced", 1, 4));
+        topic.add(0, debounced("runs", 2, 5));
+        assertThat(tokensOf("replaced", null)).isEmpty();
+
+        topic.add(0, debounced("late", 3, 3));
+
+        assertThat(tokensOf("runs", null)).containsExactly(2L);
+        assertThat(ids(listAll(WaitingState.SCHEDULED, TaskFilter.ALL, 100, () -> {})))
+                .contains("runs")
+                .doesNotContain("replaced");
+    }
+
+    private static TaskRecord debounced(String id, long token, long rank) {
+        Debounce debounce = new Debounce("menu", Duration.ofHours(1), null);
+        return task(id, token, START, 0)
+                .withHeaders(Map.of(Debounce.RANK_HEADER, Long.toString(rank)))
+                .withFlow(new TaskFlow(Priority.NORMAL, null, null, debounce, null, null, null, null, false));
     }
 
     private List<Long> tokensOf(String id, TaskRef ref) {
