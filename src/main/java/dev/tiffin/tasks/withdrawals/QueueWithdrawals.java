@@ -92,14 +92,30 @@ public final class QueueWithdrawals {
     /** How many withdrawn records are still in the delay tiers. The tiers' own count leaves out purged ones. */
     public long countDelayed(QueueSpec queue) {
         long now = clock.millis();
-        return byToken.values().stream()
-                .mapToLong(entries -> entries.stream()
-                        .map(Entry::withdrawal)
-                        .filter(each -> each.dueAt() > now && !queue.purged(each.name(), each.submittedAt()))
-                        .mapToLong(Withdrawal::dueAt)
-                        .distinct()
-                        .count())
-                .sum();
+        long count = 0;
+        // Event loops run this every few seconds, over up to 100,000, so it allocates nothing for each.
+        for (List<Entry> entries : byToken.values()) {
+            for (int i = 0; i < entries.size(); i++) {
+                Withdrawal each = entries.get(i).withdrawal();
+                if (each.dueAt() > now
+                        && !queue.purged(each.name(), each.submittedAt())
+                        && isFirstOfItsRecord(entries, i)) {
+                    count++;
+                }
+            }
+        }
+        return count;
+    }
+
+    /** One record may be both cancelled and superseded. Records of one token differ by their due times. */
+    private static boolean isFirstOfItsRecord(List<Entry> ofToken, int index) {
+        long dueAt = ofToken.get(index).withdrawal().dueAt();
+        for (int i = 0; i < index; i++) {
+            if (ofToken.get(i).withdrawal().dueAt() == dueAt) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Succeeds once it is durable. */

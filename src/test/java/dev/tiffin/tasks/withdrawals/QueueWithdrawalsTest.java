@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
@@ -16,6 +17,7 @@ import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.Withdrawal;
 import dev.tiffin.tasks.model.Withdrawal.Kind;
 import io.vertx.core.Future;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.Duration;
@@ -154,6 +156,30 @@ class QueueWithdrawalsTest {
 
         assertThat(nodeThatHasRead().size()).isEqualTo(1);
         assertThat(nodeThatHasRead().covering(TASK)).isNotNull();
+    }
+
+    /** Stats, gauges and delayed submits all ask for it, on event loops, and a queue may have 100,000 withdrawals. */
+    @Test
+    void countingTheDelayedAllocatesNothingForEachWithdrawal() {
+        int count = 10_000;
+        StateStore takesAll = (StateStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {StateStore.class},
+                (proxy, method, arguments) -> Future.succeededFuture());
+        QueueWithdrawals copy = new WithdrawalRegistry(takesAll, clock).of(QUEUE);
+        for (int token = 0; token < count; token++) {
+            copy.add(new Withdrawal(Kind.CANCELLED, "a", "cook", token, 1, START + DAY))
+                    .await();
+        }
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        assertThat(copy.countDelayed(QUEUE)).isEqualTo(count);
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        long counted = copy.countDelayed(QUEUE);
+        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+
+        assertThat(counted).isEqualTo(count);
+        assertThat(allocated).isLessThan(count);
     }
 
     @Test
