@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.Debounce;
 import dev.tiffin.platform.calls.TaskRequest;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
@@ -200,6 +201,9 @@ record TaskValidator(RequestLimits limits, long now) {
         if (end > now && due != null && end < due.toEpochMilli() - 1) {
             throw place.get("expires_at").refuse("is before the task is due, at " + due + ", so it could never run");
         }
+        if (task.expiresAt() != null && end > now && alwaysWaitsLongerThan(task, Duration.ofMillis(end - now))) {
+            throw place.get("expires_at").refuse("is before the debounce's wait is over, so the task could never run");
+        }
         String dedupeKey = id(task.dedupeKey(), place, "dedupe_key");
         if (task.timeout() != null) {
             place.get("timeout").checkRange(task.timeout(), QueueSpec.MIN_TIMEOUT, QueueSpec.MAX_TIMEOUT);
@@ -209,6 +213,14 @@ record TaskValidator(RequestLimits limits, long now) {
         }
         Instant later = due != null && due.toEpochMilli() > now ? due : null;
         return new Options(dedupeKey, later, task.expiresAt(), task.timeout(), task.maxAttempts());
+    }
+
+    /** With a {@code max_wait}, a task that joins an old burst may run at once. */
+    private static boolean alwaysWaitsLongerThan(TaskRequest task, Duration time) {
+        Debounce debounce = task.flow().debounce();
+        return debounce != null
+                && debounce.maxWait() == null
+                && debounce.quiet().compareTo(time) > 0;
     }
 
     /** Rounded up to a whole millisecond, so that no task starts early. */

@@ -55,6 +55,7 @@ class TaskParserTest {
             'debounce':{'key':'k'}                         | /debounce/wait is required
             'debounce':{'key':'k','wait':'0s'}             | /debounce/wait must be from 1ms
             'debounce':{'key':'k','wait':'1s'},'batch':'b' | debounce can't be given beside batch
+            'debounce':{'key':'k','wait':'1h'},'expires_at':'2026-01-31T10:00:00Z'     | expires_at is before the debounce's wait is over
             'track':'yes'                                  | track must be true or false
             'queue':'other'                                | queue is not a known field
             'parent':{}                                    | parent is not a known field
@@ -67,6 +68,14 @@ class TaskParserTest {
             """)
     void aBadValueIsRefusedAtItsPlace(String fields, String detail) {
         refused(() -> parse("q", json("{'name':'cook'," + fields + "}")), 400, detail);
+    }
+
+    @Test
+    void aTaskThatExpiresWithinItsWaitIsTakenIfMaxWaitMayEndItsBurstSooner() {
+        String task =
+                "{'name':'cook','debounce':{'key':'k','wait':'1h','max_wait':'2h'},'expires_at':'2026-01-31T10:00:00Z'}";
+
+        assertThat(parse("q", json(task)).options().expiresAt()).isNotNull();
     }
 
     @Test
