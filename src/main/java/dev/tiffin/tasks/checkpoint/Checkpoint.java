@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ranInNode tasks were running in the node's own JVM, so if this is the last commit, one of them may have killed it
  * @param deferred how many tasks the backlogs cover
+ * @param defersFlowTasks the backlogs may cover a task with a flow. The first release can read neither its name nor its key,
+ *     and would take it for finished. It refuses a commit that says this, and so reads all from the offset again.
  */
 public record Checkpoint(
         long frontier,
@@ -30,7 +32,19 @@ public record Checkpoint(
         List<EvictedTask> evicted,
         List<BacklogStart> backlogs,
         long deferred,
-        boolean ranInNode) {
+        boolean ranInNode,
+        boolean defersFlowTasks) {
+
+    /** One whose backlogs cover no task with a flow. */
+    public Checkpoint(
+            long frontier,
+            List<OffsetRun> runs,
+            List<EvictedTask> evicted,
+            List<BacklogStart> backlogs,
+            long deferred,
+            boolean ranInNode) {
+        this(frontier, runs, evicted, backlogs, deferred, ranInNode, false);
+    }
     /** Unfinished tasks at consecutive offsets, in the order of their offsets. */
     public record OffsetRun(long start, int length, RetryState retryState) {
         long end() {
@@ -192,7 +206,7 @@ public record Checkpoint(
             run.forEach(
                     (offset, was) -> OffsetRun.extend(plainer, offset, new RetryState(0, was.crashes, was.running, 0)));
         }
-        return new Checkpoint(frontier, plainer, evicted, backlogs, deferred, ranInNode);
+        return new Checkpoint(frontier, plainer, evicted, backlogs, deferred, ranInNode, defersFlowTasks);
     }
 
     /** Fits this to the log as it is. A purge moves its beginning; a frontier past its end is not to be trusted. */
@@ -212,6 +226,12 @@ public record Checkpoint(
         List<EvictedTask> waiting =
                 evicted.stream().filter(task -> task.offset() >= beginning).toList();
         return new Checkpoint(
-                frontier, kept, waiting, backlogStarts, Math.min(deferred, frontier - beginning), ranInNode);
+                frontier,
+                kept,
+                waiting,
+                backlogStarts,
+                Math.min(deferred, frontier - beginning),
+                ranInNode,
+                defersFlowTasks);
     }
 }

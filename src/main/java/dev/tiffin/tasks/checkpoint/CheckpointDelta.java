@@ -81,7 +81,13 @@ public record CheckpointDelta(
         try {
             CheckpointDelta all = sum(deltas);
             Checkpoint checkpoint = new Checkpoint(
-                    summary.frontier(), all.runs, all.evicted, all.backlogs, summary.deferred(), summary.ranInNode());
+                    summary.frontier(),
+                    all.runs,
+                    all.evicted,
+                    all.backlogs,
+                    summary.deferred(),
+                    summary.ranInNode(),
+                    summary.defersFlowTasks());
             boolean agrees = checkpoint.offset() == summary.offset()
                     && checkpoint.unfinished(summary.frontier()) == summary.unfinished();
             return agrees ? Optional.of(checkpoint) : Optional.empty();

@@ -7,7 +7,8 @@ public record CheckpointPointer(Summary summary, Chain chain) {
      *
      * @param unfinished how many tasks below the frontier are, the deferred ones too
      */
-    public record Summary(long offset, long frontier, long deferred, long unfinished, boolean ranInNode) {}
+    public record Summary(
+            long offset, long frontier, long deferred, long unfinished, boolean ranInNode, boolean defersFlowTasks) {}
 
     /**
      * The first so many records with this id, which lie at or after {@code from} in the checkpoint topic. One owner writes

@@ -26,6 +26,8 @@ public record OffsetCommit(long offset, String metadata) implements CommitDraft 
     private static final String INLINE = "t1:";
     private static final String POINTER = "t2:";
     private static final int CHECKSUM_DIGITS = 8;
+    private static final int RAN_IN_NODE = 1;
+    private static final int DEFERS_FLOW_TASKS = 2;
 
     /** For a checkpoint with no evicted tasks. The caller must see that the text fits. */
     public static OffsetCommit of(Checkpoint checkpoint) {
@@ -34,7 +36,7 @@ public record OffsetCommit(long offset, String metadata) implements CommitDraft 
         }
         long offset = checkpoint.offset();
         BinaryWriter out = new BinaryWriter();
-        out.varint(checkpoint.ranInNode() ? 1 : 0);
+        out.varint(flags(checkpoint.ranInNode(), checkpoint.defersFlowTasks()));
         out.varint(checkpoint.frontier() - offset);
         out.varint(checkpoint.deferred());
         out.varint(checkpoint.backlogs().size());
@@ -63,7 +65,7 @@ public record OffsetCommit(long offset, String metadata) implements CommitDraft 
     public static OffsetCommit of(CheckpointPointer pointer) {
         CheckpointPointer.Summary summary = pointer.summary();
         BinaryWriter out = new BinaryWriter();
-        out.varint(summary.ranInNode() ? 1 : 0);
+        out.varint(flags(summary.ranInNode(), summary.defersFlowTasks()));
         out.varint(summary.frontier() - summary.offset());
         out.varint(summary.deferred());
         out.varint(summary.unfinished());
@@ -83,16 +85,21 @@ public record OffsetCommit(long offset, String metadata) implements CommitDraft 
 
     public Optional<CheckpointPointer> pointer() {
         return decode(POINTER, in -> {
-            boolean ranInNode = in.varint(1) == 1;
+            long flags = in.varint(RAN_IN_NODE | DEFERS_FLOW_TASKS);
             return new CheckpointPointer(
                     new CheckpointPointer.Summary(
-                            offset, offset + in.varintAsLong(), in.varintAsLong(), in.varintAsLong(), ranInNode),
+                            offset,
+                            offset + in.varintAsLong(),
+                            in.varintAsLong(),
+                            in.varintAsLong(),
+                            (flags & RAN_IN_NODE) != 0,
+                            (flags & DEFERS_FLOW_TASKS) != 0),
                     new CheckpointPointer.Chain(in.fixedLong(), in.varintAsLong(), in.varintAsInt()));
         });
     }
 
     private Checkpoint decodeCheckpoint(BinaryReader in) {
-        boolean ranInNode = in.varint(1) == 1;
+        long flags = in.varint(RAN_IN_NODE | DEFERS_FLOW_TASKS);
         long frontier = offset + in.varintAsLong();
         long deferred = in.varintAsLong();
         List<BacklogStart> backlogStarts = new ArrayList<>();
@@ -111,7 +118,18 @@ public record OffsetCommit(long offset, String metadata) implements CommitDraft 
                 throw new IllegalArgumentException("the runs are out of range");
             }
         }
-        return new Checkpoint(frontier, runs, List.of(), backlogStarts, deferred, ranInNode);
+        return new Checkpoint(
+                frontier,
+                runs,
+                List.of(),
+                backlogStarts,
+                deferred,
+                (flags & RAN_IN_NODE) != 0,
+                (flags & DEFERS_FLOW_TASKS) != 0);
+    }
+
+    private static int flags(boolean ranInNode, boolean defersFlowTasks) {
+        return (ranInNode ? RAN_IN_NODE : 0) | (defersFlowTasks ? DEFERS_FLOW_TASKS : 0);
     }
 
     public static OffsetCommit encode(String version, long offset, BinaryWriter out) {

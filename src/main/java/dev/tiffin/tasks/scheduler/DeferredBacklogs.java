@@ -6,6 +6,7 @@ import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogStart;
 import dev.tiffin.tasks.checkpoint.CheckpointJournal;
 import dev.tiffin.tasks.checkpoint.LaneId;
 import dev.tiffin.tasks.model.FetchedTask;
+import dev.tiffin.tasks.model.TaskFlow;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.scheduler.KeyBacklogIndex.KeyBacklog;
 import java.util.Deque;
@@ -50,6 +51,9 @@ final class DeferredBacklogs {
 
     private @Nullable Scan scan;
     private long deferred;
+    /** No deferred task with a flow lies past this offset. */
+    private long lastFlowTask;
+
     private NodePressure pressure = NodePressure.NONE;
 
     /** One catch-up read while it is being applied, with the keys' backlogs that it has touched or stopped. */
@@ -73,6 +77,7 @@ final class DeferredBacklogs {
         this.ofKeys = new KeyBacklogIndex(journal);
         this.ofLanes = ofLanes;
         this.deferred = checkpoint.deferred();
+        this.lastFlowTask = checkpoint.defersFlowTasks() ? checkpoint.frontier() - 1 : -1;
         for (BacklogStart stored : checkpoint.backlogs()) {
             if (stored.kind() == BacklogKind.KEY) {
                 deferKeyFrom(stored.hash(), stored.start(), false).holds(checkpoint.frontier() - 1);
@@ -82,13 +87,23 @@ final class DeferredBacklogs {
 
     void setPressure(NodePressure latest) {
         pressure = latest;
+        ofLanes.setOlderNodes(latest.olderNodes());
     }
 
     /** Returns whether a task at the frontier stays in Kafka. */
     boolean defer(FetchedTask record, LaneAdmission admission) {
         boolean covered = ofLanes.appendIfAny(record) || beginLane(record, admission) || deferBehindKey(record);
-        deferred += covered ? 1 : 0;
+        if (covered) {
+            countDeferred(record.offset(), record.task());
+        }
         return covered;
+    }
+
+    private void countDeferred(long offset, TaskRecord task) {
+        deferred++;
+        if (!task.flow().equals(TaskFlow.NONE)) {
+            lastFlowTask = Math.max(lastFlowTask, offset);
+        }
     }
 
     private boolean beginLane(FetchedTask record, LaneAdmission admission) {
@@ -187,8 +202,10 @@ final class DeferredBacklogs {
         if (tasks.isEmpty()) {
             return Optional.empty();
         }
-        deferred += tasks.size();
-        tasks.forEach(pending -> countBehindKey(pending.task, 1));
+        for (PendingTask pending : tasks) {
+            countDeferred(pending.offset, pending.task);
+            countBehindKey(pending.task, 1);
+        }
         KeyBacklog backlog = deferKeyFrom(key, tasks.getFirst().offset, true);
         backlog.holds(tasks.getLast().offset);
         return Optional.of(backlog);
@@ -350,6 +367,11 @@ final class DeferredBacklogs {
 
     long firstStart() {
         return Math.min(ofLanes.firstStart(), ofKeys.firstStart());
+    }
+
+    /** As {@link Checkpoint#defersFlowTasks}. */
+    boolean mayHoldFlowTasks() {
+        return lastFlowTask >= 0 && lastFlowTask >= firstStart();
     }
 
     List<BacklogStart> starts() {

@@ -2,6 +2,7 @@ package dev.tiffin.tasks.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.checkpoint.Checkpoint;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogKind;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogStart;
@@ -39,6 +40,8 @@ final class LaneBacklogs {
     /** Null until the partition is assigned. */
     private @Nullable Lanes lanes;
 
+    private boolean olderNodes;
+
     LaneBacklogs(OffsetTracker tracker, CheckpointJournal journal, Checkpoint checkpoint) {
         this.tracker = tracker;
         this.journal = journal;
@@ -64,6 +67,11 @@ final class LaneBacklogs {
                 backlog.setQuota(1);
             }
         }
+    }
+
+    /** As {@link NodePressure#olderNodes}. */
+    void setOlderNodes(boolean any) {
+        olderNodes = any;
     }
 
     void leaveLanes() {
@@ -205,8 +213,11 @@ final class LaneBacklogs {
         return byHash.values().stream().map(this::toStart);
     }
 
+    /** A lane that is only a name keeps the first release's form while that may take the partition over. */
     private BacklogStart toStart(LaneBacklog backlog) {
-        return backlog.toStart(lanes == null || lanes.readsAhead());
+        LaneId id = backlog.id;
+        boolean forOlderNodes = olderNodes && id != null && id.priority() == Priority.NORMAL && id.group() == null;
+        return backlog.toStart(!forOlderNodes && (lanes == null || lanes.readsAhead()));
     }
 
     /** From where a new owner must read every record, to learn which keys the backlogs hold. */

@@ -320,7 +320,8 @@ public final class OffsetTracker {
                 frontier,
                 backlogs.deferred(),
                 unfinished(),
-                mayBeRunningInNode());
+                mayBeRunningInNode(),
+                backlogs.mayHoldFlowTasks());
         if (!journal.isOpen()) {
             // This is cheap enough for the event loop: the checkpoint still fitted the last commit's metadata.
             journal.open(checkpoint(now));
@@ -351,7 +352,13 @@ public final class OffsetTracker {
 
     Checkpoint checkpoint(long now) {
         return new Checkpoint(
-                frontier, runs(now), evicted.all(), backlogs.starts(), backlogs.deferred(), mayBeRunningInNode());
+                frontier,
+                runs(now),
+                evicted.all(),
+                backlogs.starts(),
+                backlogs.deferred(),
+                mayBeRunningInNode(),
+                backlogs.mayHoldFlowTasks());
     }
 
     private List<OffsetRun> runs(long now) {

@@ -3,8 +3,10 @@ package dev.tiffin.tasks.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogKind;
 import dev.tiffin.tasks.checkpoint.Checkpoint.BacklogStart;
+import dev.tiffin.tasks.checkpoint.Checkpoint.LaneContents;
 import dev.tiffin.tasks.checkpoint.Checkpoint.OffsetRun;
 import dev.tiffin.tasks.checkpoint.Checkpoint.RetryState;
 import java.util.Arrays;
@@ -38,9 +40,46 @@ class OffsetCommitTest {
     }
 
     @Test
+    void lanesInFullStayReadable() {
+        List<BacklogStart> lanes = List.of(
+                BacklogStart.of(100, new LaneContents(new LaneId(Priority.HIGH, "café-17", "cook"), true, 200, 4999)),
+                BacklogStart.of(900, new LaneContents(new LaneId(Priority.LOW, null, "mail"), false, 49, 1000)),
+                BacklogStart.of(1000, new LaneContents(new LaneId(Priority.NORMAL, "g", "a"), false, 1, 1000)));
+        Checkpoint checkpoint = new Checkpoint(5000, List.of(), List.of(), lanes, 250, false);
+        OffsetCommit stored =
+                new OffsetCommit(100, "t1:09f4de43AKQm+gEDAwcIY2Fmw6ktMTcEY29va8gBoyaDGQgEbWFpbDFkkxwCAWcBYQEA");
+
+        assertThat(OffsetCommit.of(checkpoint)).isEqualTo(stored);
+        assertThat(stored.checkpoint()).isEqualTo(checkpoint);
+        assertThat(lanes)
+                .extracting(BacklogStart::hash)
+                .containsExactly(0x386d6c0694c029daL, 0x8415cd6e3b22912eL, 0xfbf10d12668ba355L);
+    }
+
+    @Test
+    void theFlagForDeferredTasksOfVersionTwoStaysReadable() {
+        Checkpoint flagged = new Checkpoint(5000, List.of(), List.of(), SAMPLE.backlogs(), 250, false, true);
+        CheckpointPointer.Summary summary = new CheckpointPointer.Summary(101, 5000, 250, 250, true, true);
+        CheckpointPointer pointer = new CheckpointPointer(summary, new CheckpointPointer.Chain(-2, 700, 3));
+
+        assertThat(firstNumber(OffsetCommit.of(flagged))).isEqualTo(2);
+        assertThat(OffsetCommit.of(flagged).checkpoint().within(0, 5000)).isEqualTo(flagged);
+        assertThat(firstNumber(OffsetCommit.of(pointer))).isEqualTo(3);
+        assertThat(OffsetCommit.of(pointer).pointer()).contains(pointer);
+        assertThat(CheckpointDelta.replay(CheckpointDelta.whole(flagged).encode(), summary))
+                .hasValueSatisfying(
+                        replayed -> assertThat(replayed.defersFlowTasks()).isTrue());
+    }
+
+    private static int firstNumber(OffsetCommit commit) {
+        return Base64.getDecoder().decode(commit.metadata().substring(11))[0];
+    }
+
+    @Test
     void versionTwoStaysReadable() {
         CheckpointPointer pointer = new CheckpointPointer(
-                new CheckpointPointer.Summary(100, 5000, 250, 281, true), new CheckpointPointer.Chain(-2, 700, 3));
+                new CheckpointPointer.Summary(100, 5000, 250, 281, true, false),
+                new CheckpointPointer.Chain(-2, 700, 3));
         OffsetCommit stored = new OffsetCommit(100, "t2:76ab8fd2AaQm+gGZAv/////////+vAUD");
 
         assertThat(OffsetCommit.of(pointer)).isEqualTo(stored);
@@ -60,7 +99,7 @@ class OffsetCommitTest {
                 List.of(100L, 4000L), List.of(SAMPLE.backlogs().get(0)), List.of(), List.of(evicted), List.of());
         String whole = "0100000292032780a4a7da06ed791e00029403862eb90325e3394c921c40036891895a7706";
         String delta = "010264bc1e019403862eb90325e3394c0001a01f3180a4a7da0644e69c1f4c81016ad2155f420d616a8400";
-        CheckpointPointer.Summary summary = new CheckpointPointer.Summary(900, 5000, 250, 280, false);
+        CheckpointPointer.Summary summary = new CheckpointPointer.Summary(900, 5000, 250, 280, false, false);
         HexFormat hex = HexFormat.of();
 
         assertThat(hex.formatHex(CheckpointDelta.whole(SAMPLE).encode())).isEqualTo(whole);

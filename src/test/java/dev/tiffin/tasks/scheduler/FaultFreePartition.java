@@ -39,6 +39,9 @@ final class FaultFreePartition extends UntrackedQueueEffects {
     Predicate<TaskRecord> hangs = task -> false;
     Duration backoff = Duration.ofHours(1);
     Set<String> names = Set.of();
+    /** Of the tasks that are submitted from now on. */
+    TaskFlow flow = TaskFlow.NONE;
+
     boolean olderNodes;
     boolean stuckEntriesFull;
     TaskScheduler scheduler;
@@ -57,8 +60,7 @@ final class FaultFreePartition extends UntrackedQueueEffects {
         Integer previous = key == null ? null : lastOfKey.put(key, log.size());
         previousInKey.add(previous);
         TaskRecord task = SampleTasks.task(log.size(), name, key);
-        log.add(new TaskRecord(
-                task.id(), name, key, Map.of(), task.payload(), NO_TIMEOUT, task.history(), TaskFlow.NONE));
+        log.add(new TaskRecord(task.id(), name, key, Map.of(), task.payload(), NO_TIMEOUT, task.history(), flow));
     }
 
     /** As at a deploy. */
