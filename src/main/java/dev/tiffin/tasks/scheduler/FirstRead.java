@@ -24,6 +24,10 @@ final class FirstRead {
         }
     }
 
+    void remove(OffsetTracker tracker) {
+        ends.remove(tracker);
+    }
+
     boolean isUnderWay(long now) {
         if (!ends.isEmpty()) {
             boolean late = Math.abs(now - startedAt) >= MAX_MS;

@@ -159,6 +159,7 @@ public final class TaskScheduler {
         abandon(tracker, now);
         tracker.close();
         trackers.remove(tracker);
+        firstRead.remove(tracker);
     }
 
     /** Records in the partition's order. */

@@ -7,6 +7,7 @@ import dev.tiffin.tasks.checkpoint.Checkpoint.OffsetRun;
 import dev.tiffin.tasks.checkpoint.Checkpoint.RetryState;
 import dev.tiffin.tasks.model.FetchedTask;
 import dev.tiffin.tasks.model.SampleTasks;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -66,6 +67,28 @@ class TaskSchedulerTest {
         assertThat(stored.last().metadata()).hasSizeLessThanOrEqualTo(4096);
         assertThat(stored.last().offset()).isEqualTo(whole.offset());
         assertThat(stored.checkpoint()).isEqualTo(whole);
+    }
+
+    @Test
+    void aPartitionThatHasMovedAwayIsForgotten() {
+        TaskScheduler scheduler = new TaskScheduler(
+                SampleTasks.queue(10, 1), self -> new SchedulerSimulation(1), new SplittableRandom(1));
+        scheduler.assign(new OffsetTracker("main:0", Checkpoint.at(0), 8), 0, 1);
+        WeakReference<OffsetTracker> moved = assignAndGiveUp(scheduler);
+        scheduler.dispatch(10_000);
+
+        System.gc();
+        assertThat(moved.get()).isNull();
+        assertThat(scheduler.isQuiet())
+                .as("the scheduler, which is still in use")
+                .isTrue();
+    }
+
+    private static WeakReference<OffsetTracker> assignAndGiveUp(TaskScheduler scheduler) {
+        OffsetTracker tracker = new OffsetTracker("main:1", Checkpoint.at(0), 8);
+        scheduler.assign(tracker, 0, 1);
+        scheduler.unassign(tracker, 2);
+        return new WeakReference<>(tracker);
     }
 
     @Test
