@@ -10,8 +10,8 @@ import java.util.List;
 final class Lane {
     /** One group's place in the order of one priority. Its lanes share it. */
     static final class GroupTurn {
+        final List<Lane> lanes = new ArrayList<>(1);
         double weight;
-        int lanes;
         /** The lowest ticket that its next task may draw. */
         double nextTicket = Double.NEGATIVE_INFINITY;
     }

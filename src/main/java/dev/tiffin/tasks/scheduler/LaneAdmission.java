@@ -2,6 +2,7 @@ package dev.tiffin.tasks.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.checkpoint.Checkpoint;
 import dev.tiffin.tasks.checkpoint.LaneId;
 import dev.tiffin.tasks.model.TaskRecord;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,7 +122,7 @@ final class LaneAdmission {
         if (fullness < CROWDED && !tight) {
             return true;
         }
-        if (isGroupHeld(id)) {
+        if (isGroupHeld(id) || wouldLeaveOneHeld(id, fullness)) {
             return false;
         }
         int ofName = ready.weightOf(id.priority(), id.name()) + plannedByName.getOrDefault(id.withoutGroup(), 0);
@@ -128,6 +130,18 @@ final class LaneAdmission {
             return fullness < FULL_FOR_ALL;
         }
         return !tight && fullness < limit && policy.isTaken(id.name());
+    }
+
+    /**
+     * Under a slow rate only one of a group's ready tasks starts, and the others may then stay in memory for a day. So a
+     * group gets no second one, unless that should go first and memory still has room for other groups.
+     */
+    private boolean wouldLeaveOneHeld(LaneId id, double fullness) {
+        return limits.hasSlowRate()
+                && Stream.of(Priority.values())
+                        .filter(priority -> fullness >= FULL || priority.compareTo(id.priority()) <= 0)
+                        .flatMap(priority -> lanes.ofGroup(priority, id.group()).stream())
+                        .anyMatch(lane -> !lane.ready.isEmpty() && policy.isTaken(lane.id.name()));
     }
 
     /** Counts what a quota will bring, as if it were in memory. */

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -92,12 +93,12 @@ final class Lanes {
         sawPriorityOrGroup |= id.priority() != Priority.NORMAL || id.group() != null;
         GroupTurn turn = turnsOf(id.priority()).computeIfAbsent(id.group(), group -> new GroupTurn());
         turn.weight = queue.weightOf(id.group());
-        turn.lanes++;
         groupWeights += turn.weight;
         NameTotal ofName = nameTotals.computeIfAbsent(id.withoutGroup(), any -> new NameTotal());
         ofName.lanes++;
         ofName.groupWeights += turn.weight;
         Lane lane = new Lane(id, hash, turn, ofName);
+        turn.lanes.add(lane);
         byHash.put(hash, lane);
         return lane;
     }
@@ -110,7 +111,8 @@ final class Lanes {
             if (--lane.ofName.lanes == 0) {
                 nameTotals.remove(lane.id.withoutGroup());
             }
-            if (--lane.turn.lanes == 0) {
+            lane.turn.lanes.remove(lane);
+            if (lane.turn.lanes.isEmpty()) {
                 turnsOf(lane.id.priority()).remove(lane.id.group());
             }
         }
@@ -118,6 +120,11 @@ final class Lanes {
 
     private Map<@Nullable String, GroupTurn> turnsOf(Priority priority) {
         return turns.computeIfAbsent(priority, any -> new HashMap<>());
+    }
+
+    List<Lane> ofGroup(Priority priority, @Nullable String group) {
+        GroupTurn turn = turnsOf(priority).get(group);
+        return turn == null ? List.of() : turn.lanes;
     }
 
     int groupsAt(Priority priority) {

@@ -260,7 +260,11 @@ public final class StartLimits {
 
     /** Whether each start must be in the owner's log before its task is delivered. */
     public boolean recordsStarts() {
-        return hasSuccessors && rates != null && rates.isSlow();
+        return hasSuccessors && hasSlowRate();
+    }
+
+    boolean hasSlowRate() {
+        return rates != null && rates.isSlow();
     }
 
     public UnrecordedStarts unrecordedStarts() {

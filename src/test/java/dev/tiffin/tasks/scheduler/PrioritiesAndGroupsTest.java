@@ -196,6 +196,25 @@ class PrioritiesAndGroupsTest {
                 .allSatisfy((group, starts) -> assertThat(starts).isBetween(4L, 6L));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void groupsThatWaitOutADailyRateLeaveMemoryForNewOnes(boolean secondIsHigh) {
+        queue.configure("{\"groups\": {\"rate_limit\": 0.00001, \"weights\": {}}}");
+        queue.credits = 1000;
+        queue.open();
+        for (int group = 1; group <= 6 * GROUPS; group++) {
+            String customer = "customer" + group;
+            queue.submit("mail", customer, NORMAL, customer);
+            queue.submit(secondIsHigh ? "mail" : "push", customer, secondIsHigh ? HIGH : NORMAL, customer);
+            if (group % 500 == 0) {
+                queue.run(1);
+            }
+        }
+        queue.runUntil(300, () -> queue.started.size() == 6 * GROUPS);
+        TaskRecord quiet = queue.submit("mail", null, NORMAL, "quiet");
+        assertThat(queue.run(2)).containsExactly(quiet);
+    }
+
     @Test
     void aKeyThatTwoGroupsShareKeepsItsOrderAndHoldsUpNothingElse() {
         queue.submit(50_000, NORMAL, "large");
