@@ -140,12 +140,18 @@ public final class FetchPolicy {
         return sum(OffsetTracker::laneBacklogWeight);
     }
 
+    /** A paused queue has no use for more tasks, but its lanes count those that a purge has covered until they are read. */
+    boolean readsBacklogs() {
+        QueueSpec queue = spec.get();
+        return !queue.paused() || (readsAhead() && !queue.purges().isEmpty());
+    }
+
     /** Where a catch-up read of the partition should start, if one is needed. {@code room} is the node's. */
     public OptionalLong nextCatchUp(OffsetTracker tracker, boolean room, long now) {
         if (tracker.weight() >= 2 * partitionWeight()) {
             return OptionalLong.empty();
         }
-        boolean running = !spec.get().paused();
+        boolean running = readsBacklogs();
         boolean wanted = running && room;
         return readsAhead()
                 ? tracker.nextCatchUp(

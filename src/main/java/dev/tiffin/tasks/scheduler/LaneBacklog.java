@@ -184,8 +184,9 @@ final class LaneBacklog {
         return start;
     }
 
+    /** Tasks whose records a purge has deleted are never counted off, so it is limited to the records that are left. */
     long tasks() {
-        return tasks;
+        return Math.min(tasks, Math.max(0, last + 1 - position()));
     }
 
     long dueAt() {

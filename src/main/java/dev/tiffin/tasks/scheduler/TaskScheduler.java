@@ -441,7 +441,7 @@ public final class TaskScheduler {
             }
         } while (!freed.isEmpty());
         workers.flush();
-        if (!queue.paused()) {
+        if (fetchPolicy.readsBacklogs()) {
             quotas.review(now);
         }
     }

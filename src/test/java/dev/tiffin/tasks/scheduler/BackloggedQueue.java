@@ -9,6 +9,7 @@ import dev.tiffin.tasks.model.SampleTasks;
 import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -33,11 +34,17 @@ final class BackloggedQueue extends UntrackedQueueEffects {
         final StoredCommits stored = new StoredCommits();
         OffsetTracker tracker;
         long position;
+        /** A purge has deleted the records below this. */
+        long beginning;
 
         List<FetchedTask> read(long from) {
-            return LongStream.range(from, Math.min(log.size(), from + READ))
+            return LongStream.range(Math.max(from, beginning), endOfRead(from))
                     .mapToObj(offset -> new FetchedTask(offset, log.get((int) offset)))
                     .toList();
+        }
+
+        long endOfRead(long from) {
+            return Math.min(log.size(), Math.max(from, beginning) + READ);
         }
     }
 
@@ -81,6 +88,13 @@ final class BackloggedQueue extends UntrackedQueueEffects {
 
     void submit(int count, Priority priority, String group) {
         IntStream.range(0, count).forEach(any -> submit("a", null, priority, group));
+    }
+
+    /** Purges every task so far, and deletes the records. Later tasks are not covered. */
+    void purge() {
+        queue = queue.withPurge(QueueSpec.ALL_NAMES, Instant.ofEpochMilli(submitted + 1));
+        scheduler.configure(queue, now);
+        partitions.forEach(partition -> partition.beginning = partition.log.size());
     }
 
     /** Also as at a deploy. */
@@ -132,7 +146,7 @@ final class BackloggedQueue extends UntrackedQueueEffects {
         if (scheduler.fetchPolicy().wantsRecords(now) && scheduler.fetchPolicy().hasRoom(partition.tracker)) {
             long from = Math.max(partition.position, partition.tracker.nextWantedOffset());
             List<FetchedTask> records = partition.read(from);
-            partition.position = from + records.size();
+            partition.position = partition.endOfRead(from);
             scheduler.dispatch(now);
             scheduler.fetched(partition.tracker, records, now);
         }
@@ -147,9 +161,11 @@ final class BackloggedQueue extends UntrackedQueueEffects {
                     .orElse(-1);
             if (from >= 0) {
                 List<FetchedTask> records = partition.read(from);
-                assertThat(records).as("a catch-up read").isNotEmpty();
+                assertThat(partition.endOfRead(from))
+                        .as("the end of a catch-up read")
+                        .isGreaterThan(from);
                 recordsReadAgain += records.size();
-                scheduler.caughtUp(partition.tracker, from, from + records.size(), records, now);
+                scheduler.caughtUp(partition.tracker, from, partition.endOfRead(from), records, now);
                 reads++;
                 asked = -1;
             }

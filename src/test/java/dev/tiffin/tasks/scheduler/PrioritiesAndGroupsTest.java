@@ -45,6 +45,50 @@ class PrioritiesAndGroupsTest {
     }
 
     @Test
+    void aPurgeEndsItsTasksInEveryLaneAndNoOthers() {
+        int purgesWithLanes = 0;
+        for (long seed = 0; seed < Long.getLong("seeds", 100); seed++) {
+            SchedulerSimulation simulation = new SchedulerSimulation(seed, 1_000_000, true);
+            simulation.purges = true;
+            try {
+                simulation.run(1200);
+                simulation.finish();
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+            }
+            purgesWithLanes += simulation.purgesWithLanes;
+        }
+        assertThat(purgesWithLanes).isGreaterThan(200);
+    }
+
+    @Test
+    void aPausedQueueStopsCountingTheTasksThatArePurged() {
+        queue.configure("{\"paused\": true}");
+        queue.submit(50_000, LOW, "large");
+        IntStream.range(0, 5000).forEach(task -> queue.submit("a", "busy", HIGH, null));
+        queue.open();
+        queue.run(20);
+        assertThat(queue.scheduler.view(queue.now).lanes().waiting()).isEqualTo(Map.of(LOW, 50_000L, HIGH, 5000L));
+
+        queue.purge();
+        assertThat(queue.run(20)).isEmpty();
+        assertThat(queue.scheduler.view(queue.now).lanes().waiting()).isEmpty();
+    }
+
+    @Test
+    void aLaneThatOutlivesAPurgeCountsOnlyWhatIsLeft() {
+        queue.credits = 1;
+        queue.submit(100_000, LOW, "large");
+        queue.open();
+        queue.run(20);
+        queue.purge();
+        queue.submit(50_000, LOW, "large");
+        int started = queue.run(100).size();
+        assertThat(queue.scheduler.view(queue.now).lanes().waiting().get(LOW))
+                .isCloseTo(50_000L - started, withinPercentage(1));
+    }
+
+    @Test
     void aHighTaskTakesTheNextCreditBehindAnyBacklogAndAfterAHandOver() {
         queue.credits = 1;
         queue.submit(MANY, LOW, null);

@@ -10,6 +10,7 @@ import dev.tiffin.tasks.model.SampleTasks;
 import dev.tiffin.tasks.model.TaskOutcome;
 import dev.tiffin.tasks.model.TaskRecord;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +38,6 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
             "{\"groups\": {\"rate_limit\": 2, \"weights\": {}}}");
 
     private final SplittableRandom random;
-    private final QueueSpec queue;
     private final int plainTasks;
     private final int groups;
     private final int keys;
@@ -49,6 +49,10 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     private final Set<Integer> finished = new HashSet<>();
     private Set<Integer> finishedAtCommit = Set.of();
     final StoredCommits stored = new StoredCommits();
+    private QueueSpec queue;
+    /** A purge has deleted the records below this. */
+    private int beginning;
+
     private TaskScheduler scheduler;
     private OffsetTracker tracker;
     private long position;
@@ -56,6 +60,8 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     private long now = 1;
     private boolean confirming;
     private long confirmedUntil;
+    boolean purges;
+    int purgesWithLanes;
     int catchUps;
     int deferrals;
     int mostLanes;
@@ -112,6 +118,8 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
                 scheduler.workerGone(worker, true, false, now);
             } else if (roll < 96) {
                 restart();
+            } else if (roll < 97 && purges) {
+                purge();
             } else {
                 scheduler.setPressure(new NodePressure(random.nextInt(4) == 0, false, false, random.nextInt(5) == 0));
                 now += random.nextInt(3000);
@@ -124,14 +132,47 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
         String name = NAMES.get(random.nextInt(3));
         String key = random.nextInt(4) == 0 ? null : "k" + random.nextInt(keys);
         if (log.size() < plainTasks) {
-            log.add(SampleTasks.task(log.size(), name, key));
+            append(SampleTasks.task(log.size(), name, key));
         } else {
             Priority priority = random.nextBoolean()
                     ? Priority.NORMAL
                     : List.of(Priority.values()).get(random.nextInt(3));
             int group = random.nextInt(groups);
-            log.add(SampleTasks.task(log.size(), name, key, priority, group == 0 ? null : "g" + group));
+            append(SampleTasks.task(log.size(), name, key, priority, group == 0 ? null : "g" + group));
         }
+    }
+
+    /** Where there are purges, a task's offset is the time of its submit. */
+    private void append(TaskRecord task) {
+        TaskRecord.History history = new TaskRecord.History(log.size(), 1, 0, 0, null);
+        log.add(
+                purges
+                        ? new TaskRecord(
+                                task.id(),
+                                task.name(),
+                                task.key(),
+                                task.headers(),
+                                task.payload(),
+                                task.options(),
+                                history,
+                                task.flow())
+                        : task);
+    }
+
+    /** A purge of all names may delete the records too. */
+    private void purge() {
+        int before = random.nextInt(log.size() + 1);
+        boolean all = random.nextBoolean();
+        purgesWithLanes +=
+                tracker.checkpoint(now).backlogs().stream().anyMatch(backlog -> backlog.contents() != null) ? 1 : 0;
+        queue = queue.withPurge(all ? QueueSpec.ALL_NAMES : NAMES.get(random.nextInt(3)), Instant.ofEpochMilli(before));
+        scheduler.configure(queue, now);
+        if (all && random.nextBoolean()) {
+            beginning = Math.max(beginning, before);
+            IntStream.range(0, beginning).forEach(finished::add);
+        }
+        // An owner learns of deleted records only from a later one.
+        submit();
     }
 
     /** With willing workers and no more faults, everything must finish. */
@@ -174,7 +215,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
             scheduler.fetchPolicy().nextCatchUp(tracker, true, now).ifPresent(from -> {
                 reading = true;
                 events.add(() -> {
-                    long to = Math.min(log.size(), from + 1 + random.nextInt(30));
+                    long to = Math.min(log.size(), Math.max(from, beginning) + 1 + random.nextInt(30));
                     reading = false;
                     catchUps++;
                     scheduler.caughtUp(tracker, from, to, records(from, to), now);
@@ -185,14 +226,14 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
 
     private void fetch() {
         if (scheduler.fetchPolicy().hasRoom(tracker)) {
-            long from = Math.max(position, tracker.nextWantedOffset());
+            long from = Math.max(Math.max(position, beginning), tracker.nextWantedOffset());
             position = Math.min(log.size(), from + 1 + random.nextInt(20));
             scheduler.fetched(tracker, records(from, position), now);
         }
     }
 
     private List<FetchedTask> records(long from, long to) {
-        return LongStream.range(from, to)
+        return LongStream.range(Math.max(from, beginning), to)
                 .mapToObj(offset -> new FetchedTask(offset, log.get((int) offset)))
                 .toList();
     }
@@ -210,9 +251,10 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
             stored.store(tracker, taken);
             commitsWithEvicted += stored.checkpoint().evicted().isEmpty() ? 0 : 1;
             finishedAtCommit = Set.copyOf(finished);
-            assertThat(stored.checkpoint().unfinished(log.size()))
-                    .as("the backlog")
-                    .isEqualTo(log.size() - finished.size());
+            // A backlog's count includes its deleted tasks, since they were never read again.
+            assertThat(stored.checkpoint().unfinished(log.size()) - (log.size() - finished.size()))
+                    .as("the backlog's excess")
+                    .isBetween(0L, (long) beginning);
             Predicate<FetchedTask> unfinished = stored.checkpoint().unfinishedTasks();
             assertThat(records(0, log.size()).stream()
                             .filter(record -> unfinished.test(record) == finished.contains((int) record.offset())))
@@ -236,6 +278,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     /** All that survives a crash is the last commit. What finished since then counts as not finished. */
     private void restart() {
         finished.retainAll(finishedAtCommit);
+        IntStream.range(0, beginning).forEach(finished::add);
         workers.forEach(worker -> worker.running.clear());
         events.clear();
         reading = false;
@@ -244,7 +287,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
         unlockSuspect();
         position = 0;
         scheduler = new TaskScheduler(queue, self -> this, random.split());
-        tracker = new OffsetTracker("main:0", stored.checkpoint().within(0, log.size()), LIMITS);
+        tracker = new OffsetTracker("main:0", stored.checkpoint().within(beginning, log.size()), LIMITS);
         scheduler.assign(tracker);
     }
 
@@ -254,6 +297,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
         String key = attempt.task().key();
         assertThat(now).as("the time of a start").isLessThan(confirmedUntil);
         assertThat(finished).as("a finished task started").doesNotContain(id);
+        assertThat(queue.purged(attempt.task())).as("a purged task started").isFalse();
         assertThat(attempt.number()).as("the attempt").isBetween(1, queue.maxAttempts());
         assertThat(workers.stream().flatMap(worker -> worker.running.stream()))
                 .as("what runs beside %s", attempt.task())
@@ -293,7 +337,7 @@ final class SchedulerSimulation extends UntrackedQueueEffects {
     public boolean storeOutcome(PendingTask pending, TaskOutcome outcome) {
         Runnable durable = () -> {
             if (outcome instanceof TaskOutcome.Requeue) {
-                log.add(SampleTasks.task(log.size(), pending.task.name(), null).withFlow(pending.task.flow()));
+                append(SampleTasks.task(log.size(), pending.task.name(), null).withFlow(pending.task.flow()));
             }
             if (!(outcome instanceof TaskOutcome.RetryInPlace)) {
                 finished.add((int) pending.offset);
