@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tiffin.api.Priority;
 import dev.tiffin.tasks.model.SampleTasks;
 import dev.tiffin.tasks.partition.DispatchFixture.DispatchingNode;
 import dev.tiffin.tasks.scheduler.Worker;
@@ -120,6 +121,28 @@ class CreditDivisionTest {
 
         assertThat(fixture.unfinished(1)).isZero();
         assertThat(fixture.unfinished(0)).isPositive();
+    }
+
+    /** The worker is beside the low tasks, beside the high ones, or on a node of its own. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void creditsGoToTheOwnerWithTheHighestPriorityAndTheOtherKeepsASmallShare(int workersNode) {
+        fixture.changeQueue(fixture.queue.readingAhead());
+        worker(List.of(first, second, api).get(workersNode), 10);
+        assignPartitions();
+        submit(0, Priority.LOW, 5000);
+        fixture.pass(ofSeconds(3));
+        int firstHigh = submitted;
+        submit(1, Priority.HIGH, 5000);
+        fixture.pass(ofMillis(250));
+        int before = seen.done.size();
+        fixture.pass(ofSeconds(20));
+
+        List<String> done = seen.done.subList(before, seen.done.size());
+        assertThat(done).hasSizeGreaterThan(1900);
+        assertThat(done.stream().filter(id -> Integer.parseInt(id) < firstHigh).count())
+                .as("low tasks")
+                .isBetween(10L, 200L);
     }
 
     @Test
@@ -282,6 +305,15 @@ class CreditDivisionTest {
         fixture.pass(DispatchFixture.MOMENT);
         first.assign(0);
         second.assign(1);
+    }
+
+    private void submit(int partition, Priority priority, int count) {
+        for (int i = 0; i < count; i++) {
+            fixture.log
+                    .partition(fixture.queue, partition)
+                    .records
+                    .add(SampleTasks.task(submitted++, "cook", null, priority, null));
+        }
     }
 
     private void submit(int partition, String name, int count) {
