@@ -14,6 +14,8 @@ final class Lane {
         double weight;
         /** The lowest ticket that its next task may draw. */
         double nextTicket = Double.NEGATIVE_INFINITY;
+
+        double lastTicket = Double.NEGATIVE_INFINITY;
     }
 
     /** The lanes that have one priority and one name. */

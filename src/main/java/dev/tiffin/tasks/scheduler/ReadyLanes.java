@@ -85,7 +85,9 @@ final class ReadyLanes {
         GroupTurn turn = lane.turn;
         boolean alone = lanes.groupsAt(lane.id.priority()) == 1;
         lane.newcomer = !alone && turn.nextTicket == Double.NEGATIVE_INFINITY;
-        lane.ticket = alone ? level.floor + 1 : Math.max(turn.nextTicket, level.floor);
+        // A group that is left alone must not draw below what its other lanes hold, or they would never come first.
+        lane.ticket = alone ? Math.max(turn.lastTicket, level.floor + 1) : Math.max(turn.nextTicket, level.floor);
+        turn.lastTicket = lane.ticket;
         turn.nextTicket = lane.ticket + 1 / turn.weight;
     }
 

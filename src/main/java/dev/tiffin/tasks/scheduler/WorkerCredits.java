@@ -23,6 +23,8 @@ final class WorkerCredits {
     boolean detached;
     /** Until then, or until it answers again, other workers are preferred: it let a task time out. */
     long avoidedUntil;
+    /** When it last took one of this node's tasks. */
+    long lastStartAt;
     /** The credits that other nodes use, or may use. */
     int lent;
     /** Those that they do use. */

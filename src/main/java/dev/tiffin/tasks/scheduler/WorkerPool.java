@@ -125,6 +125,15 @@ final class WorkerPool {
         return lacks ? Optional.of(passedOver) : Optional.empty();
     }
 
+    /** When this node last used a credit that a task of this name could have had, or 0. */
+    long lastStartOnWorkerOf(String name) {
+        return byWorker.values().stream()
+                .filter(credits -> credits.takes(name))
+                .mapToLong(credits -> credits.lastStartAt)
+                .max()
+                .orElse(0);
+    }
+
     int free(WorkerCredits credits, long now) {
         int room = credits.worker.isRemote() ? maxInFlight : localRoom();
         return credits.isOpen(now) ? Math.max(0, Math.min(credits.unclaimed(), room)) : 0;
@@ -142,6 +151,7 @@ final class WorkerPool {
 
     void takeCredit(Attempt attempt, boolean suspect) {
         attempt.credits.running.add(attempt);
+        attempt.credits.lastStartAt = attempt.startedAt;
         if (suspect) {
             attempt.credits.startSuspect(attempt, attempt.startedAt);
         }

@@ -139,6 +139,35 @@ class PrioritiesAndGroupsTest {
     }
 
     @Test
+    void aGroupsNamesAllGoOnOnceTheOtherGroupsHaveFinished() {
+        queue.configure("{\"groups\":{\"weights\":{\"large\":0.1}}}");
+        queue.submit(20, NORMAL, "small");
+        for (int task = 0; task < 3000; task++) {
+            queue.submit("step" + task % 3, null, NORMAL, "large");
+        }
+        queue.credits = 1;
+        queue.open();
+
+        assertThat(queue.run(300).stream().skip(100).map(TaskRecord::name).distinct())
+                .containsExactlyInAnyOrder("step0", "step1", "step2");
+    }
+
+    /** Otherwise the name would win every credit for its node, which would spend them on other groups' turns. */
+    @Test
+    void aNameThatWaitsForItsTurnDoesNotClaimToLackACredit() {
+        queue.configure("{\"groups\":{\"weights\":{\"slow\":0.01}}}");
+        queue.submit(1000, NORMAL, "busy");
+        for (int task = 0; task < 10; task++) {
+            queue.submit("rare", null, NORMAL, "slow");
+        }
+        queue.credits = 1;
+        queue.open();
+        queue.run(50);
+
+        assertThat(queue.scheduler.creditDemand(queue.now)).hasSize(2).allMatch(demand -> demand.since() == queue.now);
+    }
+
+    @Test
     void weightsHoldWhateverNamesTheGroupsUse() {
         queue.configure("{\"groups\": {\"weights\": {\"gold\": 5, \"free\": 0.5}}}");
         queue.submit(60_000, NORMAL, "free");
