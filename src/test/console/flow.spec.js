@@ -89,7 +89,8 @@ test("caps and weights are set, and the backlog shows by priority, group and cap
   await expect(row(running, "charge")).toHaveText([/quiet/]);
   await page.getByRole("link", { name: SHOWN }).click();
   await expect(page.getByLabel("Group")).toHaveValue(HOSTILE);
-  await expect(row(page, SHOWN)).toHaveCount(8);
+  // The eighth is running.
+  await expect(row(page, SHOWN)).toHaveCount(7);
   await expect(row(page, "quiet")).toHaveCount(0);
 });
 

@@ -922,6 +922,12 @@ components:
         priority: {$ref: "#/components/schemas/Priority"}
         group: {type: [string, "null"]}
         batch: {type: [string, "null"]}
+        dedupe_until: {$ref: "#/components/schemas/DedupeUntil"}
+        debounce: {$ref: "#/components/schemas/Debounce"}
+        then: {$ref: "#/components/schemas/NextTask"}
+        on_dead: {$ref: "#/components/schemas/NextTask"}
+        track: {type: boolean}
+        parent: {$ref: "#/components/schemas/TaskParent"}
         attempts: {type: integer, description: How many have failed.}
         error: {type: [string, "null"], description: "Its last error, unless it is retried in place; `/running` has those."}
         run_at: {$ref: "#/components/schemas/Time"}

@@ -5,6 +5,7 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tasks.model.FlowSummary;
 import dev.tiffin.tasks.model.QueueSpec;
+import dev.tiffin.tasks.model.TaskFlowJson;
 import dev.tiffin.tasks.model.TaskRecord;
 import dev.tiffin.tasks.model.TaskStatus;
 import dev.tiffin.tasks.status.TaskStatusView;
@@ -57,8 +58,9 @@ public record FoundTask(
     }
 
     public ObjectNode json(QueueSpec queue) {
-        return task.toJson(queue.name(), task.headers())
-                .put("ref", ref.text())
+        ObjectNode json = task.toJson(queue.name(), task.headers());
+        TaskFlowJson.put(json, task.flow());
+        return json.put("ref", ref.text())
                 .put("state", state().label())
                 .put("priority", task.flow().priority().label())
                 .put("group", task.flow().group())

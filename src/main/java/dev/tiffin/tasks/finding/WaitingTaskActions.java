@@ -45,17 +45,42 @@ public record WaitingTaskActions(
             if (ref != null) {
                 return onFound(queueName, id, ref, this::cancelFound);
             }
-            return Futures.unlessNotFound(tracked.cancel(queueName, id))
-                    .compose(cancelled -> queues.require(queueName).compose(queue -> {
-                        if (cancelled.isPresent()) {
-                            return withdrawIfDelayed(queue, id).otherwiseEmpty().map(cancelled.get());
-                        }
-                        // A search would make each miss of a tracked queue cost seconds.
-                        return queue.track()
-                                ? Future.failedFuture(TaskStatusView.unknown(queue, id))
-                                : onFound(queueName, id, null, this::cancelFound);
-                    }));
+            limits.checkId("the task id", id);
+            // A search would make each miss of a tracked queue cost seconds.
+            return queues.require(queueName)
+                    .compose(queue -> queue.track()
+                            ? cancelTracked(queue, id)
+                            : statuses.get(queue, id).compose(status -> cancelAny(queue, id, status.orElse(null))));
         });
+    }
+
+    private Future<TaskStatusView> cancelTracked(QueueSpec queue, String id) {
+        return tracked.cancel(queue.name(), id)
+                .compose(cancelled ->
+                        withdrawIfDelayed(queue, id).otherwiseEmpty().map(cancelled));
+    }
+
+    /** A status that has ended says nothing of a later submit of the id that isn't tracked. It answers if the search can't. */
+    private Future<TaskStatusView> cancelAny(QueueSpec queue, String id, @Nullable TaskStatus status) {
+        if (status == null) {
+            return onFound(queue.name(), id, null, this::cancelFound);
+        }
+        if (!status.state().isFinal()) {
+            return cancelTracked(queue, id);
+        }
+        return finder.withId(queue, id, null)
+                .compose(
+                        found -> {
+                            List<FoundTask> untracked = found.stream()
+                                    .filter(each -> !each.task().tracked())
+                                    .toList();
+                            return untracked.isEmpty()
+                                    ? cancelTracked(queue, id)
+                                    : cancelFound(queue, untracked).map(views -> views.get(views.size() - 1));
+                        },
+                        failure -> Problems.of(failure).status() == 422
+                                ? cancelTracked(queue, id)
+                                : Future.failedFuture(failure));
     }
 
     public Future<TaskStatusView> runNow(String queueName, String id, @Nullable String ref) {
@@ -150,8 +175,8 @@ public record WaitingTaskActions(
                 TaskRef ref = new TaskRef(subject.token(), subject.submittedAt(), 0, 0);
                 return onFound(queue.name(), id, ref.text(), this::cancelFound).mapEmpty();
             }
-            // The status doesn't say whether a retry waits in place or in the tiers.
-            if (status.attempts() > 0) {
+            // The status doesn't say whether a retry waits in place or in the tiers, or when a debounced task leaves.
+            if (status.attempts() > 0 || subject.debounced()) {
                 return Future.succeededFuture();
             }
             Withdrawal withdrawal = new Withdrawal(

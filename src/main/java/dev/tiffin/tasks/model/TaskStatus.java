@@ -78,7 +78,8 @@ public record TaskStatus(
             long submittedAt,
             @Nullable Instant expiresAt,
             @Nullable String dedupeKey,
-            @Nullable FlowSummary flow) {
+            @Nullable FlowSummary flow,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean debounced) {
 
         static TaskSummary of(TaskRecord task) {
             return new TaskSummary(
@@ -87,7 +88,8 @@ public record TaskStatus(
                     task.history().submittedAt(),
                     task.options().expiresAt(),
                     task.options().dedupeKey(),
-                    FlowSummary.of(task.flow()));
+                    FlowSummary.of(task.flow()),
+                    task.flow().debounce() != null);
         }
 
         boolean outlasts(TaskSummary other) {

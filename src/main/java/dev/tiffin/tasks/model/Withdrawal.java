@@ -4,7 +4,7 @@ package dev.tiffin.tasks.model;
  * Says that a task which still lies in Kafka must not run. It names one submit or redrive, so a later one of the same id
  * is left alone.
  *
- * @param dueAt of the task's record when it was found
+ * @param dueAt of the task's record when it was found. A debounced task may leave at any time, so it counts as due at once.
  */
 public record Withdrawal(Kind kind, String id, String name, long token, long submittedAt, long dueAt) {
 
@@ -17,7 +17,8 @@ public record Withdrawal(Kind kind, String id, String name, long token, long sub
 
     public static Withdrawal of(Kind kind, TaskRecord task) {
         TaskRecord.History history = task.history();
-        return new Withdrawal(kind, task.id(), task.name(), history.token(), history.submittedAt(), task.dueAt());
+        long dueAt = task.flow().debounce() == null ? task.dueAt() : history.submittedAt();
+        return new Withdrawal(kind, task.id(), task.name(), history.token(), history.submittedAt(), dueAt);
     }
 
     public boolean covers(TaskRecord task) {

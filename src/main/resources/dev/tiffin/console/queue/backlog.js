@@ -6,7 +6,8 @@ import { table } from "../ui/table.js";
 
 /** @typedef {NonNullable<Stats["held_back"]>[number]} HeldBack */
 
-const PRIORITIES = /** @type {const} */ (["high", "normal", "low"]);
+/** @type {Waiting["priority"][]} */
+const PRIORITIES = ["high", "normal", "low"];
 
 /** @type {Record<HeldBack["limit"], string>} */
 const LIMITS = {
@@ -42,8 +43,8 @@ function priorities({ waiting_by_priority: waiting, oldest_age_ms_by_priority: a
   if (!waiting?.high && !waiting?.low) return null;
   return panel(
     "Waiting by priority",
-    table([...PRIORITIES], (priority) => priority, null, [
-      { title: "Priority", cell: capital },
+    table(PRIORITIES, (priority) => priority, null, [
+      { title: "Priority", cell: (priority) => capital(priority) },
       { title: "Waiting", kind: "number", cell: (priority) => count(waiting[priority]) },
       { title: "Oldest", kind: "number", cell: (priority) => duration(waiting[priority] ? ages?.[priority] : null) },
     ]),

@@ -4,7 +4,7 @@ import { capital } from "../core/format.js";
 import { pretty } from "../core/json.js";
 import { block, link, text } from "../ui/parts.js";
 
-/** @typedef {(Waiting | DeadLetter) & Pick<DeadLetter, keyof typeof FLOW>} Task */
+/** @typedef {Waiting | DeadLetter} Task */
 
 /** The fields that few tasks have, each shown as JSON if it is there. */
 const FLOW = {

@@ -38,6 +38,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Listing, cancelling and running now, on an api node and a worker node, with two clusters and dynalite. */
 class FindingIT {
@@ -254,6 +256,30 @@ class FindingIT {
             assertThat(cook.held).isEmpty();
         }
         eventually(() -> cancel(queue, "twin").expect(404));
+    }
+
+    @Test
+    void anOldStatusOfAnIdDoesNotHideItsUntrackedTask() {
+        TestQueue queue = queue("{'partitions': 1}");
+        post(queue, "{'name': 'cook', 'id': 'again', 'delay': '24h', 'track': true}");
+        cancel(queue, "again").expect(200);
+        post(queue, "{'name': 'cook', 'id': 'again', 'delay': '24h'}");
+
+        cancel(queue, "again").expect(200);
+
+        assertThat(list(queue, "scheduled")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCancelledTaskThatIsSupersededDoesNotHideItsSuccessorFromTheCount(boolean track) {
+        TestQueue queue = queue("{'partitions': 1, 'track': " + track + "}");
+        String task = "{'name': 'cook', 'id': '%s', 'debounce': {'key': 'k', 'wait': '1h'}}";
+        post(queue, task.formatted("first"));
+        cancel(queue, "first").expect(200);
+        post(queue, task.formatted("second"), "{'name': 'cook', 'delay': '1h'}");
+
+        eventually(() -> assertThat(queue.stats().get("delayed").asLong()).isGreaterThanOrEqualTo(2));
     }
 
     @Test

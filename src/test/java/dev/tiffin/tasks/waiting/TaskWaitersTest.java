@@ -247,7 +247,7 @@ class TaskWaitersTest {
     /** It sees the store as it is when it starts. */
     private Future<Snapshot> read(QueueSpec queue, String id) {
         reads.add(id);
-        TaskStatus.TaskSummary subject = new TaskStatus.TaskSummary("cook", 1, 1, null, null, null);
+        TaskStatus.TaskSummary subject = new TaskStatus.TaskSummary("cook", 1, 1, null, null, null, false);
         State state = store.getOrDefault(id, State.QUEUED);
         Snapshot found = new Snapshot(queue, new TaskStatus(1, state, 1, 0, subject, 0, null, null, null));
         Promise<Snapshot> read = Promise.promise();
