@@ -23,12 +23,13 @@ import org.junit.jupiter.api.Test;
 
 /** Two nodes on one broker and one dynalite. */
 public class TwoNodeTasksIT {
+    private static TestDeployment deployment;
     private static TestNode one;
     private static TestNode other;
 
     @BeforeAll
     static void start() {
-        TestDeployment deployment = TestDeployment.dynamo().with("tasks.drain_timeout", "20s");
+        deployment = TestDeployment.dynamo().with("tasks.drain_timeout", "20s");
         one = deployment.start();
         other = deployment.start();
     }
@@ -73,12 +74,15 @@ public class TwoNodeTasksIT {
 
     @Test
     void partitionsThatStayKeepFlowingWhileOneThatMovesDrains() {
+        // A node that is there from the start may take its partition before any task is held.
+        other.close();
         TestQueue queue = TestQueue.create(one.http(), "{'partitions':2}");
         try (SocketWorker here =
                 queue.worker(500, delivery -> delivery.get("name").asText().equals("long") ? null : "done")) {
             queue.submit(IntStream.range(0, 20)
                     .mapToObj(i -> task("long", "long-" + i).put("key", "long-" + i)));
             eventually(() -> assertThat(here.held).hasSize(20));
+            other = deployment.start();
             try (SocketWorker there = queue.on(other.http()).worker()) {
                 // Once the revoke has begun, a probe for the partition that moves waits.
                 AtomicInteger probes = new AtomicInteger();

@@ -36,10 +36,13 @@ public final class BatchCommand {
             @Option(names = "--abandon-after", paramLabel = "DURATION", description = "The batch's own time-out.")
                     @Nullable
                     String timeout,
+            @Option(names = "--id", paramLabel = "ID", description = "That task's id.") @Nullable String taskId,
             @Mixin TaskOptions options,
             @Mixin CommandIo io) {
+        ObjectNode callback = options.task(name, payload).put("queue", queue);
+        CommandInput.put(callback, "id", taskId);
         ObjectNode body = Json.object();
-        body.set("then", options.task(name, payload).put("queue", queue));
+        body.set("then", callback);
         CommandInput.put(body, "timeout", timeout);
         printState(io.node().send("PUT", RequestPath.of(ONE, id), body), io);
     }

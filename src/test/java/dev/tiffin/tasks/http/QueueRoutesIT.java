@@ -145,6 +145,7 @@ class QueueRoutesIT {
                  'backoff':{'min':'1s','max':'1h'},'paused':false,'names':{'a':{'paused':true},'b':{'paused':false,'rate_limit':0.5}},
                  'track':false,'clusters':{'submit':{'main':1},'consume':['main']},
                  'stats':{'backlog':0,'delayed':0,'in_flight':0,'oldest_age_ms':0,'dead':0,'workers':0,'stalled':false,'uncovered_names':[],
+                          'waiting_by_priority':{'high':0,'normal':0,'low':0},'oldest_age_ms_by_priority':{'high':0,'normal':0,'low':0},
                           'backlog_by_cluster':{'main':0}}}"""));
         assertThat(node.http().get("/v1/queues").json().get("items").findValuesAsText("name"))
                 .contains(queue.name())

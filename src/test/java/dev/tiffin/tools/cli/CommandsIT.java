@@ -146,6 +146,8 @@ class CommandsIT {
                 .containsOnlyOnce("this drops")
                 .contains("--debounce-wait of b:y");
         tiffin("namespace delete menus").ok();
+        await().atMost(Duration.ofMinutes(2))
+                .untilAsserted(() -> assertThat(tiffin("namespace list").ok()).doesNotContain("menus"));
     }
 
     @Test
