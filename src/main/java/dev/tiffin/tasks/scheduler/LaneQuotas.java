@@ -39,11 +39,14 @@ final class LaneQuotas {
     }
 
     /** Call it after each dispatch. */
-    void review(long now) {
+    void reviewIfDue(long now) {
         int backlogged = lanes.withBacklog().size();
-        if (backlogged == 0 || Math.abs(now - lastRoundAt) <= backlogged / LANES_PER_MS) {
-            return;
+        if (backlogged > 0 && Math.abs(now - lastRoundAt) > backlogged / LANES_PER_MS) {
+            review(now);
         }
+    }
+
+    void review(long now) {
         lastRoundAt = now;
         if (!lanes.readsAhead()) {
             // Such a queue has backlogs only for names that were blocked, and each partition has a share for each name.

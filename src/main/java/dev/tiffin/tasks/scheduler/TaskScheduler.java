@@ -445,6 +445,13 @@ public final class TaskScheduler {
         } while (!freed.isEmpty());
         workers.flush();
         if (fetchPolicy.readsBacklogs()) {
+            quotas.reviewIfDue(now);
+        }
+    }
+
+    /** A dispatch does this only as time passes, so an owner whose clock stands still must ask. */
+    public void chooseBacklogsToRead(long now) {
+        if (!queue.paused()) {
             quotas.review(now);
         }
     }

@@ -174,6 +174,7 @@ final class InMemoryQueue implements SchedulerEffects {
 
     /** Returns whether the scheduler wanted any records. */
     private boolean fetch(long now) {
+        scheduler.chooseBacklogsToRead(now);
         OptionalLong again = scheduler.fetchPolicy().nextCatchUp(partition, true, now);
         if (again.isPresent()) {
             List<FetchedTask> records = read(again.getAsLong());

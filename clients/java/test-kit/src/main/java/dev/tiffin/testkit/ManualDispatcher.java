@@ -96,11 +96,14 @@ final class ManualDispatcher {
 
     private Optional<Running> startNext() {
         synchronized (lock) {
-            workers.forEach(worker -> tasks.find(worker.queue).ifPresent(queue -> {
-                release(queue, worker.stopped);
-                queue.scheduler().attach(worker, worker.offer());
-            }));
-            tasks.dispatch();
+            // A dispatch may stop a task, whose place under a cap is then free for another.
+            do {
+                workers.forEach(worker -> tasks.find(worker.queue).ifPresent(queue -> {
+                    release(queue, worker.stopped);
+                    queue.scheduler().attach(worker, worker.offer());
+                }));
+                tasks.dispatch();
+            } while (workers.stream().anyMatch(worker -> !worker.stopped.isEmpty()));
             return workers.stream()
                     .filter(worker -> !worker.received.isEmpty())
                     .min(Comparator.comparing(
