@@ -44,7 +44,8 @@ final class TaskOrderBenchmark implements Benchmark {
                     "many-groups",
                     backlog,
                     (task, number) -> task.withGroup("busy-" + number % BUSY_GROUPS),
-                    quiet);
+                    // A round of so many groups takes seconds, so one that submits each second would not be quiet.
+                    (task, number) -> task.withGroup("new-" + System.nanoTime()));
         }
     }
 
