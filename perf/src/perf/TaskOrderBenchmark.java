@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -24,8 +25,8 @@ final class TaskOrderBenchmark implements Benchmark {
     private static final int CREDITS = 16;
     private static final int QUIET_GROUPS = 100;
     private static final int BUSY_GROUPS = 10_000;
-    private static final Executor AFTER_WORK =
-            CompletableFuture.delayedExecutor(20, TimeUnit.MILLISECONDS, Runnable::run);
+    /** Times differ, or all credits would come free together, and a task would mostly wait for that. */
+    private static final int MAX_WORK_MICROS = 40_000;
 
     /** Gives the task with this number its priority or group. */
     private interface Marker extends BiFunction<Task<byte[]>, Integer, Task<byte[]>> {}
@@ -75,7 +76,9 @@ final class TaskOrderBenchmark implements Benchmark {
             } else {
                 micros.recordValue((System.nanoTime() - submittedAt) / 1000);
             }
-            return CompletableFuture.supplyAsync(Outcome::done, AFTER_WORK);
+            int work = ThreadLocalRandom.current().nextInt(MAX_WORK_MICROS);
+            Executor afterWork = CompletableFuture.delayedExecutor(work, TimeUnit.MICROSECONDS, Runnable::run);
+            return CompletableFuture.supplyAsync(Outcome::done, afterWork);
         })) {
             submitTimed(nodes, type, timed, TIMED_A_SECOND, micros);
             others.reset();
