@@ -24,7 +24,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadyLanes {
     /** The next task of one name at one priority, how many wait with it, and when one last started or the first came. */
-    record FirstOfName(PendingTask task, int tasks, long servedAt) {}
+    record FirstOfName(PendingTask task, int tasks, long servedAt) {
+        /**
+         * Since when the name has lacked a credit, given when the node last used one that it could have had. A busy group
+         * that only waits for its turn has no claim on other nodes' credits, but a group that has just come has.
+         */
+        long lacksCreditSince(long lastStartAt) {
+            long lastTurn = Math.max(servedAt, lastStartAt);
+            return requireNonNull(task.lane).newcomer ? Math.min(lastTurn, task.readyAt) : lastTurn;
+        }
+    }
 
     private static final class NameLine {
         final PriorityQueue<Lane> lanes = new PriorityQueue<>(

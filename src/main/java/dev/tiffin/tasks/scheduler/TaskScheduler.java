@@ -296,10 +296,8 @@ public final class TaskScheduler {
                 first.tracker.mayStart(now);
                 boolean limited = rateLimits.limits(name) || rateLimits.limits(QueueSpec.ALL_NAMES);
                 int tasks = Math.min(line.tasks(), limited ? RATE_LIMITED_DEMAND : room);
-                // A name that only waits for its group's turn has no claim on another node's credits.
-                long since = lanes.readsAhead()
-                        ? Math.max(line.servedAt(), workers.lastStartOnWorkerOf(name))
-                        : first.readyAt;
+                long since =
+                        lanes.readsAhead() ? line.lacksCreditSince(workers.lastStartOnWorkerOf(name)) : first.readyAt;
                 demand.add(new CreditDemand(name, first.task.flow().priority(), tasks, since, except.get()));
             }
         }

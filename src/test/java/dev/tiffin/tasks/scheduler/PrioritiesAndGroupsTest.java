@@ -167,6 +167,24 @@ class PrioritiesAndGroupsTest {
         assertThat(queue.scheduler.creditDemand(queue.now)).hasSize(2).allMatch(demand -> demand.since() == queue.now);
     }
 
+    /** Otherwise a node that holds one credit would never seem to need more. */
+    @Test
+    void quietGroupsThatQueueUpClaimCreditsByTheirOwnWait() {
+        queue.submit(1000, NORMAL, "large");
+        queue.credits = 1;
+        queue.open();
+        queue.run(10);
+        for (int group = 0; group < 100; group++) {
+            queue.submit(1, NORMAL, "quiet" + group);
+        }
+        long readAt = queue.now + 10;
+        queue.run(50);
+
+        assertThat(queue.scheduler.creditDemand(queue.now))
+                .extracting(CreditDemand::since)
+                .containsExactly(readAt);
+    }
+
     @Test
     void weightsHoldWhateverNamesTheGroupsUse() {
         queue.configure("{\"groups\": {\"weights\": {\"gold\": 5, \"free\": 0.5}}}");
