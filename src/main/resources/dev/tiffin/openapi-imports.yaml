@@ -81,6 +81,10 @@ paths:
           in: query
           description: The quotes that enclose cells of CSV, in place of the dialect's.
           schema: {enum: [double, single, none]}
+        - name: Tiffin-Import-Digest
+          in: header
+          description: Stands for all the rows of the job. A job keeps that of its first batch, and a batch with another is a 409.
+          schema: {type: string, pattern: "^[!-~]{1,128}$"}
         - name: Content-Encoding
           in: header
           schema: {type: string, examples: [gzip]}

@@ -17,6 +17,7 @@ import dev.tiffin.imports.model.ImportRow;
 import dev.tiffin.imports.model.RejectedRow;
 import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.imports.model.RowPrecheck;
+import dev.tiffin.imports.model.SourceDigest;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.http.ApiRequest;
 import dev.tiffin.platform.input.RequestField;
@@ -90,6 +91,8 @@ public final class UploadReader {
         Optional<String> namespace = request.query("namespace").map(name -> ResourceNames.check("namespace", name));
         namespace.ifPresent(access::require);
         FileOptions options = fileOptions(request);
+        SourceDigest source =
+                request.header(SourceDigest.HEADER).map(SourceDigest::parse).orElse(null);
         AtomicLong requestBytes = new AtomicLong();
         return Futures.attempt(() -> {
                     reserve(requestBytes, MIN_REQUEST_BYTES);
@@ -101,7 +104,7 @@ public final class UploadReader {
                         () -> {
                             Set<String> names = new HashSet<>(namespace.stream().toList());
                             List<byte[]> lines = lines(request, options, schema, requestBytes, names);
-                            return new Upload(new RowBatch(firstRow, lines), access.requireAll(names));
+                            return new Upload(new RowBatch(firstRow, lines), access.requireAll(names), source);
                         },
                         false))
                 .compose(use)

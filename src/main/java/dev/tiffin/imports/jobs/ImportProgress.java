@@ -11,6 +11,7 @@ import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.imports.model.RowChecksums;
 import dev.tiffin.imports.model.RowCounts;
 import dev.tiffin.imports.model.RowResultBlock;
+import dev.tiffin.imports.model.SourceDigest;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.store.StateStore;
@@ -31,6 +32,7 @@ final class ImportProgress {
     private static final int MAX_BLOCKS_PER_PAGE = 32;
 
     private final ImportJob.Ref job;
+    private final StateTable<SourceDigest> source;
     private final StateTable<RowChecksums> checksums;
     private final StateTable<RowResultBlock> blocks;
     private final StateTable<BlockCounts> blockCounts;
@@ -38,9 +40,20 @@ final class ImportProgress {
     ImportProgress(StateStore store, ImportJob.Ref job) {
         this.job = job;
         String prefix = "imports/" + job.id() + "/" + job.began().toEpochMilli();
+        source = new StateTable<>(store, prefix + "/source", FORMAT.formatByteThenJson(SourceDigest.class));
         checksums = new StateTable<>(store, prefix + "/checksums", FORMAT.formatByteThenJson(RowChecksums.class));
         blocks = new StateTable<>(store, prefix + "/blocks", FORMAT.formatByteThenJson(RowResultBlock.class));
         blockCounts = new StateTable<>(store, prefix + "/tallies", FORMAT.formatByteThenJson(BlockCounts.class));
+    }
+
+    /**
+     * Fails with a 409 if the job was begun from another source. Only a job that has no rows yet takes this one as its
+     * own, since the sender of earlier rows may have named none.
+     */
+    Future<?> requireSource(SourceDigest given, boolean hasRows) {
+        return hasRows
+                ? source.get("0").map(known -> known.map(first -> first.requireSame(job.id(), given)))
+                : update(source, 0, given, first -> first.requireSame(job.id(), given));
     }
 
     /** Ties each row's number to its content, or fails with a 409 if the number is taken by another. */

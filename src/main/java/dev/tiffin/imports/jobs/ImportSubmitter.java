@@ -10,6 +10,8 @@ import dev.tiffin.imports.model.ImportChunk;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.imports.model.RowCounts;
+import dev.tiffin.imports.model.RowRanges;
+import dev.tiffin.imports.model.SourceDigest;
 import dev.tiffin.platform.calls.PartialBatchSubmitter;
 import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
@@ -28,8 +30,13 @@ public final class ImportSubmitter {
     private final PartialBatchSubmitter tasks;
     private final BooleanSupplier allUpgraded;
 
-    /** The rows of one request, and the namespaces that they are for. */
-    public record Upload(RowBatch rows, Set<String> namespaces) {}
+    /** The rows of one request, the namespaces that they are for, and their source if the sender named it. */
+    public record Upload(
+            RowBatch rows, Set<String> namespaces, @Nullable SourceDigest source) {
+        public Upload(RowBatch rows, Set<String> namespaces) {
+            this(rows, namespaces, null);
+        }
+    }
 
     /** Chunks have no group until {@code allUpgraded}, since a node of the first release can't read one that has. */
     public ImportSubmitter(ImportJobs jobs, PartialBatchSubmitter tasks, BooleanSupplier allUpgraded) {
@@ -46,7 +53,11 @@ public final class ImportSubmitter {
         return jobs.findOrBegin(name, upload.namespaces, access).compose(job -> {
             ImportJob.Ref ref = job.ref();
             ExportTime time = requireNonNullElse(asOf, new ExportTime(ref.began(), false));
-            Future<?> sent = send(job, upload.rows, time, name == null);
+            Future<?> sameSource = upload.source == null
+                    ? Future.succeededFuture()
+                    : jobs.progress(ref)
+                            .requireSource(upload.source, !job.received().equals(RowRanges.NONE));
+            Future<?> sent = sameSource.compose(same -> send(job, upload.rows, time, name == null));
             return (name == null ? sent.onFailure(failure -> jobs.cancel(ref.id(), access)) : sent).map(ref.id());
         });
     }

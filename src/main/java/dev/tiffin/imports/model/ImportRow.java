@@ -11,6 +11,10 @@ public sealed interface ImportRow {
     /** The row as one line of JSON, which is how {@code tiffin import} sends it and how Kafka holds it. */
     byte[] line();
 
+    /** Null for an invalid row that shows none. */
+    @Nullable
+    String customerId();
+
     /**
      * A write or a delete.
      *
