@@ -11,6 +11,8 @@
   <logger name="org.apache.kafka" level="${tiffin.log.kafka:-ERROR}"/>
   <logger name="kafka" level="${tiffin.log.kafka:-ERROR}"/>
   <logger name="state.change.logger" level="${tiffin.log.kafka:-ERROR}"/>
+  <!-- It warns of statistics that an import doesn't use. -->
+  <logger name="org.apache.parquet" level="ERROR"/>
   <logger name="com.networknt" level="OFF"/>
   <!-- Vert.x registers a gauge again for each pool that shares it, which is harmless. -->
   <logger name="io.micrometer.core.instrument.MeterRegistry" level="ERROR"/>

@@ -11,9 +11,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -37,10 +35,7 @@ final class DeployTools {
 
     static ChildProcess attempt(Map<String, String> variables, String... command) throws IOException {
         Map<String, String> environment = new HashMap<>(Map.of(
-                "PATH",
-                        ToolsFolder.withLock("deploy", DeployTools::installed)
-                                + File.pathSeparator
-                                + System.getenv("PATH"),
+                "PATH", ToolsFolder.conda("deploy", WANTED) + File.pathSeparator + System.getenv("PATH"),
                 "KUBECONFIG", "/dev/null",
                 "DOCKER_HOST", "unix:///dev/null",
                 "TF_CLI_CONFIG_FILE", "/dev/null",
@@ -55,18 +50,5 @@ final class DeployTools {
 
     static Path file(String name, String text) throws IOException {
         return Files.writeString(Scratch.folder("deploy").resolve(name), text);
-    }
-
-    private static Path installed(Path home) throws IOException {
-        Path record = home.resolve("installed.yml");
-        if (!Files.exists(record) || Files.mismatch(record, WANTED) >= 0) {
-            ChildProcess install = ChildProcess.start(
-                            Map.of(),
-                            List.of("micromamba", "create", "-qy", "-p", home.toString(), "-f", WANTED.toString()))
-                    .finish();
-            assertThat(install.exitCode()).as(install.err()).isZero();
-            Files.copy(WANTED, record, StandardCopyOption.REPLACE_EXISTING);
-        }
-        return home.resolve("bin");
     }
 }

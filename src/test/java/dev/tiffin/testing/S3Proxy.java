@@ -19,7 +19,7 @@ import software.amazon.awssdk.services.s3.S3AsyncClient;
 
 /** One S3Proxy, an S3 server that checks signatures, for all the tests in a JVM. They keep apart by their prefix. */
 public final class S3Proxy {
-    private static final String BUCKET = "copies";
+    public static final String BUCKET = "copies";
     private static int port;
 
     private S3Proxy() {}

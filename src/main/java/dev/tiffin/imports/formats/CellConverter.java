@@ -144,6 +144,10 @@ final class CellConverter {
                 return TextNode.valueOf(value.decimalValue().toPlainString());
             }
             return requireNonNullElse(asBoolean(value.asText(), field), value);
+        } else if (options.format == FileOptions.Format.PARQUET
+                && value.isFloatingPointNumber()
+                && !field.allows(FRACTION)) {
+            return NumberCellParser.floatAsInteger(new FieldText(name, value.asText()), value);
         }
         return value;
     }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.schema.shapes.FieldSchema;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,7 @@ final class CsvColumns {
     private static final Pattern REWRITTEN_ID = Pattern.compile("-?\\d+([.,]0+|([.,]\\d+)?[eE][+-]\\d+|\\.\\d+E\\d+)");
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?totals?:?");
     private static final int OBJECT = -1;
+    private static final CsvCell ABSENT = new CsvCell("", false, false, true);
 
     /** One column, or an object whose fields have columns. {@code name} is the header's. */
     private record ColumnNode(String name, int index, Map<String, ColumnNode> fields) {}
@@ -29,6 +32,9 @@ final class CsvColumns {
     private final FieldSchema schema;
     private final CellConverter converter;
     private final ColumnNode document = new ColumnNode("", OBJECT, new LinkedHashMap<>());
+
+    /** The values of the folders above the file, which follow each row's own cells. */
+    private final List<CsvCell> folderCells = new ArrayList<>();
 
     /** Up to the last column that has a name. */
     private int width;
@@ -51,6 +57,12 @@ final class CsvColumns {
                 add(name, i);
             }
         }
+        options.folderFields.forEach((name, value) -> {
+            if (FieldNameMatcher.indexOf(name, names) < 0 && !options.ignores(name, names::contains)) {
+                add(name, names.size() + folderCells.size());
+                folderCells.add(new CsvCell(value, false, true, false));
+            }
+        });
         if (document.fields.isEmpty()) {
             throw Problems.malformed(namedBy + " has no column but the id's, so every document would be empty");
         }
@@ -92,7 +104,7 @@ final class CsvColumns {
 
     /** The cell in the id's column, or an empty one if the row is too short. */
     CsvCell idCell(List<CsvCell> cells) {
-        return idIndex < cells.size() ? cells.get(idIndex) : new CsvCell("", false, false, true);
+        return idIndex < cells.size() ? cells.get(idIndex) : ABSENT;
     }
 
     String customerId(List<CsvCell> cells) {
@@ -115,7 +127,14 @@ final class CsvColumns {
 
     /** @param emptyAsNull told of an empty cell that became null, though its field takes an empty text too */
     ObjectNode document(List<CsvCell> cells, Runnable emptyAsNull) {
-        return object(document, schema, cells, emptyAsNull, true);
+        return object(document, schema, folderCells.isEmpty() ? cells : withFolderCells(cells), emptyAsNull, true);
+    }
+
+    private List<CsvCell> withFolderCells(List<CsvCell> cells) {
+        List<CsvCell> all = new ArrayList<>(cells);
+        all.addAll(Collections.nCopies(names.size() - cells.size(), ABSENT));
+        all.addAll(folderCells);
+        return all;
     }
 
     /** A field with no value is absent, unless it is required and may be null. So is an object with no values. */

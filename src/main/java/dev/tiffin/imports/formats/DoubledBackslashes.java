@@ -24,12 +24,14 @@ final class DoubledBackslashes {
 
     DoubledBackslashes(FileOptions options) {
         this.options = options;
-        doubled = switch (options.csv) {
-            case POSTGRES_TEXT, MYSQL, MYSQL_BATCH -> !Boolean.FALSE.equals(options.backslashes);
-            case REDSHIFT -> Boolean.TRUE.equals(options.backslashes);
-            default -> false;
-        };
-        undecided = options.csv == CsvDialect.UNNAMED && !Boolean.FALSE.equals(options.backslashes);
+        boolean text = options.format != FileOptions.Format.PARQUET;
+        doubled = text
+                && switch (options.csv) {
+                    case POSTGRES_TEXT, MYSQL, MYSQL_BATCH -> !Boolean.FALSE.equals(options.backslashes);
+                    case REDSHIFT -> Boolean.TRUE.equals(options.backslashes);
+                    default -> false;
+                };
+        undecided = text && options.csv == CsvDialect.UNNAMED && !Boolean.FALSE.equals(options.backslashes);
     }
 
     /** The row as its source held it. Fails with a 400 if it is JSON only once its backslashes are halved. */

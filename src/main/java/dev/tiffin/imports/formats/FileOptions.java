@@ -31,7 +31,9 @@ public final class FileOptions {
         JSON_ARRAY,
         /** A row on each line. An array, or objects spread over lines, are read too. */
         NDJSON,
-        CSV
+        CSV,
+        /** Only the command reads it. */
+        PARQUET
     }
 
     /** Where the options were given, which decides how messages spell them. */
@@ -64,12 +66,21 @@ public final class FileOptions {
 
     final @Nullable String nullText;
 
+    /** What the {@code key=value} folders above the file say of all its rows. A row's own field comes first. */
+    final Map<String, String> folderFields;
+
     private final List<String> ignored;
     private final Map<String, String> ignoredByFolded = new HashMap<>();
     private final Function<String, Optional<String>> lookup;
 
     /** {@code lookup} gives a value by its query parameter's name. A bad one is a 400. */
     public FileOptions(Format format, Source source, Function<String, Optional<String>> lookup) {
+        this(format, source, lookup, Map.of());
+    }
+
+    public FileOptions(
+            Format format, Source source, Function<String, Optional<String>> lookup, Map<String, String> folderFields) {
+        this.folderFields = folderFields;
         this.format = format;
         this.source = source;
         this.lookup = lookup;

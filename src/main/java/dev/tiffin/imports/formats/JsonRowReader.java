@@ -14,12 +14,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the JSON rows of one file. An enveloped row has its document under {@code data}; a flat row is the document, with the id as one more field. */
 final class JsonRowReader {
     private static final Set<String> ENVELOPE = Set.of("customer_id", "namespace", "data", "deleted", "updated_at");
+
+    /** A folder never adds to an enveloped document, but may say where and when it belongs. */
+    private static final Set<String> FOLDER_ENVELOPE = Set.of("namespace", "updated_at");
+
     private static final String PANDAS = "; pandas needs orient=\"records\"";
 
     private final FileOptions options;
@@ -47,10 +52,21 @@ final class JsonRowReader {
         }
     }
 
+    /** For a file that names its columns, which show the form of all its rows. */
+    void decideForm(List<String> columns) {
+        flat = !isEnveloped(columns, options);
+    }
+
+    static boolean isEnveloped(List<String> columns, FileOptions options) {
+        return options.idColumn == null && (columns.contains("data") || columns.contains("deleted"));
+    }
+
     void readRow(String text, long line) {
         if (text.length() > RowFileReader.MAX_ROW_CHARS) {
             ImportRow bad = ImportRow.Invalid.of(
-                    null, "the row is longer than " + RowFileReader.MAX_ROW_CHARS + " characters" + PANDAS);
+                    null,
+                    "the row is longer than " + RowFileReader.MAX_ROW_CHARS + " characters"
+                            + (options.format == FileOptions.Format.PARQUET ? "" : PANDAS));
             each.accept(new SourcedRow(bad, line, () -> Problems.quote(text)));
         } else if (!text.isBlank()) {
             each.accept(new SourcedRow(row(backslashes.undo(text, line)), line, () -> text));
@@ -74,6 +90,7 @@ final class JsonRowReader {
             if (Boolean.FALSE.equals(flat) && row.size() <= 2 && cause != null) {
                 return ImportRow.Invalid.of(row.path("customer_id").textValue(), cause);
             }
+            addFolderFields(row, name -> FOLDER_ENVELOPE.contains(name) || options.idIndex(List.of(name)) == 0);
             String idName = idName(row);
             id = id(row, idName);
             if (flat == null && (row.has("data") || row.has("deleted") || !fitsEnvelope(row))) {
@@ -85,11 +102,23 @@ final class JsonRowReader {
         }
     }
 
+    private void addFolderFields(ObjectNode row, Predicate<String> wanted) {
+        options.folderFields.forEach((name, value) -> {
+            if (wanted.test(name) && FieldNameMatcher.indexOf(name, names(row)) < 0) {
+                row.put(name, value);
+            }
+        });
+    }
+
+    private static List<String> names(ObjectNode row) {
+        return row.propertyStream().map(Map.Entry::getKey).toList();
+    }
+
     private String idName(ObjectNode row) {
         if (row.has(options.idName())) {
             return options.idName();
         }
-        List<String> names = row.propertyStream().map(Map.Entry::getKey).toList();
+        List<String> names = names(row);
         int index = options.idIndex(names);
         return index < 0 ? options.idName() : names.get(index);
     }
@@ -115,6 +144,7 @@ final class JsonRowReader {
         if (options.namespace == null) {
             throw options.needsNamespace();
         }
+        addFolderFields(row, name -> true);
         row.remove(idName);
         if (schema == null) {
             schema = types.get();

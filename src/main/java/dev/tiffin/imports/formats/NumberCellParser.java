@@ -94,8 +94,25 @@ final class NumberCellParser {
     private static JsonNode asInteger(FieldText cell, JsonNode value) {
         BigDecimal exact = value.decimalValue();
         if (exact.scale() < 0 && exact.precision() - exact.scale() >= EXCEL_ROUNDS) {
-            throw cell.refuse("may have lost digits; export the column as text, or with all its digits");
+            throw mayHaveLostDigits(cell);
         }
+        return withoutZeroFraction(value);
+    }
+
+    /** In Parquet, pandas stores such a column as doubles, which skip integers from 2^53 on. */
+    static JsonNode floatAsInteger(FieldText cell, JsonNode value) {
+        if (Math.abs(value.doubleValue()) >= 0x1p53) {
+            throw mayHaveLostDigits(cell);
+        }
+        return withoutZeroFraction(value);
+    }
+
+    private static TiffinException mayHaveLostDigits(FieldText cell) {
+        return cell.refuse("may have lost digits; export the column as text, or with all its digits");
+    }
+
+    private static JsonNode withoutZeroFraction(JsonNode value) {
+        BigDecimal exact = value.decimalValue();
         return exact.stripTrailingZeros().scale() <= 0 ? BigIntegerNode.valueOf(exact.toBigInteger()) : value;
     }
 

@@ -63,7 +63,7 @@ public final class RowFileReader {
         }
     }
 
-    private static FieldSchema types(JsonNode schema) {
+    static FieldSchema types(JsonNode schema) {
         return FieldSchema.of(COMPILED.get(schema));
     }
 

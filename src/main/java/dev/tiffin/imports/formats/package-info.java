@@ -1,4 +1,4 @@
-/** Reads rows from CSV and JSON files as people export them. The import route and the import command share it. */
+/** Reads rows from CSV, JSON and Parquet files as people export them. The import route and the import command share it. */
 @NullMarked
 package dev.tiffin.imports.formats;
 

@@ -3,6 +3,10 @@ package dev.tiffin.tools.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.RowPrecheck;
+import dev.tiffin.imports.sources.ImportPart;
+import dev.tiffin.imports.sources.ImportSource;
+import dev.tiffin.imports.sources.SourceFile;
+import dev.tiffin.imports.sources.SourcePaths;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Json;
@@ -11,6 +15,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
@@ -19,26 +24,26 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Sends a file to a node in batches, and waits for its report. */
+/** Sends files to a node in batches, as one job, and waits for its report. */
 @Command(
         name = "import",
         sortOptions = false,
         description = {
-            "Imports customers' documents from CSV, JSON or NDJSON, gzipped or not.",
+            "Imports customers' documents from CSV, JSON, NDJSON or Parquet, as one job.",
             "Exits with 0 only if no row was rejected."
         },
         footer = {
             "",
             "Examples:",
             "  tiffin import export.csv.gz --namespace prefs --dry-run",
-            "  tiffin import export.csv.gz --namespace prefs --job nightly --json"
+            "  tiffin import export.csv.gz --namespace prefs --job nightly --json",
+            "  tiffin import s3://exports/prefs/ --namespace prefs --s3-region eu-west-1"
         })
 public final class ImportCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "FILE", description = "The file, or - for standard input.")
-    private Path path;
+    @Mixin
+    private ImportSourceOptions sourceOptions;
 
     @Mixin
     private ImportFormatOptions formatOptions;
@@ -46,14 +51,14 @@ public final class ImportCommand implements Callable<Integer> {
     @Option(
             names = "--job",
             paramLabel = "NAME",
-            description = "Names the import. With an earlier one's name and file, resumes it.")
+            description = "Names the import. With an earlier one's name and files, resumes it.")
     private @Nullable String job;
 
     @Option(
             names = "--as-of",
             paramLabel = "TIME",
             description =
-                    "When the rows were true; later writes stand. A pipe needs it. Default: the file's modification time, which undoes no erasure.")
+                    "When the rows were true; later writes stand. A pipe needs it. Default: each file's modification time, which undoes no erasure.")
     private @Nullable String asOf;
 
     @Option(names = "--dry-run", description = "Checks every row, and writes none.")
@@ -76,7 +81,7 @@ public final class ImportCommand implements Callable<Integer> {
             names = "--retry-for",
             paramLabel = "DURATION",
             defaultValue = "5m",
-            description = "How long to keep trying a call while the node is away. Default: ${DEFAULT-VALUE}.")
+            description = "How long to keep trying a call while the node or S3 is away. Default: ${DEFAULT-VALUE}.")
     private String retryFor;
 
     @Mixin
@@ -99,33 +104,56 @@ public final class ImportCommand implements Callable<Integer> {
                 : ResourceNames.check("job", job);
         ImportJobClient calls = new ImportJobClient(
                 io.node(), name, given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err);
-        ImportFile.requireReadable(path);
-        if (time.isEmpty() && !ImportFile.hasOwnTime(path)) {
-            throw Problems.malformed("standard input or a pipe has no date, so an old export would overwrite newer "
-                    + "writes; give --as-of TIME, the time when the export was made");
-        }
-        if (rejects != null) {
-            RejectsFile.requireWritable(rejects, path);
-        }
-        ImportFile file = new ImportFile(path, formatOptions.forFile(path), schema(calls.node()));
+        try (SourcePaths paths = sourceOptions.open(calls)) {
+            if (time.isEmpty() && paths.hasPipe()) {
+                throw Problems.malformed("standard input or a pipe has no date, so an old export would overwrite newer "
+                        + "writes; give --as-of TIME, the time when the export was made");
+            }
+            if (rejects != null) {
+                RejectsFile.requireWritable(rejects, sourceOptions.paths);
+            }
+            ImportPart.Settings settings = formatOptions.settings(schema(calls.node()));
+            SourcePaths.Listing listing = paths.list();
+            listing.notes().forEach(note -> err.println(TerminalText.plain(note)));
 
-        // A fault of the whole file must show before any row is sent.
-        ImportFile.Summary summary = file.read((entry, number) -> {});
-        summary.notes().forEach(note -> err.println(TerminalText.plain(note)));
-        if (summary.rows() == 0) {
-            throw Problems.malformed(path + " has no rows");
+            if (time.isEmpty()) {
+                listing.parts()
+                        .forEach(file -> RowPrecheck.requireNotFuture(
+                                "the modification time of " + file.name() + ", which --as-of replaces,",
+                                file.modified(),
+                                Instant.now()));
+            }
+
+            // A fault of any whole part must show before any row is sent.
+            ImportSource source = check(listing.parts(), settings, err);
+            Runnable requireUnchanged = () -> calls.withRetries(() -> {
+                paths.requireUnchanged(listing);
+                return listing;
+            });
+            requireUnchanged.run();
+
+            ImportUpload upload = new ImportUpload(calls, source, file -> route(file, time), batchRows, io);
+            return (dryRun ? upload.check(rejects) : upload.write(requireUnchanged, rejects)) ? 0 : 1;
         }
-        ImportUpload upload = new ImportUpload(calls, file, summary.rows(), batchRows, io);
-        RequestPath route = time.isPresent()
-                ? RequestPath.of("/v1/imports").with("as_of", time.get())
-                : RequestPath.of("/v1/imports")
-                        .with(
-                                "file_time",
-                                RowPrecheck.requireNotFuture(
-                                        "the file's modification time, which --as-of replaces,",
-                                        file.modified(),
-                                        Instant.now()));
-        return (dryRun ? upload.check(route, rejects) : upload.write(route, rejects)) ? 0 : 1;
+    }
+
+    private ImportSource check(List<SourceFile> files, ImportPart.Settings settings, PrintWriter err) {
+        ImportSource source;
+        try (ImportProgressBar progress = new ImportProgressBar("Reading", files.size(), "parts", err)) {
+            source = ImportSource.check(files, settings, sourceOptions.parallel(), () -> progress.add(1));
+        }
+        source.notes().forEach(note -> err.println(TerminalText.plain(note)));
+        if (source.rows() == 0) {
+            List<String> paths = sourceOptions.paths;
+            throw Problems.malformed((paths.size() == 1 ? paths.get(0) : "the import") + " has no rows");
+        }
+        return source;
+    }
+
+    /** Without a stated time each part has its own, as if it were imported alone. */
+    private static RequestPath route(SourceFile file, Optional<Instant> stated) {
+        RequestPath route = RequestPath.of("/v1/imports");
+        return stated.isPresent() ? route.with("as_of", stated.get()) : route.with("file_time", file.modified());
     }
 
     /** Never tried again, so that a wrong address or namespace fails at once. */

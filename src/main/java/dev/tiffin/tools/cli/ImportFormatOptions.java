@@ -1,18 +1,15 @@
 package dev.tiffin.tools.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.tiffin.imports.formats.FileOptions;
-import dev.tiffin.platform.json.Problems;
-import java.nio.file.Path;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.imports.sources.ImportPart;
+import dev.tiffin.imports.sources.PartFormats;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that say how a file is to be read. */
+/** The options that say how each part is to be read. */
 final class ImportFormatOptions {
     @Option(names = "--namespace", paramLabel = "NS", description = "The namespace of the rows that name none.")
     @Nullable
@@ -32,7 +29,7 @@ final class ImportFormatOptions {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "csv, json or ndjson. Default: from the file's name.")
+            description = "csv, json, ndjson or parquet. Default: from each file's name.")
     @Nullable
     String format;
 
@@ -91,7 +88,7 @@ final class ImportFormatOptions {
     @Nullable
     String escape;
 
-    FileOptions forFile(Path file) {
+    ImportPart.Settings settings(JsonNode schema) {
         Map<String, @Nullable String> given = new HashMap<>();
         given.put("namespace", namespace);
         given.put("id_column", idColumn);
@@ -105,28 +102,9 @@ final class ImportFormatOptions {
         given.put("null", nullText);
         given.put("quote", quote);
         given.put("escape", escape);
-        return new FileOptions(format(file), FileOptions.Source.COMMAND, name -> Optional.ofNullable(given.get(name)));
-    }
-
-    private FileOptions.Format format(Path file) {
-        String ending = file.toString().replaceFirst("(?i)\\.gz(ip)?$", "").replaceFirst("(?s).*\\.", "");
-        return switch (requireNonNullElse(format, ending).toLowerCase(Locale.ROOT)) {
-            case "csv", "tsv" -> FileOptions.Format.CSV;
-            // Spark and BigQuery name their lines of JSON .json, and this format also takes an array.
-            case "json", "ndjson", "jsonl" -> FileOptions.Format.NDJSON;
-            case "xlsx", "xls", "ods", "parquet", "avro", "orc", "zip" ->
-                throw Problems.malformed("only CSV, JSON and NDJSON can be imported; save " + file + " as one of them");
-            default -> {
-                if (format != null) {
-                    throw Problems.malformed("--format must be csv, json or ndjson, not " + Problems.quote(format));
-                }
-                // Databases give their files any name, such as 0000_part_00.
-                if (dialect == null && columns == null) {
-                    throw Problems.malformed(
-                            "the name " + file + " doesn't show its format; give --format csv, json or ndjson");
-                }
-                yield FileOptions.Format.CSV;
-            }
-        };
+        return new ImportPart.Settings(
+                new PartFormats(format, dialect != null || columns != null),
+                name -> Optional.ofNullable(given.get(name)),
+                schema);
     }
 }

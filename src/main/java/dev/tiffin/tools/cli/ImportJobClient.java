@@ -1,7 +1,10 @@
 package dev.tiffin.tools.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.imports.model.SourceDigest;
+import dev.tiffin.imports.sources.NumberedPart;
 import dev.tiffin.platform.json.Durations;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
@@ -24,16 +27,17 @@ record ImportJobClient(NodeHttpClient node, String job, Duration retryFor, Print
     private static final int BATCH_BYTES = 2 << 20;
     private static final long LONGEST_PAUSE_MS = 2000;
 
-    /** Sends the file to the target in batches, and gives each one's answer. */
-    void send(ImportFile file, long rows, int batchRows, RequestPath path, Consumer<JsonNode> answers) {
+    /** Sends a part to the target in batches, and gives each one's answer. */
+    void send(NumberedPart part, SourceDigest source, int batchRows, RequestPath path, Consumer<JsonNode> answers) {
+        Map<String, String> headers =
+                Map.of("Content-Type", "application/x-ndjson", SourceDigest.HEADER, source.digest());
         ByteArrayOutputStream batch = new ByteArrayOutputStream();
-        AtomicLong first = new AtomicLong(1);
-        file.read((entry, number) -> {
+        AtomicLong first = new AtomicLong(part.firstRow());
+        part.read((entry, number) -> {
             batch.writeBytes(entry.row().line());
             batch.write('\n');
-            if (number == rows || number % batchRows == 0 || batch.size() >= BATCH_BYTES) {
+            if (number == part.lastRow() || number % batchRows == 0 || batch.size() >= BATCH_BYTES) {
                 RequestPath numbered = path.with("first_row", first.getAndSet(number + 1));
-                Map<String, String> headers = Map.of("Content-Type", "application/x-ndjson");
                 answers.accept(withRetries(() -> node.send("POST", numbered, batch.toByteArray(), headers)
                         .json()));
                 batch.reset();
@@ -66,13 +70,15 @@ record ImportJobClient(NodeHttpClient node, String job, Duration retryFor, Print
                 .iterator();
     }
 
-    private JsonNode withRetries(Supplier<JsonNode> call) {
+    @CanIgnoreReturnValue
+    <T> T withRetries(Supplier<T> call) {
         long start = System.nanoTime();
         for (long pause = 100; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
             try {
                 return call.get();
             } catch (TiffinException e) {
-                if (!RETRYABLE_STATUSES.contains(e.status())) {
+                if (!RETRYABLE_STATUSES.contains(e.status())
+                        || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
                 if (System.nanoTime() - start >= retryFor.toNanos()) {

@@ -9,27 +9,29 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** One phase of an import: a bar on a terminal, and elsewhere a line every few seconds, as a log wants. */
+/** One phase of an import: a bar on a terminal, and elsewhere a line every few seconds, as a log wants. Safe on any thread. */
 final class ImportProgressBar implements AutoCloseable {
     private static final long BETWEEN_LINES = TimeUnit.SECONDS.toNanos(5);
     private static final int WIDTH = 79;
 
     private final String phase;
-    private final long rows;
+    private final long total;
+    private final String unit;
     private final PrintWriter err;
     private final @Nullable ProgressBar bar;
     private long done;
     private long lastLine = System.nanoTime();
 
-    ImportProgressBar(String phase, long rows, PrintWriter err) {
+    ImportProgressBar(String phase, long total, String unit, PrintWriter err) {
         this.phase = phase;
-        this.rows = rows;
+        this.total = total;
+        this.unit = unit;
         this.err = err;
         this.bar = !onTerminal()
                 ? null
                 : new ProgressBarBuilder()
                         .setTaskName(phase)
-                        .setInitialMax(rows)
+                        .setInitialMax(total)
                         .setStyle(ProgressBarStyle.ASCII)
                         .setUpdateIntervalMillis(200)
                         .setConsumer(new DelegatingProgressBarConsumer(
@@ -49,17 +51,17 @@ final class ImportProgressBar implements AutoCloseable {
         }
     }
 
-    void add(long more) {
+    synchronized void add(long more) {
         advanceTo(done + more);
     }
 
-    void advanceTo(long count) {
+    synchronized void advanceTo(long count) {
         done = count;
         if (bar != null) {
             bar.stepTo(done);
         } else if (System.nanoTime() - lastLine >= BETWEEN_LINES) {
             lastLine = System.nanoTime();
-            err.println(phase + ": " + done + " of " + rows + " rows");
+            err.println(phase + ": " + done + " of " + total + " " + unit);
         }
     }
 

@@ -1,30 +1,48 @@
 package dev.tiffin.tools.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.imports.sources.ImportSource;
+import dev.tiffin.imports.sources.SourceFile;
 import dev.tiffin.platform.json.Json;
-import dev.tiffin.platform.json.Problems;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The import, or the dry run, of a file that has been read through once. Each returns whether every row passed. */
-record ImportUpload(ImportJobClient calls, ImportFile file, long rows, int batchRows, CommandIo shell) {
+/**
+ * The import, or the dry run, of parts that have been read through once. Each returns whether every row passed.
+ *
+ * @param routes where a part's rows are sent, with their time
+ */
+record ImportUpload(
+        ImportJobClient calls,
+        ImportSource source,
+        Function<SourceFile, RequestPath> routes,
+        int batchRows,
+        CommandIo shell) {
     private static final long STALLED = TimeUnit.SECONDS.toNanos(30);
 
-    boolean write(RequestPath path, @Nullable Path rejects) {
-        calls.err().println("Importing " + rows + " rows as the job " + calls.job() + ".");
-        send("Sending", path.with("job", calls.job()), answer -> {});
-        JsonNode report = awaitEnd(calls.finish(rows));
+    /** @param beforeFinish throws if the job must not be called complete */
+    boolean write(Runnable beforeFinish, @Nullable Path rejects) {
+        int parts = source.parts().size();
+        calls.err()
+                .println("Importing " + source.rows() + " rows" + (parts > 1 ? " from " + parts + " parts" : "")
+                        + " as the job " + calls.job() + ".");
+        send("Sending", path -> path.with("job", calls.job()), answer -> {});
+        try {
+            beforeFinish.run();
+        } catch (TiffinException e) {
+            calls.err().println("Every row was sent, but the job " + calls.job() + " stays open.");
+            throw e;
+        }
+        JsonNode report = awaitEnd(calls.finish(source.rows()));
         boolean done = report.path("state").asText().equals("done");
         boolean clean = report.path("rejected").asLong() == 0;
         shell.printResult(
@@ -42,50 +60,32 @@ record ImportUpload(ImportJobClient calls, ImportFile file, long rows, int batch
         }
         if (!clean || rejects != null) {
             new RejectsFile(calls.rejects(), calls.err())
-                    .write(file, requireNonNullElse(rejects, Path.of(calls.job() + ".rejects.ndjson")));
+                    .write(source, requireNonNullElse(rejects, Path.of(calls.job() + ".rejects.ndjson")));
         }
         return done && clean;
     }
 
-    boolean check(RequestPath path, @Nullable Path rejects) {
-        try {
-            // Every row may be rejected, so the answers wait on disk.
-            Path answers = Files.createTempFile("tiffin-rejects-", null);
-            answers.toFile().deleteOnExit();
-            AtomicLong rejected = new AtomicLong();
-            try (PrintWriter kept = new PrintWriter(Files.newBufferedWriter(answers))) {
-                send(
-                        "Checking",
-                        path.with("dry_run", true),
-                        answer -> answer.path("rejects").forEach(reject -> {
-                            rejected.incrementAndGet();
-                            kept.println(new String(Json.bytes(reject), UTF_8));
-                        }));
-                if (kept.checkError()) {
-                    throw new IOException("cannot write " + answers);
-                }
-            }
-            shell.printResult(
-                    Json.object().put("rows", rows).put("rejected", rejected.get()),
-                    "Dry run: " + rows + " rows, " + (rows - rejected.get()) + " valid, " + rejected
-                            + " rejected. Nothing was written.");
-            try (Stream<String> lines = Files.lines(answers)) {
-                new RejectsFile(lines.map(Json::parse).iterator(), calls.err()).write(file, rejects);
-            }
-            return rejected.get() == 0;
-        } catch (IOException e) {
-            throw Problems.unavailable("cannot use a temporary file: " + Problems.describe(e), e);
-        }
+    boolean check(@Nullable Path rejects) {
+        long rows = source.rows();
+        DryRunRejects rejected = new DryRunRejects();
+        send("Checking", path -> path.with("dry_run", true), answer -> rejected.add(answer.path("rejects")));
+        shell.printResult(
+                Json.object().put("rows", rows).put("rejected", rejected.count()),
+                "Dry run: " + rows + " rows, " + (rows - rejected.count()) + " valid, " + rejected.count()
+                        + " rejected. Nothing was written.");
+        new RejectsFile(rejected.inOrder(), calls.err()).write(source, rejects);
+        return rejected.count() == 0;
     }
 
-    private void send(String phase, RequestPath path, Consumer<JsonNode> answers) {
-        try (ImportProgressBar progress = new ImportProgressBar(phase, rows, calls.err())) {
-            calls.send(
-                    file,
-                    rows,
+    /** {@code answers} is called on several threads. */
+    private void send(String phase, UnaryOperator<RequestPath> query, Consumer<JsonNode> answers) {
+        try (ImportProgressBar progress = new ImportProgressBar(phase, source.rows(), "rows", calls.err())) {
+            source.forEachPart(part -> calls.send(
+                    part,
+                    source.digest(),
                     batchRows,
-                    path,
-                    answers.andThen(answer -> progress.add(answer.path("rows").asLong())));
+                    query.apply(routes.apply(part.file())),
+                    answers.andThen(answer -> progress.add(answer.path("rows").asLong()))));
         }
     }
 
@@ -94,12 +94,12 @@ record ImportUpload(ImportJobClient calls, ImportFile file, long rows, int batch
         JsonNode report = first;
         long movedAt = System.nanoTime();
         boolean warned = false;
-        try (ImportProgressBar progress = new ImportProgressBar("Writing", rows, calls.err())) {
+        try (ImportProgressBar progress = new ImportProgressBar("Writing", source.rows(), "rows", calls.err())) {
             for (long pause = 25; report.path("state").asText().equals("running"); pause = Math.min(2 * pause, 500)) {
                 long pending = report.path("pending").asLong();
                 ImportJobClient.sleep(pause);
                 report = calls.report();
-                progress.advanceTo(rows
+                progress.advanceTo(source.rows()
                         - report.path("pending").asLong()
                         - report.path("skipped").asLong());
                 if (report.path("pending").asLong() != pending) {

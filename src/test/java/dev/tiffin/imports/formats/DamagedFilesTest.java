@@ -28,7 +28,8 @@ class DamagedFilesTest {
     @Property(seed = "1", tries = 2000)
     void aDamagedFileGivesRowsThatCanBeStoredOrAReason(@ForAll long seed) {
         Random random = new Random(seed);
-        FileOptions.Format format = InputMutator.pick(random, List.of(FileOptions.Format.values()));
+        FileOptions.Format format = InputMutator.pick(
+                random, List.of(FileOptions.Format.JSON_ARRAY, FileOptions.Format.NDJSON, FileOptions.Format.CSV));
         String row = InputMutator.pick(random, List.of(ENVELOPED, FLAT));
         String odd = new String(Json.bytes(InputMutator.json(random, Json.parse(row))), UTF_8);
         String file = InputMutator.text(
@@ -36,7 +37,7 @@ class DamagedFilesTest {
                 switch (format) {
                     case CSV -> CSV;
                     case NDJSON -> row + "\n" + odd + "\n";
-                    case JSON_ARRAY -> "[" + row + ",\n" + odd + "]";
+                    default -> "[" + row + ",\n" + odd + "]";
                 });
         List<SourcedRow> entries;
         try {

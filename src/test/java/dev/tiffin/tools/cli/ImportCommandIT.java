@@ -153,8 +153,8 @@ class ImportCommandIT {
         Map.of(
                         "has no rows", run(csv),
                         "no such file", run(folder.resolve("none.csv")),
-                        "is a folder", run(folder),
-                        "only CSV, JSON and NDJSON", run(file("a.xlsx", "PK")),
+                        "has no files to import", run(Files.createDirectory(folder.resolve("empty"))),
+                        "only CSV, JSON, NDJSON and Parquet", run(file("a.xlsx", "PK")),
                         "give --format", run(file("a.txt", "")),
                         "--as-of must be an RFC 3339 time", run(csv, "--as-of", "yesterday"),
                         "--timezone 'Mars' must be", run(csv, "--timezone", "Mars"),
