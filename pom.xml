@@ -37,6 +37,8 @@
     <jspecify.version>1.0.1</jspecify.version>
     <vertx.version>5.2.3</vertx.version>
     <json-schema-validator.version>2.0.8</json-schema-validator.version>
+    <!-- Version 8 needs Jackson 3. -->
+    <zjsonpatch.version>7.9.0</zjsonpatch.version>
     <commons-lang3.version>3.20.0</commons-lang3.version>
     <commons-text.version>1.15.0</commons-text.version>
     <junit.version>5.14.5</junit.version>

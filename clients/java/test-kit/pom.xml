@@ -26,7 +26,7 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <!-- For its scheduler and its rules, which need only the three libraries below. -->
+      <!-- For its scheduler and its rules, which need only the four libraries below. -->
       <groupId>dev.tiffin</groupId>
       <artifactId>tiffin</artifactId>
       <version>${project.version}</version>
@@ -41,6 +41,11 @@
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>${json-schema-validator.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>zjsonpatch</artifactId>
+      <version>${zjsonpatch.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -51,6 +51,20 @@ def test_status_wait_and_cancel(tracked, client):
     assert refusal(client.wait, queue, "stranger").status == 404
 
 
+def test_partial_writes(client, namespace, customer):
+    metadata, exact = client.metadata, Decimal("0.10000000000000000001")
+    assert metadata.add(customer, namespace, {"/tags": ["a", "b", exact]}).version == 1
+    assert metadata.add(customer, namespace, {"/tags": ("a",)}).version == 1
+    assert metadata.remove(customer, namespace, {"/tags": ["a", "z"]}, if_version=1).version == 2
+    patch = [{"op": "test", "path": "/tags/0", "value": "b"}, {"op": "add", "path": "/tags/0", "value": None}]
+    for _ in range(2):
+        assert metadata.json_patch(customer, namespace, patch, idempotency_key="once").version == 3
+    failed = refusal(metadata.json_patch, customer, namespace, patch)
+    assert (failed.status, failed.outcome) == (409, "not_stored")
+    assert refusal(metadata.add, customer, namespace, {"/tags": "text"}).status == 400
+    assert metadata.read(customer).namespaces[namespace].data == {"tags": [None, "b", exact]}
+
+
 def test_every_metadata_call(client, namespace, customer, node):
     metadata, big = client.metadata, 2**64 + 1
     written = metadata.put(customer, namespace, {"spent": Decimal("0.10"), "gone": True}, if_version=0)

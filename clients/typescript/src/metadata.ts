@@ -50,6 +50,17 @@ export type MergePatch<Data> = Data extends readonly unknown[] | LosslessNumber
 /** JSON Pointers, and the amount to add at each. */
 export type Increments = Readonly<Record<`/${string}`, number | bigint | LosslessNumber>>;
 
+type JsonPointer = "" | `/${string}`;
+
+/** JSON Pointers, and the values to add to or remove from the list at each. */
+export type ListValues = { readonly [Pointer in JsonPointer]?: readonly unknown[] };
+
+/** One operation of a JSON Patch (RFC 6902). */
+export type PatchOperation =
+  | { readonly op: "add" | "replace" | "test"; readonly path: JsonPointer; readonly value: unknown }
+  | { readonly op: "move" | "copy"; readonly path: JsonPointer; readonly from: JsonPointer }
+  | { readonly op: "remove"; readonly path: JsonPointer };
+
 interface WrittenJson {
   readonly version: number;
   readonly updated_at: string;
@@ -105,6 +116,16 @@ export class Metadata<Namespaces = UntypedNamespaces> {
     return this.#write("patch", customerId, namespace, patch, options);
   }
 
+  /** Applies all the operations, or none. A failed `test` rejects with 409. */
+  jsonPatch(
+    customerId: string,
+    namespace: NamespaceName<Namespaces>,
+    operations: readonly PatchOperation[],
+    options?: WriteOptions,
+  ): Promise<Written> {
+    return this.#write("json_patch", customerId, namespace, operations, options);
+  }
+
   /** Adds the amounts as exact decimals. A missing field starts at 0. */
   increment(
     customerId: string,
@@ -113,6 +134,26 @@ export class Metadata<Namespaces = UntypedNamespaces> {
     options?: WriteOptions,
   ): Promise<Written> {
     return this.#write("increment", customerId, namespace, amounts, options);
+  }
+
+  /** Appends to each list the values that it lacks. An absent list is empty. */
+  add(
+    customerId: string,
+    namespace: NamespaceName<Namespaces>,
+    values: ListValues,
+    options?: WriteOptions,
+  ): Promise<Written> {
+    return this.#write("add", customerId, namespace, values, options);
+  }
+
+  /** Removes the values from each list. An absent list is empty. */
+  remove(
+    customerId: string,
+    namespace: NamespaceName<Namespaces>,
+    values: ListValues,
+    options?: WriteOptions,
+  ): Promise<Written> {
+    return this.#write("remove", customerId, namespace, values, options);
   }
 
   /** Succeeds even if there is no document. */

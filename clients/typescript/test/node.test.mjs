@@ -133,6 +133,26 @@ describe("on a real node", { concurrency: true }, () => {
     assert.equal(await queue.result(id), span.traceId);
   });
 
+  test("partial writes change lists and apply a JSON Patch", async (t) => {
+    const { tiffin, queue } = await setUp(t);
+    const { metadata } = tiffin;
+    const { name } = queue;
+    await http("PUT", `namespaces/${name}`, '{"owner": "tests", "schema": {}}');
+
+    assert.equal((await metadata.add("p1", name, { "/tags": ["a", "b", 2n ** 64n] })).version, 1);
+    assert.equal((await metadata.add("p1", name, { "/tags": ["a"] })).version, 1);
+    assert.equal((await metadata.remove("p1", name, { "/tags": ["a", "z"] }, { ifVersion: 1 })).version, 2);
+    const patch = [
+      { op: "test", path: "/tags/0", value: "b" },
+      { op: "add", path: "/tags/0", value: null },
+    ];
+    for (const _repeat of [1, 2]) {
+      assert.equal((await metadata.jsonPatch("p1", name, patch, { idempotencyKey: name })).version, 3);
+    }
+    await assert.rejects(metadata.jsonPatch("p1", name, patch), { status: 409, outcome: "not_stored" });
+    assert.deepEqual((await metadata.read("p1")).namespaces[name].data, { tags: [null, "b", 2n ** 64n] });
+  });
+
   test("every metadata call works", async (t) => {
     const { tiffin, queue } = await setUp(t);
     const { metadata } = tiffin;

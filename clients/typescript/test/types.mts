@@ -94,3 +94,9 @@ namespaces.orders;
 await tiffin.metadata.put("42", "prefs", { spice: 1 });
 // @ts-expect-error: a pointer starts with a slash
 await tiffin.metadata.increment("42", "orders", { count: 1 });
+await tiffin.metadata.add("42", "prefs", { "/tags": ["a"] });
+await tiffin.metadata.jsonPatch("42", "prefs", [{ op: "move", from: "/a", path: "/b" }]);
+// @ts-expect-error: the values go in a list
+await tiffin.metadata.remove("42", "prefs", { "/tags": "a" });
+// @ts-expect-error: a test needs a value
+await tiffin.metadata.jsonPatch("42", "prefs", [{ op: "test", path: "/spice" }]);

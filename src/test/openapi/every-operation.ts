@@ -115,6 +115,11 @@ async function documents() {
   same((await ok(api.GET("/v1/customers/{id}/metadata", customer))).namespaces.prefs?.version, 3);
   const lookup = { params: { query: { consistent: true } }, body: { customer_ids: ["a/42", 7] } };
   same((await ok(api.POST("/v1/metadata/lookup", lookup))).items[0]?.source, "store");
+  await ok(api.POST(`${one}/add`, { ...document, body: { "/tags": ["a", "b"] } }));
+  await ok(api.POST(`${one}/remove`, { ...document, body: { "/tags": ["a"] } }));
+  const headers = { "Content-Type": "application/json-patch+json" };
+  await ok(api.PATCH(one, { ...document, headers, body: [{ op: "remove", path: "/orders" }] }));
+  same(JSON.stringify(await ok(api.GET(one, document))), '{"tags":["b"]}');
   await ok(api.DELETE(one, document));
   same((await ok(api.DELETE("/v1/customers/{id}", customer))).erased, true);
 }

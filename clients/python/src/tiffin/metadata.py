@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -88,6 +88,19 @@ class AsyncMetadata:
         """Applies a JSON Merge Patch, in which ``None`` removes a field."""
         return await self._write(customer_id, namespace, {"op": "patch", "data": changes}, if_version, idempotency_key)
 
+    async def json_patch(
+        self,
+        customer_id: str,
+        namespace: str,
+        operations: Sequence[Mapping[str, object]],
+        *,
+        if_version: Version | None = None,
+        idempotency_key: str | None = None,
+    ) -> Written:
+        """Applies all the operations of a JSON Patch (RFC 6902), or none. A failed ``test`` is a 409."""
+        edit = {"op": "json_patch", "data": operations}
+        return await self._write(customer_id, namespace, edit, if_version, idempotency_key)
+
     async def increment(
         self,
         customer_id: str,
@@ -99,6 +112,32 @@ class AsyncMetadata:
     ) -> Written:
         """Adds each amount, exactly, to the number at its JSON Pointer."""
         edit = {"op": "increment", "data": dict(amounts)}
+        return await self._write(customer_id, namespace, edit, if_version, idempotency_key)
+
+    async def add(
+        self,
+        customer_id: str,
+        namespace: str,
+        values: Mapping[str, Sequence[object]],
+        *,
+        if_version: Version | None = None,
+        idempotency_key: str | None = None,
+    ) -> Written:
+        """Appends, to the list at each JSON Pointer, the values that it lacks. An absent list is empty."""
+        edit = {"op": "add", "data": dict(values)}
+        return await self._write(customer_id, namespace, edit, if_version, idempotency_key)
+
+    async def remove(
+        self,
+        customer_id: str,
+        namespace: str,
+        values: Mapping[str, Sequence[object]],
+        *,
+        if_version: Version | None = None,
+        idempotency_key: str | None = None,
+    ) -> Written:
+        """Removes the values from the list at each JSON Pointer. An absent list is empty."""
+        edit = {"op": "remove", "data": dict(values)}
         return await self._write(customer_id, namespace, edit, if_version, idempotency_key)
 
     async def delete(
@@ -124,7 +163,10 @@ class Metadata(Blocking[AsyncMetadata]):
     lookup = blocking(AsyncMetadata.lookup)
     put = blocking(AsyncMetadata.put)
     patch = blocking(AsyncMetadata.patch)
+    json_patch = blocking(AsyncMetadata.json_patch)
     increment = blocking(AsyncMetadata.increment)
+    add = blocking(AsyncMetadata.add)
+    remove = blocking(AsyncMetadata.remove)
     delete = blocking(AsyncMetadata.delete)
     erase = blocking(AsyncMetadata.erase)
 

@@ -82,7 +82,7 @@ paths:
       tags: [metadata]
       operationId: patchDocument
       security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
-      summary: Apply a JSON Merge Patch, creating the document if it is absent
+      summary: Apply a JSON Merge Patch or a JSON Patch, creating the document if it is absent
       parameters:
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
@@ -94,6 +94,13 @@ paths:
             schema: {description: RFC 7396. A null removes its field.}
           application/json:
             schema: {description: The same.}
+          application/json-patch+json:
+            schema:
+              type: array
+              description: RFC 6902. All operations apply or none does. A failed `test` is a 409, and an absent document counts as `{}`.
+              maxItems: 1000
+              items: {$ref: "#/components/schemas/PatchOperation"}
+            example: [{op: test, path: /diet, value: any}, {op: replace, path: /diet, value: vegan}]
       responses:
         "200": {$ref: "#/components/responses/Written"}
         "409": {$ref: "#/components/responses/Conflict"}
@@ -138,6 +145,56 @@ paths:
               minProperties: 1
               additionalProperties: {type: number}
             example: {/orders: 1, /spent: 19.9}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "422": {$ref: "#/components/responses/InvalidDocument"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/customers/{id}/metadata/{namespace}/add:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+      - $ref: "#/components/parameters/DocumentNamespace"
+    post:
+      tags: [metadata]
+      operationId: addToLists
+      security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
+      summary: Append to lists in a document the values that they lack, atomically
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ListValues"}
+            example: {/tags: [a, b]}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+        "422": {$ref: "#/components/responses/InvalidDocument"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/customers/{id}/metadata/{namespace}/remove:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+      - $ref: "#/components/parameters/DocumentNamespace"
+    post:
+      tags: [metadata]
+      operationId: removeFromLists
+      security: [{bearer: ["metadata:write:{namespace}"]}, {bearer: ["self"]}]
+      summary: Remove values from lists in a document, atomically
+      parameters:
+        - $ref: "#/components/parameters/IfMatch"
+        - $ref: "#/components/parameters/IfNoneMatch"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ListValues"}
+            example: {/tags: [a, b]}
       responses:
         "200": {$ref: "#/components/responses/Written"}
         "409": {$ref: "#/components/responses/Conflict"}
@@ -335,6 +392,19 @@ components:
   schemas:
     Source:
       enum: [cache, store, stale, fallback]
+    ListValues:
+      type: object
+      description: JSON Pointers, and the values for the list at each. An absent list is empty.
+      minProperties: 1
+      additionalProperties: {type: array, items: {description: Any JSON value.}}
+    PatchOperation:
+      type: object
+      required: [op, path]
+      properties:
+        op: {enum: [add, remove, replace, move, copy, test]}
+        path: {type: string, description: A JSON Pointer.}
+        from: {type: string, description: "A JSON Pointer, for `move` and `copy`."}
+        value: {description: "Any JSON value, for `add`, `replace` and `test`."}
     CustomerMetadata:
       type: object
       required: [customer_id, namespaces]

@@ -1,6 +1,7 @@
 package dev.tiffin.api;
 
 import io.vertx.core.Future;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -23,6 +24,26 @@ public interface MetadataClient {
             String customerId, String namespace, Map<String, ? extends Number> amounts, WriteOption... options);
 
     Future<Written> delete(String customerId, String namespace, WriteOption... options);
+
+    /**
+     * Applies a JSON Patch (RFC 6902): a list of operations such as {@code Map.of("op", "remove", "path", "/diet")}. All
+     * apply or none does, and a failed {@code test} is a 409.
+     */
+    default Future<Written> jsonPatch(String customerId, String namespace, Object operations, WriteOption... options) {
+        return notImplemented();
+    }
+
+    /** Atomically appends, to the list at each JSON Pointer, the values that it lacks. An absent list is empty. */
+    default Future<Written> add(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return notImplemented();
+    }
+
+    /** Atomically removes these values from the list at each JSON Pointer. An absent list is empty. */
+    default Future<Written> remove(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return notImplemented();
+    }
 
     /** Reads from the store, or else fails. It sees every write that has been acknowledged. */
     default Future<CustomerMetadata> readConsistent(String customerId, String... namespaces) {

@@ -6,6 +6,7 @@ import dev.tiffin.api.WriteOption;
 import dev.tiffin.api.Written;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,23 @@ public final class VertxMetadataClient implements MetadataClient {
     public Future<Written> increment(
             String customerId, String namespace, Map<String, ? extends Number> amounts, WriteOption... options) {
         return context.of(metadata.increment(customerId, namespace, amounts, options));
+    }
+
+    @Override
+    public Future<Written> jsonPatch(String customerId, String namespace, Object operations, WriteOption... options) {
+        return context.of(metadata.jsonPatch(customerId, namespace, operations, options));
+    }
+
+    @Override
+    public Future<Written> add(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return context.of(metadata.add(customerId, namespace, values, options));
+    }
+
+    @Override
+    public Future<Written> remove(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return context.of(metadata.remove(customerId, namespace, values, options));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.StoreProxy.Call;
 import dev.tiffin.testing.StoreProxy.Fault;
@@ -102,6 +103,102 @@ class TwoNodeDocumentsIT {
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.rangeClosed(1, 200).boxed().toList());
         assertThat(direct.get(path + "?consistent=true").body()).isEqualTo("{\"n\":200}");
+    }
+
+    @Test
+    void concurrentAddsAndPatchesFromBothAreAllKept() {
+        direct.put(path, "{\"log\":[]}").expect(200);
+        DocumentSteps.atOnce(
+                        120,
+                        i -> i % 3 == 0
+                                ? jsonPatch(i, "[{\"op\":\"add\",\"path\":\"/log/-\",\"value\":" + i + "}]")
+                                : either(i).sendAsync("POST", path + "/add", bytes("{\"/tags\":[" + i % 30 + "]}")))
+                .forEach(answer -> answer.expect(200));
+
+        JsonNode stored = direct.get(path + "?consistent=true").json();
+        assertThat(stored.get("log"))
+                .extracting(JsonNode::asInt)
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, 40).mapToObj(i -> 3 * i).toList());
+        assertThat(stored.get("tags"))
+                .extracting(JsonNode::asInt)
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, 30).filter(i -> i % 3 != 0).boxed().toList());
+        // One put, 40 patches and 20 new tags: an add of a tag that was there made no version.
+        assertThat(proxied.post(path + "/remove", "{\"/tags\":[0]}")
+                        .expect(200)
+                        .json()
+                        .get("version")
+                        .asInt())
+                .isEqualTo(61);
+    }
+
+    @Test
+    void partialWritesThatWaitForOneDocumentAreStoredWithOnePut() {
+        CompletableFuture<Void> release = hold(put);
+        CompletableFuture<TestHttpClient.Answer> first = proxied.sendAsync("PUT", path, bytes("{\"a\":[0]}"));
+        await().until(() -> proxy.answered(put) > 0);
+        List<CompletableFuture<TestHttpClient.Answer>> waiting = List.of(
+                proxied.sendAsync("POST", path + "/add", bytes("{\"/a\":[1]}")),
+                proxied.sendAsync("POST", path + "/remove", bytes("{\"/a\":[0]}")),
+                jsonPatch(1, "[{\"op\":\"add\",\"path\":\"/b\",\"value\":2}]"),
+                jsonPatch(1, "[{\"op\":\"remove\",\"path\":\"/a\"},{\"op\":\"test\",\"path\":\"/c\",\"value\":2}]"));
+        await().until(() -> proxied.metric("tiffin_metadata_writes_in_flight") == 5);
+        release.complete(null);
+
+        first.join().expect(200);
+        assertThat(waiting).extracting(answer -> answer.join().status()).containsExactly(200, 200, 200, 409);
+        assertThat(proxy.count(put)).isEqualTo(2);
+        assertThat(direct.get(path + "?consistent=true").body()).isEqualTo("{\"a\":[1],\"b\":2}");
+    }
+
+    @Test
+    void ofManyPatchesThatTestOneValueExactlyOneWins() {
+        direct.put(path, "{\"owner\":null}").expect(200);
+        List<Integer> statuses = DocumentSteps.atOnce(20, i -> jsonPatch(i, """
+                        [{"op":"test","path":"/owner","value":null}, {"op":"replace","path":"/owner","value":%d}]""".formatted(i))).stream()
+                .map(TestHttpClient.Answer::status)
+                .toList();
+
+        assertThat(statuses).containsOnlyOnce(200).containsOnly(200, 409);
+        assertThat(direct.get(path + "?consistent=true").body()).isEqualTo("{\"owner\":" + statuses.indexOf(200) + "}");
+    }
+
+    @Test
+    void aRemoveThatFoundNoDocumentIsNotAppliedWhenItIsRepeatedOnTheOtherNode() {
+        String tag = "{\"/tags\":[\"a\"]}";
+        String first = direct.post(path + "/remove", tag, "Idempotency-Key", "k")
+                .expect(200)
+                .body();
+        proxied.get(path + "?consistent=true").expect(404);
+        direct.post(path + "/add", tag).expect(200);
+
+        assertThat(proxied.post(path + "/remove", tag, "Idempotency-Key", "k")
+                        .expect(200)
+                        .body())
+                .isEqualTo(first);
+        assertThat(proxied.get(path + "?consistent=true").body()).isEqualTo("{\"tags\":[\"a\"]}");
+    }
+
+    @Test
+    void aPartialWriteMustLeaveWhatTheSchemaAllows() {
+        direct.put("/v1/namespaces/short", """
+                {"owner": "test", "schema": {"properties": {"tags": {"minItems": 1, "maxItems": 1}}}}""").expect(200);
+        String tags = path.replace("/any", "/short");
+        proxied.post(tags + "/add", "{\"/tags\":[1]}").expect(200);
+
+        assertThat(List.of(
+                        proxied.post(tags + "/add", "{\"/tags\":[2]}"),
+                        proxied.post(tags + "/remove", "{\"/tags\":[1]}"),
+                        proxied.patch(
+                                tags,
+                                "[{\"op\":\"remove\",\"path\":\"/tags/0\"}]",
+                                "Content-Type",
+                                "Application/JSON-Patch+JSON; charset=utf-8")))
+                .extracting(answer ->
+                        answer.expect(422).json().at("/errors/0/pointer").asText())
+                .containsOnly("/tags");
+        assertThat(direct.get(tags + "?consistent=true").body()).isEqualTo("{\"tags\":[1]}");
     }
 
     @Test
@@ -219,6 +316,18 @@ class TwoNodeDocumentsIT {
         direct.delete("/v1/customers/" + id).expect(200);
 
         await().until(() -> proxied.get(path).status() == 404);
+    }
+
+    private CompletableFuture<TestHttpClient.Answer> jsonPatch(int turn, String patch) {
+        return either(turn).sendAsync("PATCH", path, bytes(patch), "Content-Type", "application/json-patch+json");
+    }
+
+    private static TestHttpClient either(int turn) {
+        return turn % 2 == 0 ? direct : proxied;
+    }
+
+    private static byte[] bytes(String json) {
+        return json.getBytes(UTF_8);
     }
 
     /** Waits until the feed has brought the proxied node every change so far. */

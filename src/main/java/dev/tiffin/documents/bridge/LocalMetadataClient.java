@@ -31,6 +31,7 @@ import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,6 +97,24 @@ public record LocalMetadataClient(
     public Future<Written> increment(
             String customerId, String namespace, Map<String, ? extends Number> amounts, WriteOption... options) {
         return write(customerId, namespace, DocumentEdit.Op.INCREMENT, WriteConditions.inStableOrder(amounts), options);
+    }
+
+    @Override
+    public Future<Written> jsonPatch(String customerId, String namespace, Object operations, WriteOption... options) {
+        return write(
+                customerId, namespace, DocumentEdit.Op.JSON_PATCH, requireNonNull(operations, "operations"), options);
+    }
+
+    @Override
+    public Future<Written> add(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return write(customerId, namespace, DocumentEdit.Op.ADD, WriteConditions.inStableOrder(values), options);
+    }
+
+    @Override
+    public Future<Written> remove(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return write(customerId, namespace, DocumentEdit.Op.REMOVE, WriteConditions.inStableOrder(values), options);
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.tiffin.platform.limits.LoadShedders;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** The routes of single customers, where an overload is refused ahead of the router. */
 public final class DocumentEarlyRefusals {
@@ -19,10 +20,13 @@ public final class DocumentEarlyRefusals {
             routeTable.addEarlyRefusal(
                     new EarlyRefusal(HttpMethod.GET, route, LoadShedders.READS, reads::sheds, meters));
         }
-        for (HttpMethod method : List.of(HttpMethod.PUT, HttpMethod.PATCH, HttpMethod.DELETE, HttpMethod.POST)) {
-            String route = DocumentReadRoutes.ONE_DOCUMENT + (method.equals(HttpMethod.POST) ? "/increment" : "");
-            routeTable.addEarlyRefusal(
-                    new EarlyRefusal(method, route, LoadShedders.WRITES, customer -> writers.sheds(), meters));
+        BiConsumer<HttpMethod, String> shedWrites = (method, route) -> routeTable.addEarlyRefusal(
+                new EarlyRefusal(method, route, LoadShedders.WRITES, customer -> writers.sheds(), meters));
+        for (HttpMethod method : List.of(HttpMethod.PUT, HttpMethod.PATCH, HttpMethod.DELETE)) {
+            shedWrites.accept(method, DocumentReadRoutes.ONE_DOCUMENT);
+        }
+        for (String action : List.of("/increment", "/add", "/remove")) {
+            shedWrites.accept(HttpMethod.POST, DocumentReadRoutes.ONE_DOCUMENT + action);
         }
     }
 }

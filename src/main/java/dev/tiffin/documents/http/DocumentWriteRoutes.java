@@ -17,17 +17,21 @@ import dev.tiffin.platform.http.RouteTable;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
 import io.vertx.core.Future;
+import java.util.Locale;
 
 /** Direct writes, and the erasure of a customer. */
 public record DocumentWriteRoutes(
         WriterPool writers, CustomerEraser erasures, CustomerAccess access, RequestLimits limits) {
     private static final AccessRule WRITERS = CustomerAccess.WRITERS.on("namespace");
+    private static final String JSON_PATCH = "application/json-patch+json";
 
     public void mount(RouteTable routeTable) {
         routeTable
                 .put(ONE_DOCUMENT, WRITERS, request -> write(request, DocumentEdit.Op.PUT))
-                .patch(ONE_DOCUMENT, WRITERS, request -> write(request, DocumentEdit.Op.PATCH))
+                .patch(ONE_DOCUMENT, WRITERS, request -> write(request, kindOfPatch(request)))
                 .post(ONE_DOCUMENT + "/increment", WRITERS, request -> write(request, DocumentEdit.Op.INCREMENT))
+                .post(ONE_DOCUMENT + "/add", WRITERS, request -> write(request, DocumentEdit.Op.ADD))
+                .post(ONE_DOCUMENT + "/remove", WRITERS, request -> write(request, DocumentEdit.Op.REMOVE))
                 .delete(ONE_DOCUMENT, WRITERS, request -> write(request, DocumentEdit.Op.DELETE))
                 .delete("/v1/customers/{id}", CustomerAccess.ERASERS, this::erase);
     }
@@ -37,17 +41,22 @@ public record DocumentWriteRoutes(
         return erasures.erase(customerId).map(erased -> ApiReply.ok(CustomerEraser.reply(customerId)));
     }
 
+    private static DocumentEdit.Op kindOfPatch(ApiRequest request) {
+        String type = request.header("Content-Type").orElse("").toLowerCase(Locale.ROOT);
+        if (type.split(";", -1)[0].strip().equals(JSON_PATCH)) {
+            return DocumentEdit.Op.JSON_PATCH;
+        }
+        if (type.contains("json-patch")) {
+            // As a merge patch, its list of operations would replace the document.
+            throw new TiffinException(415, "a JSON Patch needs the one Content-Type " + JSON_PATCH);
+        }
+        return DocumentEdit.Op.PATCH;
+    }
+
     private Future<ApiReply> write(ApiRequest request, DocumentEdit.Op op) {
         String customerId = DocumentReadRoutes.customer(request, limits);
         String namespace = ResourceNames.check("namespace", request.path("namespace"));
         access.require(request.caller(), AccessScope.METADATA_WRITE, customerId, namespace);
-        if (op == DocumentEdit.Op.PATCH
-                && request.header("Content-Type")
-                        .filter(type -> type.startsWith("application/json-patch"))
-                        .isPresent()) {
-            // As a merge patch, its list of operations would replace the document.
-            throw new TiffinException(415, "PATCH takes a JSON Merge Patch (RFC 7396), not a JSON Patch (RFC 6902)");
-        }
         DocumentWriteRequest write = new DocumentWriteRequest(
                 customerId,
                 namespace,

@@ -1,6 +1,7 @@
 package dev.tiffin.documents.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Json;
@@ -21,7 +22,10 @@ public record DocumentEdit(Op op, JsonNode data, byte[] json, boolean erases) {
     public enum Op {
         PUT,
         PATCH,
+        JSON_PATCH,
         INCREMENT,
+        ADD,
+        REMOVE,
         DELETE;
 
         public String word() {
@@ -31,20 +35,44 @@ public record DocumentEdit(Op op, JsonNode data, byte[] json, boolean erases) {
 
     /** Refuses data that is malformed or past the limits. */
     public static DocumentEdit of(Op op, JsonNode data, RequestLimits limits) {
-        if (op == Op.INCREMENT) {
-            JsonIncrement.check(data, limits);
+        switch (op) {
+            case JSON_PATCH -> JsonPatchOperation.check(data, limits);
+            case INCREMENT -> JsonIncrement.check(data, limits);
+            case ADD, REMOVE -> JsonListEdit.check(data, limits);
+            default -> {}
         }
-        String what = op == Op.PUT ? "the document" : "the " + op.word();
+        String what = switch (op) {
+            case PUT -> "the document";
+            case JSON_PATCH -> "the JSON Patch";
+            default -> "the " + op.word();
+        };
         return op == Op.DELETE ? DELETE : new DocumentEdit(op, data, limits.encodeDocument(what, data), false);
     }
 
-    /** The document after a put, patch or increment. */
-    JsonNode apply(byte @Nullable [] current) {
-        if (op == Op.PUT) {
-            return data;
-        }
-        JsonNode before = current == null ? null : Json.parse(current);
-        return op == Op.PATCH ? Json.merge(before, data) : JsonIncrement.apply(before, data);
+    /** The document afterwards, or a missing node if there is none. */
+    JsonNode apply(byte @Nullable [] current, RequestLimits limits) {
+        return switch (op) {
+            case PUT -> data;
+            case PATCH -> Json.merge(tree(current), data);
+            case JSON_PATCH -> JsonPatcher.apply(tree(current), data, limits);
+            case INCREMENT -> JsonIncrement.apply(tree(current), data);
+            case ADD -> JsonListEdit.add(tree(current), data);
+            case REMOVE -> JsonListEdit.remove(tree(current), data);
+            case DELETE -> MissingNode.getInstance();
+        };
+    }
+
+    private static JsonNode tree(byte @Nullable [] document) {
+        return document == null ? MissingNode.getInstance() : Json.parse(document);
+    }
+
+    /** The most bytes that applying it to a document of this size handles, beyond those that the result shows. */
+    public int extraWorkBytes(int documentBytes, RequestLimits limits) {
+        return switch (op) {
+            case JSON_PATCH -> json.length + JsonPatcher.mostCopiedBytes(data, json.length + documentBytes, limits);
+            case ADD, REMOVE -> json.length;
+            default -> 0;
+        };
     }
 
     DocumentChange.Kind kind() {

@@ -106,6 +106,14 @@ public record DocumentState(
         return new DocumentState(incarnation, number, 0, null, null, erased || erasure, madeBy, stamp, null, valid);
     }
 
+    /** This state, which has no readable document, kept for as long as a new receipt must last. A tombstone stays one. */
+    DocumentState stillAbsent(Instant now) {
+        boolean tombstone = expires == null && !latest.equals(WriteStamp.NEVER);
+        Instant end = tombstone ? null : Instant.ofEpochMilli(now.toEpochMilli());
+        IdempotencyReceipts valid = receipts.withoutExpired(now);
+        return new DocumentState(incarnation, version, 0, null, end, erased, changed, latest, null, valid);
+    }
+
     DocumentState with(IdempotencyReceipts.Receipt receipt) {
         return with(receipts.with(receipt));
     }

@@ -17,7 +17,7 @@ public record DocumentWriteRequest(
         WritePrecondition precondition,
         @Nullable String idempotencyKey) {
 
-    /** The answer to a write. Version 0 means that a delete found that there had never been a document. */
+    /** The answer to a write. Version 0 means that there has never been a document. */
     public record Result(long incarnation, long version, Instant updatedAt) {
         static Result of(DocumentState state) {
             return new Result(
@@ -68,7 +68,11 @@ public record DocumentWriteRequest(
         byte[] current = state.documentAt(now);
         checkPrecondition(current == null ? null : Result.of(state));
         WriteStamp stamp = state.latest().next(now);
-        JsonNode document = edit.op() == DocumentEdit.Op.DELETE ? null : edit.apply(current);
+        JsonNode edited = edit.apply(current, limits);
+        JsonNode document = edited.isMissingNode() ? null : edited;
+        if (document == null && edit.op() != DocumentEdit.Op.DELETE) {
+            return leaveAbsent(stored, state, now);
+        }
         DocumentState next;
         if (document == null) {
             next = state.deleted(stamp, edit.erases(), now);
@@ -83,8 +87,7 @@ public record DocumentWriteRequest(
         }
         Result result = Result.of(next);
         if (key.isPresent()) {
-            next = next.with(new IdempotencyReceipts.Receipt(
-                    key.get(), edit.digest(), result.version(), result.updatedAt(), now.toEpochMilli()));
+            next = next.with(receipt(key.get(), result, now));
         }
         return new Plan(next, document, result, change(result, next.version() > state.version(), now));
     }
@@ -98,6 +101,23 @@ public record DocumentWriteRequest(
         return (plan.next() == null || edit.op() == DocumentEdit.Op.DELETE) && result.version() > 0
                 ? change(result, true, now)
                 : plan.change();
+    }
+
+    /**
+     * The write found no document and made none, as a remove does. It leaves no tombstone, which would keep older import
+     * rows out. It does need its receipt, or a late retry would act on a document that was created since.
+     */
+    private Plan leaveAbsent(DocumentState stored, DocumentState state, Instant now) {
+        Result result = state.version() > 0 ? Result.of(state) : new Result(state.incarnation(), 0, now);
+        DocumentState next = keyDigest()
+                .map(key -> state.stillAbsent(now).with(receipt(key, result, now)))
+                .orElse(stored);
+        return new Plan(next, null, result, null);
+    }
+
+    private IdempotencyReceipts.Receipt receipt(long key, Result result, Instant now) {
+        return new IdempotencyReceipts.Receipt(
+                key, edit.digest(), result.version(), result.updatedAt(), now.toEpochMilli());
     }
 
     private Plan replay(DocumentState state, IdempotencyReceipts.Receipt receipt, Instant now) {

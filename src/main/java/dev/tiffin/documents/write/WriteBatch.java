@@ -145,9 +145,13 @@ public final class WriteBatch implements UpdateProposer {
         return plan.transform(ended -> {
             DocumentState next =
                     plan.succeeded() ? requireNonNullElse(plan.result().next(), state) : state;
-            int size = next.document() == null ? 0 : next.document().length;
-            return planInOrder(candidates, next, incarnation, receipts, bytes + size);
+            int work = size(next) + write.edit().extraWorkBytes(size(state), rules.limits());
+            return planInOrder(candidates, next, incarnation, receipts, bytes + work);
         });
+    }
+
+    private static int size(DocumentState state) {
+        return state.document() == null ? 0 : state.document().length;
     }
 
     private Future<DocumentWriteRequest.Plan> checkSchema(DocumentWriteRequest.Plan plan, Namespace namespace) {

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Iterator;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 
 /** JSON values as JSON Schema sees them: a number is its exact value, however it is spelt. */
 public final class JsonValues {
@@ -26,8 +27,7 @@ public final class JsonValues {
 
     private static void append(StringBuilder text, JsonNode value) {
         switch (value.getNodeType()) {
-            case NUMBER ->
-                text.append(value.decimalValue().stripTrailingZeros()).append(';');
+            case NUMBER -> append(text, value.decimalValue());
             case STRING -> append(text, value.textValue());
             case ARRAY -> {
                 text.append('[');
@@ -44,6 +44,14 @@ public final class JsonValues {
             }
             default -> text.append(value.asText());
         }
+    }
+
+    /** It strips the zeros from the text, since stripTrailingZeros divides the whole number once for each. */
+    private static void append(StringBuilder text, BigDecimal number) {
+        String digits = number.unscaledValue().toString();
+        String significant = StringUtils.stripEnd(digits, "0");
+        int exponent = significant.isEmpty() ? 0 : digits.length() - significant.length() - number.scale();
+        text.append('#').append(significant).append('e').append(exponent).append(';');
     }
 
     private static void append(StringBuilder text, String string) {

@@ -1,5 +1,7 @@
 package dev.tiffin.documents.bridge;
 
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -74,6 +76,20 @@ class MetadataAddressesIT {
 
         client.delete(id, "a").await();
         assertThat(client.read(id).await().namespaces()).containsOnlyKeys("b");
+    }
+
+    @ParameterizedTest
+    @MethodSource("clients")
+    void partialWritesWork(MetadataClient client) {
+        client.add(id, "a", Map.of("/tags", List.of("x", new BigDecimal("0.10")))).await();
+        client.remove(id, "a", Map.of("/tags", List.of("x")), WriteOption.ifVersion(1)).await();
+        JsonArray patch = JsonArray.of(JsonObject.of("op", "add", "path", "/tags/0", "value", null));
+        for (int repeat = 0; repeat < 2; repeat++) {
+            client.jsonPatch(id, "a", patch, WriteOption.idempotencyKey("k")).await();
+        }
+
+        assertRefused(client.jsonPatch(id, "a", List.of(Map.of("op", "test", "path", "/tags", "value", 1))), 409);
+        assertThat(client.read(id).await().namespaces().get("a").json()).isEqualTo("{\"tags\":[null,0.10]}");
     }
 
     @Test

@@ -301,6 +301,8 @@ class CustomerRoutesIT {
             POST  | /any/increment   | {"/n":"1"}       | 400 | must be a number
             POST  | /any/increment   | {}               | 400 | JSON Pointers and amounts
             POST  | /any/increment   | {"/n":1e1000}    | 422 | digits
+            POST  | /any/add         | {"/tags":"a"}    | 400 | must be in a list
+            POST  | /any/remove      | ["a"]            | 400 | JSON Pointers and lists
             GET   | ?namespaces=     | ``               | 400 | not a valid namespace
             GET   | ?consistent=yes  | ``               | 400 | true or false
             """)
@@ -321,7 +323,7 @@ class CustomerRoutesIT {
         http.put(any, "[".repeat(65) + "]".repeat(65)).expect(413);
         http.post(any + "/increment", "{\"" + "/a".repeat(10_000) + "\":1}").expect(413);
         http.get("/v1/customers/" + "x".repeat(257) + "/metadata").expect(413);
-        http.patch(any, "[]", "Content-Type", "application/json-patch+json").expect(415);
+        http.patch(any, "[]", "Content-Type", "application/json-patch").expect(415);
         assertThat(http.get(any).json().fieldNames()).toIterable().containsExactly("a");
     }
 }

@@ -26,6 +26,15 @@ public final class DocumentSamples {
         return DocumentEdit.of(DocumentEdit.Op.PUT, Json.parse(json), LIMITS);
     }
 
+    public static DocumentEdit edit(DocumentEdit.Op op, String json) {
+        return DocumentEdit.of(op, Json.parse(json), LIMITS);
+    }
+
+    /** The state after a first put, or of no document for null. */
+    public static DocumentState holding(String json) {
+        return json == null ? DocumentState.NONE : after(DocumentState.NONE, HOME, put(json), NOW);
+    }
+
     public static DocumentWriteRequest.Plan plan(
             DocumentState entry, Namespace home, DocumentEdit edit, String key, Instant now) {
         return new DocumentWriteRequest("c", "ns", edit, WritePrecondition.NONE, key)

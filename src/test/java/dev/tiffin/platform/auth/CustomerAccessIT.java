@@ -100,6 +100,8 @@ class CustomerAccessIT {
             http.put(closed, "{}", app).expect(403);
             http.patch(closed, "{\"n\": 2}", app).expect(403);
             http.post(closed + "/increment", "{\"/n\": 1}", app).expect(403);
+            http.post(closed + "/add", "{\"/n\": [1]}", app).expect(403);
+            http.post(closed + "/remove", "{\"/n\": [1]}", app).expect(403);
             http.delete(closed, app).expect(403);
             assertThat(http.get(closed, ADMIN).json().get("n").asInt()).isEqualTo(1);
         }

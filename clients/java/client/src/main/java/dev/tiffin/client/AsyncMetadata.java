@@ -18,6 +18,7 @@ import dev.tiffin.platform.calls.WriteConditions;
 import dev.tiffin.platform.json.Json;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -91,6 +92,21 @@ public class AsyncMetadata {
         // The application's codec might write a number as text.
         return write(
                 "increment", customerId, namespace, WriteConditions.inStableOrder(amounts), UserJson.STANDARD, options);
+    }
+
+    public CompletableFuture<Written> jsonPatch(
+            String customerId, String namespace, Object operations, WriteOption... options) {
+        return write("json_patch", customerId, namespace, requireNonNull(operations, "operations"), codec, options);
+    }
+
+    public CompletableFuture<Written> add(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return write("add", customerId, namespace, WriteConditions.inStableOrder(values), codec, options);
+    }
+
+    public CompletableFuture<Written> remove(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return write("remove", customerId, namespace, WriteConditions.inStableOrder(values), codec, options);
     }
 
     public CompletableFuture<Written> delete(String customerId, String namespace, WriteOption... options) {

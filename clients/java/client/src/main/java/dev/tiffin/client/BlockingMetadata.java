@@ -4,6 +4,7 @@ import dev.tiffin.api.CustomerMetadata;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.WriteOption;
 import dev.tiffin.api.Written;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -51,6 +52,26 @@ public class BlockingMetadata {
     public Written increment(
             String customerId, String namespace, Map<String, ? extends Number> amounts, WriteOption... options) {
         return BlockingCalls.write(() -> async.increment(customerId, namespace, amounts, options));
+    }
+
+    /**
+     * Applies a JSON Patch (RFC 6902): a list of operations such as {@code Map.of("op", "remove", "path", "/diet")}. All
+     * apply or none does, and a failed {@code test} is a 409.
+     */
+    public Written jsonPatch(String customerId, String namespace, Object operations, WriteOption... options) {
+        return BlockingCalls.write(() -> async.jsonPatch(customerId, namespace, operations, options));
+    }
+
+    /** Atomically appends, to the list at each JSON Pointer, the values that it lacks. An absent list is empty. */
+    public Written add(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return BlockingCalls.write(() -> async.add(customerId, namespace, values, options));
+    }
+
+    /** Atomically removes these values from the list at each JSON Pointer. An absent list is empty. */
+    public Written remove(
+            String customerId, String namespace, Map<String, ? extends Collection<?>> values, WriteOption... options) {
+        return BlockingCalls.write(() -> async.remove(customerId, namespace, values, options));
     }
 
     public Written delete(String customerId, String namespace, WriteOption... options) {

@@ -326,6 +326,24 @@ abstract class TiffinContract {
     }
 
     @Test
+    void listsGainAndLoseValuesAndAJsonPatchAppliesWholeOrNotAtAll() {
+        assertThat(tiffin().metadata()
+                        .remove(unique, "prefs", Map.of("/tags", List.of("a")))
+                        .version())
+                .isZero();
+        tiffin().metadata().add(unique, "prefs", Map.of("/tags", List.of("a", "b", new BigDecimal("1.50"))));
+        tiffin().metadata().remove(unique, "prefs", Map.of("/tags", List.of("a")));
+        List<Map<String, String>> patch = List.of(
+                Map.of("op", "move", "from", "/tags/0", "path", "/first"),
+                Map.of("op", "test", "path", "/first", "value", "b"));
+        assertThat(tiffin().metadata().jsonPatch(unique, "prefs", patch).version())
+                .isEqualTo(3);
+
+        refused(() -> tiffin().metadata().jsonPatch(unique, "prefs", patch), 409, "holds another value");
+        assertThat(document("prefs").json()).isEqualTo("{\"tags\":[1.50],\"first\":\"b\"}");
+    }
+
+    @Test
     void anIdempotencyKeyAppliesAWriteOnceHoweverManyFollowIt() {
         for (int round = 0; round < 2; round++) {
             for (int key = 1; key <= 12; key++) {

@@ -26,7 +26,7 @@ public record WriteConditions(Optional<Long> version, boolean mustExist, Optiona
     }
 
     /** Map.of changes its order from one JVM to the next, and new fields are stored in the order given. */
-    public static Map<String, Number> inStableOrder(Map<String, ? extends Number> amounts) {
-        return new TreeMap<>(requireNonNull(amounts, "amounts"));
+    public static <T> Map<String, T> inStableOrder(Map<String, T> byPointer) {
+        return new TreeMap<>(requireNonNull(byPointer, "the map of pointers"));
     }
 }
