@@ -102,6 +102,8 @@ store.dynamodb.region: eu-west-1
 # Four times as many callers may wait for the reads. Further callers get 429.
 #metadata.read.max_in_flight: 4096
 #metadata.write.max_in_flight: 2048
+# How much of the store one node scans in a second for exports and other lists of documents. 4MiB is about 1,000 read units.
+#metadata.list.rate: 4MiB
 # Used when the topics of the change feed and its intents are created.
 #metadata.changes.partitions: 8
 #metadata.changes.retention: 7d

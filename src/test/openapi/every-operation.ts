@@ -120,6 +120,8 @@ async function documents() {
   const headers = { "Content-Type": "application/json-patch+json" };
   await ok(api.PATCH(one, { ...document, headers, body: [{ op: "remove", path: "/orders" }] }));
   same(JSON.stringify(await ok(api.GET(one, document))), '{"tags":["b"]}');
+  const prefs = { params: { path: { namespace: "prefs" } } };
+  same((await ok(api.GET("/v1/namespaces/{namespace}/documents", prefs))).items[0]?.customer_id, "a/42");
   await ok(api.DELETE(one, document));
   same((await ok(api.DELETE("/v1/customers/{id}", customer))).erased, true);
 }

@@ -266,6 +266,39 @@ paths:
                         source: {$ref: "#/components/schemas/Source"}
                         age: {type: integer, description: "Seconds, for `stale` and `fallback`."}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/namespaces/{namespace}/documents:
+    parameters:
+      - $ref: "#/components/parameters/DocumentNamespace"
+    get:
+      tags: [metadata]
+      operationId: listDocuments
+      security: [{bearer: ["metadata:read:{namespace}"]}]
+      summary: List a namespace's documents
+      description: It scans the store at a limited pace. A page may be short or empty, and only a null `next` ends the list.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Documents in no promised order, without the deleted, erased and expired ones.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [customer_id, data, version, updated_at]
+                      properties:
+                        customer_id: {type: string}
+                        data: {description: "The document, which is any JSON value."}
+                        version: {type: integer}
+                        updated_at: {$ref: "#/components/schemas/Time"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/settings/changes:
     get:
       tags: [metadata]

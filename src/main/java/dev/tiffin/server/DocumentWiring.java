@@ -5,9 +5,12 @@ import dev.tiffin.documents.bridge.LocalMetadataClient;
 import dev.tiffin.documents.bridge.MetadataAddresses;
 import dev.tiffin.documents.http.CachedReadFastPath;
 import dev.tiffin.documents.http.DocumentEarlyRefusals;
+import dev.tiffin.documents.http.DocumentListRoutes;
 import dev.tiffin.documents.http.DocumentReadRoutes;
 import dev.tiffin.documents.http.DocumentWriteRoutes;
 import dev.tiffin.documents.kafka.KafkaChangeFeed;
+import dev.tiffin.documents.listing.DocumentLister;
+import dev.tiffin.documents.listing.ListingPace;
 import dev.tiffin.documents.read.CachingCustomerReader;
 import dev.tiffin.documents.read.CustomerCache;
 import dev.tiffin.documents.read.MetadataSettings;
@@ -36,14 +39,19 @@ import dev.tiffin.platform.store.dynamo.DynamoDatabase.Workload;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Wires the reads and writes of customers' documents. */
 final class DocumentWiring {
-    static final List<ConfigKey<?>> KEYS = Stream.concat(MetadataSettings.KEYS.stream(), KafkaChangeFeed.KEYS.stream())
+    static final List<ConfigKey<?>> KEYS = Stream.of(
+                    MetadataSettings.KEYS, List.<ConfigKey<?>>of(ListingPace.RATE), KafkaChangeFeed.KEYS)
+            .flatMap(List::stream)
             .toList();
+
+    private static final Duration LISTING_WAIT = Duration.ofSeconds(5);
 
     private final RequestLimits limits;
     private final MeterRegistry meters;
@@ -52,6 +60,7 @@ final class DocumentWiring {
     private final WriterPool writers;
     private final CustomerEraser eraser;
     private final ImportRowWriter rowWriter;
+    private final DocumentLister lister;
 
     DocumentWiring(
             Vertx vertx,
@@ -108,6 +117,8 @@ final class DocumentWiring {
         DocumentStore bulk = storage.documents(Workload.IMPORTS);
         DocumentCommitter bulkCommitter = committer.apply(bulk);
         rowWriter = new ImportRowWriter(bulkCommitter, clock);
+        ListingPace pace = new ListingPace(vertx, config.get(ListingPace.RATE), LISTING_WAIT);
+        lister = new DocumentLister(bulk, storage.state(), namespaces, pace, clock);
         feed.settleAfter(
                 limits.writeTimeout().plusSeconds(1), new IntentSettler(bulk, bulkCommitter, clock, meters)::settle);
     }
@@ -120,6 +131,7 @@ final class DocumentWiring {
     void mount(RouteTable routes, BridgeAddresses bridge) {
         new DocumentReadRoutes(reads, limits).mount(routes);
         new DocumentWriteRoutes(writers, eraser, reads.access(), limits).mount(routes);
+        new DocumentListRoutes(lister).mount(routes);
         routes.fastPath(new CachedReadFastPath(reads, meters));
         DocumentEarlyRefusals.mount(routes, reads, writers, meters);
         new MetadataAddresses(reads, writers, eraser, limits).open(bridge);

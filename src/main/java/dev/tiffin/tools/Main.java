@@ -9,6 +9,7 @@ import dev.tiffin.platform.json.Problems;
 import dev.tiffin.tools.bench.BenchCommand;
 import dev.tiffin.tools.cli.BatchCommand;
 import dev.tiffin.tools.cli.DeadLetterCommand;
+import dev.tiffin.tools.cli.ExportCommand;
 import dev.tiffin.tools.cli.FleetCommand;
 import dev.tiffin.tools.cli.GetCustomerCommand;
 import dev.tiffin.tools.cli.ImportCommand;
@@ -47,6 +48,7 @@ public final class Main {
             NamespaceCommand.class,
             ImportCommand.class,
             ImportJobsCommand.class,
+            ExportCommand.class,
             GetCustomerCommand.class,
             QueueCommand.class,
             SubmitCommand.class,

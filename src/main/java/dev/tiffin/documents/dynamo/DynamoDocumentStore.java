@@ -17,6 +17,7 @@ import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentVersion;
 import dev.tiffin.documents.model.StoredDocument;
 import dev.tiffin.documents.store.DocumentStore;
+import dev.tiffin.documents.store.NamespaceScan;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.store.dynamo.DynamoDatabase;
 import io.vertx.core.Future;
@@ -32,13 +33,17 @@ import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
+import software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity;
 import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
+import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 
 /** The documents table, on one workload's connections. Every attribute name is aliased, since so many are reserved. */
 public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDatabase.Workload workload)
         implements DocumentStore {
     public static final DynamoDatabase.Table TABLE =
             new DynamoDatabase.Table("documents", CUSTOMER, NAMESPACE, DynamoDocumentItem.TTL);
+
+    private static final int READ_UNIT_BYTES = 4096;
 
     private static final Map<String, String> READ =
             aliases(CUSTOMER, NAMESPACE, FORMAT, INCARNATION, VERSION, UPDATED, EXPIRES, DOCUMENT);
@@ -130,6 +135,41 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
             Map<String, AttributeValue> last = page.lastEvaluatedKey();
             return DocumentStore.page(items, last.isEmpty() ? null : new DynamoDocumentItem(last).documentKey());
         });
+    }
+
+    @Override
+    public Future<NamespaceScan> scanNamespace(String namespace, @Nullable DocumentKey after, int limit) {
+        ScanRequest scan = ScanRequest.builder()
+                .tableName(table)
+                .consistentRead(true)
+                .limit(limit)
+                .exclusiveStartKey(after == null ? null : key(after))
+                .filterExpression("#namespace = :namespace")
+                .projectionExpression(String.join(",", READ.keySet()))
+                .expressionAttributeNames(READ)
+                .expressionAttributeValues(Map.of(":namespace", AttributeValue.fromS(namespace)))
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
+                .build();
+        return dynamo.read(workload, client -> client.scan(scan)).map(page -> {
+            List<NamespaceScan.Found> found = page.items().stream()
+                    .map(DynamoDocumentItem::new)
+                    .flatMap(item -> item.documentVersion().stream()
+                            .map(document ->
+                                    new NamespaceScan.Found(item.documentKey().customerId(), document)))
+                    .toList();
+            Map<String, AttributeValue> last = page.lastEvaluatedKey();
+            DocumentKey next = last.isEmpty() ? null : new DynamoDocumentItem(last).documentKey();
+            return new NamespaceScan(found, next, bytesRead(page, found));
+        });
+    }
+
+    /** A store that only imitates DynamoDB may report too low a cost, or none. */
+    private static long bytesRead(ScanResponse page, List<NamespaceScan.Found> found) {
+        double units =
+                page.consumedCapacity() == null ? 0 : page.consumedCapacity().capacityUnits();
+        long returned =
+                found.stream().mapToLong(each -> each.document().data().length).sum();
+        return Math.max((long) (units * READ_UNIT_BYTES), returned);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.tiffin.documents.model.DocumentVersion;
 import dev.tiffin.documents.model.PackedWriteHistory;
 import dev.tiffin.documents.model.StoredDocument;
 import dev.tiffin.documents.store.DocumentStore;
+import dev.tiffin.documents.store.NamespaceScan;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.store.sqlite.SqlConnection;
 import dev.tiffin.platform.store.sqlite.SqliteDatabase;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class SqliteDocumentStore implements DocumentStore {
     private static final String COLUMNS =
             "format, incarnation, version, schema_version, updated_at, expires_ms, erased, removable_ms, write_id, document, history";
+    private static final String VERSION_COLUMNS =
+            "format, namespace, incarnation, version, updated_at, expires_ms, document";
     private static final String KEY = " WHERE customer_id = ? AND namespace = ?";
     private static final String SELECT = "SELECT " + COLUMNS + " FROM documents" + KEY;
     private static final String INSERT = "INSERT INTO documents (" + COLUMNS
@@ -56,16 +59,18 @@ public final class SqliteDocumentStore implements DocumentStore {
     @Override
     public Future<List<DocumentVersion>> read(String customerId) {
         return sqlite.read(sql -> sql.query(
-                "SELECT format, namespace, incarnation, version, updated_at, expires_ms, document FROM documents"
+                "SELECT " + VERSION_COLUMNS + " FROM documents"
                         + " WHERE customer_id = ? AND (document IS NOT NULL OR format > ?) ORDER BY namespace",
-                row -> {
-                    StoredDocument.FORMAT.refuseNewer(row.getLong(1));
-                    Instant updatedAt = Instant.parse(row.getString(5));
-                    return new DocumentVersion(
-                            row.getString(2), row.getLong(3), row.getLong(4), updatedAt, time(row, 6), row.getBytes(7));
-                },
+                SqliteDocumentStore::documentVersion,
                 customerId,
                 StoredDocument.FORMAT.version()));
+    }
+
+    private static DocumentVersion documentVersion(ResultSet row) throws SQLException {
+        StoredDocument.FORMAT.refuseNewer(row.getLong(1));
+        Instant updatedAt = Instant.parse(row.getString(5));
+        return new DocumentVersion(
+                row.getString(2), row.getLong(3), row.getLong(4), updatedAt, time(row, 6), row.getBytes(7));
     }
 
     @Override
@@ -134,6 +139,35 @@ public final class SqliteDocumentStore implements DocumentStore {
                 .map(items -> DocumentStore.page(
                         items,
                         items.size() < limit ? null : items.get(limit - 1).key()));
+    }
+
+    @Override
+    public Future<NamespaceScan> scanNamespace(String namespace, @Nullable DocumentKey after, int limit) {
+        DocumentKey start = after == null ? new DocumentKey("", "") : after;
+        return sqlite.read(sql -> sql.select(
+                "SELECT " + VERSION_COLUMNS + ", customer_id, length(document), length(history) FROM documents"
+                        + " WHERE (customer_id, namespace) > (?, ?) ORDER BY customer_id, namespace",
+                rows -> namespaceScan(rows, namespace, limit),
+                start.customerId(),
+                start.namespace()));
+    }
+
+    private static NamespaceScan namespaceScan(ResultSet rows, String namespace, int limit) throws SQLException {
+        List<NamespaceScan.Found> found = new ArrayList<>();
+        long bytes = 0;
+        for (int read = 1; rows.next(); read++) {
+            DocumentKey key = new DocumentKey(rows.getString(8), rows.getString(2));
+            long documentBytes = rows.getLong(9);
+            if (key.namespace().equals(namespace)
+                    && (documentBytes > 0 || StoredDocument.FORMAT.isNewer(rows.getLong(1)))) {
+                found.add(new NamespaceScan.Found(key.customerId(), documentVersion(rows)));
+            }
+            bytes += key.customerId().length() + documentBytes + rows.getLong(10);
+            if (read == limit || bytes >= NamespaceScan.MAX_BYTES) {
+                return new NamespaceScan(found, key, bytes);
+            }
+        }
+        return new NamespaceScan(found, null, bytes);
     }
 
     @Override

@@ -53,6 +53,12 @@ public interface DocumentStore {
      */
     Future<Page<ScannedItem>> scan(@Nullable String cursor, int limit);
 
+    /**
+     * Reads up to {@code limit} items of all namespaces, or about {@link NamespaceScan#MAX_BYTES}, from the start or after
+     * a key, and gives this namespace's documents among them.
+     */
+    Future<NamespaceScan> scanNamespace(String namespace, @Nullable DocumentKey after, int limit);
+
     /** Removes the item if it is of this incarnation or an earlier one, unless it is an erasure's tombstone. */
     Future<Void> remove(String customerId, String namespace, long incarnation);
 

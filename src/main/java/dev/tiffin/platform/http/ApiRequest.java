@@ -102,13 +102,15 @@ public final class ApiRequest {
 
     /** From {@code ?cursor} and {@code ?limit}. */
     public Page.Query page() {
-        Page.Query page = Page.Query.of(
-                query.get("cursor"),
-                wholeNumber("limit", 1, MAX_PAGE).map(Long::intValue).orElse(DEFAULT_PAGE));
+        Page.Query page = Page.Query.of(query.get("cursor"), pageLimit());
         if (page.after() != null && page.after().getBytes(UTF_8).length > MAX_KEY_BYTES) {
             throw Problems.malformed("the cursor is longer than any that a list gives as 'next'");
         }
         return page;
+    }
+
+    public int pageLimit() {
+        return wholeNumber("limit", 1, MAX_PAGE).map(Long::intValue).orElse(DEFAULT_PAGE);
     }
 
     public Optional<String> header(String name) {

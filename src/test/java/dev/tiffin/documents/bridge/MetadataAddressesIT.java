@@ -1,7 +1,5 @@
 package dev.tiffin.documents.bridge;
 
-import io.vertx.core.json.JsonArray;
-import io.vertx.core.json.JsonObject;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -16,6 +14,8 @@ import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.TestDeployment;
 import dev.tiffin.testing.TestNode;
 import io.vertx.core.Future;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -81,8 +81,10 @@ class MetadataAddressesIT {
     @ParameterizedTest
     @MethodSource("clients")
     void partialWritesWork(MetadataClient client) {
-        client.add(id, "a", Map.of("/tags", List.of("x", new BigDecimal("0.10")))).await();
-        client.remove(id, "a", Map.of("/tags", List.of("x")), WriteOption.ifVersion(1)).await();
+        client.add(id, "a", Map.of("/tags", List.of("x", new BigDecimal("0.10"))))
+                .await();
+        client.remove(id, "a", Map.of("/tags", List.of("x")), WriteOption.ifVersion(1))
+                .await();
         JsonArray patch = JsonArray.of(JsonObject.of("op", "add", "path", "/tags/0", "value", null));
         for (int repeat = 0; repeat < 2; repeat++) {
             client.jsonPatch(id, "a", patch, WriteOption.idempotencyKey("k")).await();

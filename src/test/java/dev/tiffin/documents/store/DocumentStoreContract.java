@@ -171,6 +171,36 @@ public abstract class DocumentStoreContract {
     }
 
     @Test
+    void aScanOfANamespaceGivesItsDocumentsOnceInStepsOfBoundedSize() {
+        String namespace = Scratch.unique("ns");
+        String large = '"' + "x".repeat(300_000) + '"';
+        for (int customer = 0; customer < 8; customer++) {
+            write(id + customer, namespace, HOME, put(large));
+            write(id + customer, "other", HOME, put("1"));
+        }
+        write(id + 7, namespace, HOME, DocumentEdit.ERASE);
+
+        List<NamespaceScan.Found> found = new ArrayList<>();
+        long bytesRead = 0;
+        DocumentKey last = null;
+        do {
+            NamespaceScan step = store().scanNamespace(namespace, last, 500).await();
+            assertThat(step.documents()).hasSizeLessThanOrEqualTo(4);
+            found.addAll(step.documents());
+            bytesRead += step.bytesRead();
+            last = step.last();
+        } while (last != null);
+
+        assertThat(found)
+                .extracting(NamespaceScan.Found::customerId)
+                .containsExactlyInAnyOrder(id + 0, id + 1, id + 2, id + 3, id + 4, id + 5, id + 6);
+        assertThat(found)
+                .allSatisfy(
+                        each -> assertThat(each.document().data()).asString().isEqualTo(large));
+        assertThat(bytesRead).isGreaterThan(7 * 300_000);
+    }
+
+    @Test
     void removalSparesALaterIncarnationAndAnErasure() {
         write(id, "old", HOME, put("1"));
         write(id, "new", DocumentSamples.namespace(2, null), put("1"));

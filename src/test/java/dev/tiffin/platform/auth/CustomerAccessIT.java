@@ -94,6 +94,16 @@ class CustomerAccessIT {
     }
 
     @Test
+    void onlyAReaderOfTheWholeNamespaceListsIt() {
+        assertThat(http.get("/v1/namespaces/risk/documents?limit=1000", RISK)
+                        .expect(200)
+                        .body())
+                .contains(me, other);
+        http.get("/v1/namespaces/prefs/documents", RISK).expect(403);
+        http.get("/v1/namespaces/prefs/documents", app).expect(403);
+    }
+
+    @Test
     void anAppWritesOnlyItsOwnCustomerWhereThatIsOpened() {
         http.put(path(me, "/prefs"), "{\"n\": 2}", app).expect(200);
         for (String closed : List.of(path(me, "/loyalty"), path(me, "/risk"), path(other, "/prefs"))) {

@@ -26,6 +26,7 @@ class HelpTest {
                 "get",
                 "import",
                 "imports",
+                "export",
                 "route",
                 "fleet",
                 "submit",

@@ -52,12 +52,22 @@ public final class SqlConnection implements AutoCloseable {
     }
 
     public <T> List<T> query(String statement, RowReader<T> reader, @Nullable Object... arguments) throws SQLException {
+        return select(
+                statement,
+                rows -> {
+                    List<T> found = new ArrayList<>();
+                    while (rows.next()) {
+                        found.add(reader.read(rows));
+                    }
+                    return found;
+                },
+                arguments);
+    }
+
+    /** For a reader that moves through the rows itself, and so can stop early. */
+    public <T> T select(String statement, RowReader<T> reader, @Nullable Object... arguments) throws SQLException {
         try (ResultSet rows = bind(statement, arguments).executeQuery()) {
-            List<T> found = new ArrayList<>();
-            while (rows.next()) {
-                found.add(reader.read(rows));
-            }
-            return found;
+            return reader.read(rows);
         }
     }
 

@@ -1,0 +1,159 @@
+package dev.tiffin.tools.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.api.TiffinException;
+import dev.tiffin.platform.async.Deadline;
+import dev.tiffin.platform.input.RequestField;
+import dev.tiffin.platform.json.Json;
+import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tools.export.ExportFormat;
+import dev.tiffin.tools.export.ExportTarget;
+import dev.tiffin.tools.export.ExportWriter;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Reads a namespace's documents from a node, a page at a time, and writes them out. */
+@Command(
+        name = "export",
+        sortOptions = false,
+        description = {
+            "Exports a namespace's documents as NDJSON or CSV.",
+            "Exits with 0 only if the export is whole and imports back exactly."
+        },
+        footer = {
+            "",
+            "Examples:",
+            "  tiffin export --namespace prefs --out prefs.ndjson.gz",
+            "  tiffin export --namespace prefs --format csv --allow-inexact"
+        })
+public final class ExportCommand implements Callable<Integer> {
+    private static final int PAGE = 1000;
+    private static final Duration PROGRESS_EVERY = Duration.ofSeconds(10);
+
+    @Option(names = "--namespace", required = true, paramLabel = "NS", description = "The namespace to export.")
+    private String namespace;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "ndjson or csv. Default: csv if the file's name says so, or else ndjson.")
+    private @Nullable ExportFormat format;
+
+    @Option(
+            names = "--out",
+            paramLabel = "PATH",
+            defaultValue = ExportTarget.STANDARD_OUTPUT,
+            description = "The file to create or replace, gzipped if it ends in .gz. Default: standard output.")
+    private String out;
+
+    @Option(names = "--allow-inexact", description = "Exit with 0 even if an import of the CSV would change documents.")
+    private boolean allowInexact;
+
+    @Option(
+            names = "--retry-for",
+            paramLabel = "DURATION",
+            defaultValue = "5m",
+            description = "How long to keep trying a call while the node is away. Default: ${DEFAULT-VALUE}.")
+    private String retryFor;
+
+    @Mixin
+    private NodeAddressOptions remote;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        Duration patience = RequestField.root(Json.object().put("--retry-for", retryFor))
+                .get("--retry-for")
+                .duration(Duration.ZERO, Duration.ofDays(30));
+        ExportFormat chosen = format == null ? ExportFormat.ofName(out) : format;
+        NodeHttpClient node = remote.caller();
+        // Never tried again, so that a wrong address or namespace fails at once.
+        JsonNode schema =
+                node.get(RequestPath.of("/v1/namespaces/*", namespace)).path("schema");
+        Instant began = Instant.now();
+        try (ExportTarget target = ExportTarget.open(out, spec.commandLine().getOut());
+                ExportWriter writer = chosen.open(target.stream(), namespace, schema)) {
+            long documents = copy(node, new CallRetries(patience, err()), writer);
+            ExportWriter.ReadBack readBack = writer.finish();
+            target.commit(began);
+            return report(documents, readBack);
+        } catch (IOException e) {
+            throw Problems.malformed("cannot write the export to " + destination() + ": " + Problems.describe(e));
+        }
+    }
+
+    private long copy(NodeHttpClient node, CallRetries retries, ExportWriter writer) throws IOException {
+        Deadline nextProgress = Deadline.after(PROGRESS_EVERY);
+        long documents = 0;
+        String cursor = null;
+        do {
+            RequestPath path = RequestPath.of("/v1/namespaces/*/documents", namespace)
+                    .with("limit", PAGE)
+                    .with("cursor", cursor);
+            JsonNode page = retries.run(() -> fetch(node, path));
+            for (JsonNode item : page.path("items")) {
+                writer.write(new ExportWriter.Row(
+                        item.path("customer_id").asText(),
+                        item.path("data"),
+                        item.path("updated_at").asText()));
+                documents++;
+            }
+            if (nextProgress.hasPassed()) {
+                err().println("Read " + count(documents) + " so far.");
+                nextProgress = Deadline.after(PROGRESS_EVERY);
+            }
+            cursor = page.path("next").textValue();
+        } while (cursor != null);
+        return documents;
+    }
+
+    private static JsonNode fetch(NodeHttpClient node, RequestPath path) {
+        try {
+            return node.get(path);
+        } catch (TiffinException e) {
+            if (e.status() == 404 && String.valueOf(e.getMessage()).startsWith("there is no route")) {
+                throw Problems.notFound(
+                        "the node is of a release that can't list documents; give an upgraded node's --url");
+            }
+            throw e;
+        }
+    }
+
+    private int report(long documents, ExportWriter.ReadBack readBack) {
+        err().println(TerminalText.plain("Exported " + count(documents) + " to " + destination() + "."));
+        if (!readBack.options().isEmpty()) {
+            err().println("To import them, give " + String.join(" ", readBack.options()) + ".");
+        }
+        if (readBack.inexact() == 0) {
+            return ExitCode.OK;
+        }
+        err().println(TerminalText.plain("tiffin: " + count(readBack.inexact()) + " would not import back exactly: "
+                + readBack.example() + ". Use --format ndjson for an exact copy"
+                + (allowInexact ? "" : ", or --allow-inexact to accept this")));
+        return allowInexact ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private static String count(long documents) {
+        return documents + (documents == 1 ? " document" : " documents");
+    }
+
+    private String destination() {
+        return out.equals(ExportTarget.STANDARD_OUTPUT) ? "standard output" : out;
+    }
+
+    private PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.tiffin.tools.export;
+
+import dev.tiffin.platform.json.Problems;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * An export to a file, gzipped if its name ends in .gz. It is written under another name until it is whole, since half an
+ * export looks like one whose customers have left. Only its owner may read it.
+ */
+final class ExportFile implements ExportTarget {
+    private static final int BUFFER_BYTES = 64 << 10;
+
+    private final Path file;
+    private final Path partial;
+    private final OutputStream stream;
+
+    ExportFile(Path name) throws IOException {
+        if (Files.exists(name) && !Files.isRegularFile(name)) {
+            throw Problems.malformed(name + " is not a regular file; name one, or give --out - for standard output");
+        }
+        file = Files.exists(name) ? name.toRealPath() : name.toAbsolutePath();
+        Path folder = file.getParent();
+        if (folder == null || !Files.isDirectory(folder)) {
+            throw Problems.malformed("cannot write " + name + ": there is no folder " + folder);
+        }
+        partial = Files.createTempFile(folder, ".tiffin-export-", ".partial");
+        partial.toFile().deleteOnExit();
+        OutputStream bytes = Files.newOutputStream(partial);
+        boolean gzip = name.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
+        stream = new BufferedOutputStream(gzip ? new GZIPOutputStream(bytes, BUFFER_BYTES) : bytes, BUFFER_BYTES);
+    }
+
+    @Override
+    public OutputStream stream() {
+        return stream;
+    }
+
+    @Override
+    public void commit(Instant began) throws IOException {
+        stream.close();
+        // An import dates rows by their file, and must not overwrite what was written while this export ran.
+        Files.setLastModifiedTime(partial, FileTime.from(began));
+        try (FileChannel channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
+            channel.force(true);
+        }
+        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            stream.close();
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+}
