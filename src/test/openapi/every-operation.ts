@@ -43,7 +43,7 @@ async function tasks() {
 
   const running = await until(
     () => api.GET("/v1/queues/{queue}/running", queue),
-    ({ items }) => items.filter(({ name }) => name === "hang").length === 2,
+    ({ items }) => items.length === 2 && items.every(({ name }) => name === "hang"),
   );
   same((await ok(api.GET("/v1/queues/{queue}/workers", queue))).items[0]?.kind, "async");
   same((await ok(api.GET("/v1/queues/{queue}/partitions", queue))).items[0]?.partition, 0);
