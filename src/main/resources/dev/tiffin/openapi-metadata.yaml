@@ -272,7 +272,7 @@ paths:
     get:
       tags: [metadata]
       operationId: listDocuments
-      security: [{bearer: ["metadata:read:{namespace}"]}]
+      security: [{bearer: ["metadata:list:{namespace}"]}]
       summary: List a namespace's documents
       description: It scans the store at a limited pace. A page may be short or empty, and only a null `next` ends the list.
       parameters:

@@ -3,7 +3,7 @@ paths:
     get:
       tags: [namespaces]
       operationId: listNamespaces
-      security: [{bearer: ["namespaces:manage:*"]}, {bearer: ["metadata:read:*"]}, {bearer: ["metadata:write:*"]}, {bearer: ["ops:read"]}]
+      security: [{bearer: ["namespaces:manage:*"]}, {bearer: ["metadata:read:*"]}, {bearer: ["metadata:list:*"]}, {bearer: ["metadata:write:*"]}, {bearer: ["ops:read"]}]
       summary: List the namespaces, by name
       parameters:
         - $ref: "#/components/parameters/Cursor"
@@ -67,7 +67,7 @@ paths:
     get:
       tags: [namespaces]
       operationId: getNamespace
-      security: [{bearer: ["namespaces:manage:{namespace}"]}, {bearer: ["metadata:read:{namespace}"]}, {bearer: ["metadata:write:{namespace}"]}, {bearer: ["ops:read"]}]
+      security: [{bearer: ["namespaces:manage:{namespace}"]}, {bearer: ["metadata:read:{namespace}"]}, {bearer: ["metadata:list:{namespace}"]}, {bearer: ["metadata:write:{namespace}"]}, {bearer: ["ops:read"]}]
       summary: A namespace's settings and schema
       responses:
         "200":
@@ -98,7 +98,7 @@ paths:
     get:
       tags: [namespaces]
       operationId: getSchemaVersion
-      security: [{bearer: ["namespaces:manage:{namespace}"]}, {bearer: ["metadata:read:{namespace}"]}, {bearer: ["metadata:write:{namespace}"]}, {bearer: ["ops:read"]}]
+      security: [{bearer: ["namespaces:manage:{namespace}"]}, {bearer: ["metadata:read:{namespace}"]}, {bearer: ["metadata:list:{namespace}"]}, {bearer: ["metadata:write:{namespace}"]}, {bearer: ["ops:read"]}]
       summary: One version of a namespace's schema
       parameters:
         - {name: namespace, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}

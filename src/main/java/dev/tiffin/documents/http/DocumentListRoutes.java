@@ -20,7 +20,7 @@ public record DocumentListRoutes(DocumentLister lister) {
 
     /** Never {@code self}, since a page has other customers. */
     private static final AccessRule LISTERS =
-            AccessRule.anyOf(AccessScope.METADATA_READ).on("namespace");
+            AccessRule.anyOf(AccessScope.METADATA_LIST).on("namespace");
 
     /** A page and a step of the scan, each as it arrives and as it is sent. */
     private static final long LOAD_BYTES = 4L * NamespaceScan.MAX_BYTES;

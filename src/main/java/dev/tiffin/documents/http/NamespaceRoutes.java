@@ -30,6 +30,7 @@ public final class NamespaceRoutes {
     private static final AccessRule VIEWERS = AccessRule.anyOf(
                     AccessScope.NAMESPACES_MANAGE,
                     AccessScope.METADATA_READ,
+                    AccessScope.METADATA_LIST,
                     AccessScope.METADATA_WRITE,
                     AccessScope.OPS_READ)
             .on("namespace");

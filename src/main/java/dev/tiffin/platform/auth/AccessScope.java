@@ -7,6 +7,7 @@ public enum AccessScope {
     NAMESPACES_MANAGE("namespaces:manage", true),
     QUEUES_MANAGE("queues:manage", true),
     METADATA_READ("metadata:read", true),
+    METADATA_LIST("metadata:list", true),
     METADATA_WRITE("metadata:write", true),
     TASKS_SUBMIT("tasks:submit", true),
     TASKS_WORK("tasks:work", true),

@@ -3,10 +3,12 @@ package dev.tiffin.tools.cli;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.async.Deadline;
 import dev.tiffin.platform.json.Durations;
+import dev.tiffin.platform.json.Problems;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Tries a call that may be repeated again while the node is away or full, for up to {@code retryFor}. */
 record CallRetries(Duration retryFor, PrintWriter err) {
@@ -15,20 +17,38 @@ record CallRetries(Duration retryFor, PrintWriter err) {
     private static final long LONGEST_PAUSE_MS = 2000;
 
     <T> T run(Supplier<T> call) {
+        return run(call, last -> last);
+    }
+
+    /** {@code whenTimeIsUp} gives the failure to report, from the last one. */
+    <T> T run(Supplier<T> call, UnaryOperator<TiffinException> whenTimeIsUp) {
         Deadline deadline = Deadline.after(retryFor);
         for (long pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
             try {
                 return call.get();
             } catch (TiffinException e) {
-                if (!RETRYABLE_STATUSES.contains(e.status()) || deadline.hasPassed()) {
+                if (!RETRYABLE_STATUSES.contains(e.status())
+                        || Thread.currentThread().isInterrupted()) {
                     throw e;
+                }
+                if (deadline.hasPassed()) {
+                    throw whenTimeIsUp.apply(e);
                 }
                 if (pause == FIRST_PAUSE_MS) {
                     err.println("Trying again for up to " + Durations.format(retryFor) + ": "
                             + TerminalText.plain(e.getMessage()));
                 }
-                ImportJobClient.sleep(pause);
+                sleep(pause);
             }
+        }
+    }
+
+    static void sleep(long millis) {
+        try {
+            Thread.sleep(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Problems.unavailable("interrupted", e);
         }
     }
 }

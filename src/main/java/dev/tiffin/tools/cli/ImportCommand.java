@@ -103,7 +103,9 @@ public final class ImportCommand implements Callable<Integer> {
                 ? ImportJob.newId(Instant.now(), ThreadLocalRandom.current().nextInt())
                 : ResourceNames.check("job", job);
         ImportJobClient calls = new ImportJobClient(
-                io.node(), name, given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err);
+                io.node(),
+                name,
+                new CallRetries(given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err));
         try (SourcePaths paths = sourceOptions.open(calls)) {
             if (time.isEmpty() && paths.hasPipe()) {
                 throw Problems.malformed("standard input or a pipe has no date, so an old export would overwrite newer "

@@ -2,18 +2,14 @@ package dev.tiffin.tools.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tiffin.api.TiffinException;
 import dev.tiffin.imports.model.SourceDigest;
 import dev.tiffin.imports.sources.NumberedPart;
-import dev.tiffin.platform.json.Durations;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintWriter;
-import java.time.Duration;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -22,10 +18,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of one import. Each may be repeated without harm, so each is tried again while the node is away or full. */
-record ImportJobClient(NodeHttpClient node, String job, Duration retryFor, PrintWriter err) {
-    private static final Set<Integer> RETRYABLE_STATUSES = Set.of(408, 429, 502, 503, 504);
+record ImportJobClient(NodeHttpClient node, String job, CallRetries retries) {
     private static final int BATCH_BYTES = 2 << 20;
-    private static final long LONGEST_PAUSE_MS = 2000;
+
+    PrintWriter err() {
+        return retries.err();
+    }
 
     /** Sends a part to the target in batches, and gives each one's answer. */
     void send(NumberedPart part, SourceDigest source, int batchRows, RequestPath path, Consumer<JsonNode> answers) {
@@ -72,34 +70,9 @@ record ImportJobClient(NodeHttpClient node, String job, Duration retryFor, Print
 
     @CanIgnoreReturnValue
     <T> T withRetries(Supplier<T> call) {
-        long start = System.nanoTime();
-        for (long pause = 100; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
-            try {
-                return call.get();
-            } catch (TiffinException e) {
-                if (!RETRYABLE_STATUSES.contains(e.status())
-                        || Thread.currentThread().isInterrupted()) {
-                    throw e;
-                }
-                if (System.nanoTime() - start >= retryFor.toNanos()) {
-                    throw Problems.unavailable(
-                            e.getMessage() + ". To resume, run the same command with --job " + job, e);
-                }
-                if (pause == 100) {
-                    err.println("Trying again for up to " + Durations.format(retryFor) + ": "
-                            + TerminalText.plain(e.getMessage()));
-                }
-                sleep(pause);
-            }
-        }
-    }
-
-    static void sleep(long millis) {
-        try {
-            Thread.sleep(millis);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw Problems.unavailable("interrupted", e);
-        }
+        return retries.run(
+                call,
+                last -> Problems.unavailable(
+                        last.getMessage() + ". To resume, run the same command with --job " + job, last));
     }
 }

@@ -97,7 +97,7 @@ record ImportUpload(
         try (ImportProgressBar progress = new ImportProgressBar("Writing", source.rows(), "rows", calls.err())) {
             for (long pause = 25; report.path("state").asText().equals("running"); pause = Math.min(2 * pause, 500)) {
                 long pending = report.path("pending").asLong();
-                ImportJobClient.sleep(pause);
+                CallRetries.sleep(pause);
                 report = calls.report();
                 progress.advanceTo(source.rows()
                         - report.path("pending").asLong()

@@ -36,7 +36,7 @@ class CustomerAccessIT {
     static void start() {
         TestDeployment deployment = TestDeployment.sqlite()
                 .with(ISSUER.settings())
-                .with("auth.tokens", TestTokens.setting("admin", "metadata:read:risk"))
+                .with("auth.tokens", TestTokens.setting("admin", "metadata:read:risk", "metadata:list:risk"))
                 .with("fallback.type", "directory")
                 .with("fallback.coalesce", "0ms")
                 .with("fallback.directory.path", Scratch.folder("copy").toString());
@@ -94,12 +94,15 @@ class CustomerAccessIT {
     }
 
     @Test
-    void onlyAReaderOfTheWholeNamespaceListsIt() {
-        assertThat(http.get("/v1/namespaces/risk/documents?limit=1000", RISK)
+    void onlyATokenThatMayListTheNamespaceListsIt() {
+        String[] lister = TestTokens.bearer("metadata:list:risk");
+        http.get("/v1/namespaces/risk", lister).expect(200);
+        assertThat(http.get("/v1/namespaces/risk/documents?limit=1000", lister)
                         .expect(200)
                         .body())
                 .contains(me, other);
-        http.get("/v1/namespaces/prefs/documents", RISK).expect(403);
+        http.get("/v1/namespaces/prefs/documents", lister).expect(403);
+        http.get("/v1/namespaces/risk/documents", RISK).expect(403);
         http.get("/v1/namespaces/prefs/documents", app).expect(403);
     }
 
