@@ -14,11 +14,13 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,9 @@ final class BlobFiles {
     /** A file lock keeps out other processes only, and closing any channel to its file would release it. */
     private static final List<Object> MONITORS =
             Stream.generate(Object::new).limit(64).toList();
+
+    private static final Duration MAX_LOCK_WAIT = Duration.ofSeconds(30);
+    private static final Duration LOCK_RETRY = Duration.ofMillis(1);
 
     private BlobFiles() {}
 
@@ -49,7 +54,7 @@ final class BlobFiles {
         }
         synchronized (MONITORS.get(Math.floorMod(folder.toRealPath().hashCode(), MONITORS.size()))) {
             try (FileChannel lockFile = FileChannel.open(folder.resolve(".lock"), CREATE, WRITE);
-                    FileLock lock = lockFile.lock();
+                    FileLock lock = lock(lockFile, folder);
                     FileChannel entries = FileChannel.open(folder, READ)) {
                 if (!read(file).map(Bucket.Blob::tag).equals(Optional.ofNullable(tag))) {
                     return false;
@@ -61,6 +66,19 @@ final class BlobFiles {
                 return true;
             }
         }
+    }
+
+    /** It polls, since the kernel takes a process's threads for one, and would refuse a wait as a deadlock. */
+    private static FileLock lock(FileChannel lockFile, Path folder) throws IOException {
+        long end = System.nanoTime() + MAX_LOCK_WAIT.toNanos();
+        while (System.nanoTime() - end < 0) {
+            FileLock lock = lockFile.tryLock();
+            if (lock != null) {
+                return lock;
+            }
+            LockSupport.parkNanos(LOCK_RETRY.toNanos());
+        }
+        throw new IOException("another process has kept " + folder + " locked for " + MAX_LOCK_WAIT.toSeconds() + " s");
     }
 
     static NavigableSet<String> names(Path folder) throws IOException {
