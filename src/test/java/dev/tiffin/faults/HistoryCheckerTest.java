@@ -169,9 +169,11 @@ class HistoryCheckerTest {
     @Test
     void aNodeThatLostAKeyStartsNoneOfItsTasks() {
         Started newOwner = new Started(12_000, "a", "a2", "node1/1", 72_000);
-        assertBreaks(cutOff(20_000).with(newOwner), Rule.TWO_OWNERS);
-        assertSound(cutOff(20_000));
-        assertSound(cutOff(30_000).with(newOwner));
+        Started again = new Started(31_000, "b", "b4", "node1/1", 39_000);
+        assertBreaks(cutOff(20_000).with(newOwner, again), Rule.TWO_OWNERS);
+        assertSound(cutOff(20_000).with(newOwner));
+        assertSound(cutOff(20_000).with(again));
+        assertSound(cutOff(30_000).with(newOwner, again));
         assertSound(cutOff(3000).with(new Started(2000, "a", "a2", "node1/1", 62_000)));
     }
 

@@ -27,6 +27,7 @@ final class KeyOrderRules {
     private final Map<String, String> previous = new HashMap<>();
 
     private final Map<String, List<Ended>> endsByRun;
+    private final Map<String, List<Started>> startsById;
     private final Set<String> finished = new HashSet<>();
     private final Map<String, Started> lastInSession = new HashMap<>();
     private final Map<String, List<Started>> startsByKey = new HashMap<>();
@@ -36,6 +37,7 @@ final class KeyOrderRules {
 
     private KeyOrderRules(RunHistory history) {
         endsByRun = history.by(Ended.class, Ended::run);
+        startsById = history.by(Started.class, Started::id);
         cuts = history.all(CutOff.class).toList();
         Map<String, String> last = new HashMap<>();
         history.all(Submitted.class).filter(task -> task.key() != null).forEach(task -> {
@@ -85,7 +87,10 @@ final class KeyOrderRules {
         List<Started> earlier =
                 startsByKey.computeIfAbsent(tasks.get(start.id()).key(), key -> new ArrayList<>());
         for (CutOff cut : cuts) {
-            if (start.isInNode(cut.node()) && start.at() > cut.from() + SESSION_MS && start.at() < cut.at()) {
+            if (start.isInNode(cut.node())
+                    && start.at() > cut.from() + SESSION_MS
+                    && start.at() < cut.at()
+                    && isRepeatedAfter(start, cut)) {
                 earlier.stream()
                         .filter(other -> other.at() > cut.from() && !other.isInNode(cut.node()))
                         .findFirst()
@@ -94,5 +99,12 @@ final class KeyOrderRules {
             }
         }
         earlier.add(start);
+    }
+
+    /** The new owner may borrow the cut-off node's handlers. What that node starts by itself can't be committed, so it runs twice. */
+    private boolean isRepeatedAfter(Started start, CutOff cut) {
+        return startsById.get(start.id()).stream()
+                .anyMatch(
+                        other -> !other.equals(start) && other.at() > cut.from() && other.attempt() == start.attempt());
     }
 }
