@@ -201,7 +201,8 @@ public final class RequestField {
     }
 
     private TiffinException notATime(String text) {
-        return refuse("must be an RFC 3339 time like 2026-01-31T09:30:00Z, not " + Problems.quote(text));
+        String hint = text.matches(".*T.* \\d\\d:\\d\\d") ? "; in a URL, write + as %2B" : "";
+        return refuse("must be an RFC 3339 time like 2026-01-31T09:30:00Z, not " + Problems.quote(text) + hint);
     }
 
     /** The constant whose name, in lower case, is the text. */

@@ -41,9 +41,9 @@ public record TaskStatusView(
     /** The 404 for an id that has no status. */
     public static TiffinException unknown(QueueSpec queue, String id) {
         String why = queue.track()
-                ? " knows no task " + Problems.quote(id)
-                : " does not track its tasks; set \"track\": true on a task, or on the queue, to see the status of those submitted from then on";
-        return Problems.notFound("queue " + queue.name() + why);
+                ? ""
+                : ", and does not track its tasks unless they ask; set \"track\": true on a task, or on the queue, to see the status of those submitted from then on";
+        return Problems.notFound("queue " + queue.name() + " knows no task " + Problems.quote(id) + why);
     }
 
     /** Fails with a 409 if a cancel came too late. */

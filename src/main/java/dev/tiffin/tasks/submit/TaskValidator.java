@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the tasks of one submit at the time {@code now}, whether they came as JSON or from Java code in this node. */
@@ -58,8 +59,32 @@ record TaskValidator(RequestLimits limits, long now) {
                             Stream.ofNullable(accepted.flow().then()),
                             Stream.ofNullable(accepted.flow().onDead())),
                     place);
+            checkNextTasksCanRun(accepted, dueAtOrNow(accepted), place);
         }
         return accepted;
+    }
+
+    /** {@code earliest} is the first moment at which the parent can end. */
+    private void checkNextTasksCanRun(TaskRecord parent, Instant earliest, RequestField place) {
+        checkCanRun(parent.flow().then(), earliest, place.get("then"));
+        checkCanRun(parent.flow().onDead(), earliest, place.get("on_dead"));
+    }
+
+    private void checkCanRun(@Nullable NextTask next, Instant parentEnd, RequestField place) {
+        if (next != null) {
+            Instant due = ObjectUtils.max(
+                    parentEnd.plus(requireNonNullElse(next.delay(), Duration.ZERO)), dueAtOrNow(next.task()));
+            Instant end = next.task().options().expiresAt();
+            if (end != null && end.toEpochMilli() > now && end.toEpochMilli() < due.toEpochMilli() - 1) {
+                throw place.get("expires_at")
+                        .refuse("is before the tasks ahead of it let it start, at " + due + ", so it could never run");
+            }
+            checkNextTasksCanRun(next.task(), due, place);
+        }
+    }
+
+    private Instant dueAtOrNow(TaskRecord task) {
+        return requireNonNullElse(task.options().dueAt(), Instant.ofEpochMilli(now));
     }
 
     /** For a task that follows something other than a task, and so must name its queue. */

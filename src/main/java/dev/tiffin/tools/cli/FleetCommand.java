@@ -21,7 +21,7 @@ public final class FleetCommand {
         List<JsonNode> nodes = new ArrayList<>();
         io.node().list(RequestPath.of("/v1/nodes"), Long.MAX_VALUE, nodes::add);
         io.items(nodes, "No node is alive.", out -> {
-            TextTable.of(nodes, List.of("id", "status", "roles", "version", "started_at"))
+            TextTable.of(nodes, List.of("id", "status", "roles", "version", "generation", "started_at"))
                     .print(out);
             for (JsonNode node : nodes) {
                 node.path("faults")

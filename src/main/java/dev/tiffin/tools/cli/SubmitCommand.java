@@ -3,6 +3,7 @@ package dev.tiffin.tools.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.platform.json.Problems;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -83,6 +84,9 @@ public final class SubmitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        if ((debounceKey == null) != (debounceWait == null)) {
+            throw Problems.malformed("--debounce and --debounce-wait must be given together");
+        }
         ObjectNode task = options.task(name, payload);
         CommandInput.put(task, "id", id);
         CommandInput.put(task, "dedupe_key", dedupeKey);

@@ -181,6 +181,7 @@ class FindingIT {
                         "?state=done", "must be one of queued, scheduled",
                         "?state=queued&due_before=soon", "RFC 3339",
                         "?state=queued&due_before=2030-01-01T00:00:00Z&due_after=2031-01-01T00:00:00Z", "no task could",
+                        "?state=queued&due_before=2030-01-01T00:00:00+05:30", "write + as %2B",
                         "?state=queued&cursor=AAAA", "the cursor is not one")
                 .forEach((query, detail) -> assertThat(api.http()
                                 .get(queue.path("/tasks" + query))

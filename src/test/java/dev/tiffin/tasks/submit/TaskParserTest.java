@@ -56,6 +56,8 @@ class TaskParserTest {
             'debounce':{'key':'k','wait':'0s'}             | /debounce/wait must be from 1ms
             'debounce':{'key':'k','wait':'1s'},'batch':'b' | debounce can't be given beside batch
             'debounce':{'key':'k','wait':'1h'},'expires_at':'2026-01-31T10:00:00Z'     | expires_at is before the debounce's wait is over
+            'delay':'1d','then':{'name':'a','expires_at':'2026-01-31T10:00:00Z'}       | /then/expires_at is before the tasks ahead of it
+            'then':{'name':'a','delay':'1d','on_dead':{'name':'b','expires_at':'2026-01-31T10:00:00Z'}} | /then/on_dead/expires_at is before the tasks ahead of it
             'track':'yes'                                  | track must be true or false
             'queue':'other'                                | queue is not a known field
             'parent':{}                                    | parent is not a known field

@@ -186,6 +186,7 @@ class CommandsIT {
         assertThat(tiffin("submit flows echo 2 --debounce k --debounce-wait 50ms --debounce-max-wait 1m --wait 1m")
                         .ok())
                 .containsPattern("state +done");
+        tiffin("submit flows echo 3 --debounce k").fails(1, "--debounce-wait");
         tiffin("submit flows echo 3 --dedupe-until ended").fails(1, "dedupe_key");
         tiffin("submit flows echo --on-dead {oops}").fails(1, "--on-dead: invalid JSON");
     }
