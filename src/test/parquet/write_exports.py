@@ -33,6 +33,7 @@ def scalars() -> None:
             "u64": value_and_null(2**64 - 1, pa.uint64()),
             "f16": value_and_null(1.5, pa.float32()).cast(pa.float16()),
             "f32": value_and_null(0.1, pa.float32()),
+            "f32_whole": value_and_null(123456792.0, pa.float32()),
             "f64": value_and_null(12345678.9, pa.float64()),
             "huge": value_and_null(2e23, pa.float64()),
             "price": value_and_null(Decimal("-19.90"), pa.decimal128(9, 2)),

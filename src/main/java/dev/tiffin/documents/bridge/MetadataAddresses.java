@@ -84,6 +84,7 @@ public record MetadataAddresses(CustomerReader reads, WriterPool writers, Custom
                     limits,
                     (customerId, namespace) ->
                             reads.access().require(caller, AccessScope.METADATA_WRITE, customerId, namespace));
+            reads.access().requireReadIfNeeded(caller, write);
             return writers.write(write).map(DocumentWriteRequest.Result::json);
         } catch (TiffinException e) {
             return Future.failedFuture(Problems.ofWrite(e));

@@ -75,6 +75,11 @@ public record DocumentEdit(Op op, JsonNode data, byte[] json, boolean erases) {
         };
     }
 
+    /** Whether it moves stored values about, so that the schema's complaints could show them to its caller. */
+    public boolean needsReadAccess() {
+        return op == Op.JSON_PATCH && JsonPatchOperation.allOf(data).stream().anyMatch(JsonPatchOperation::hasFrom);
+    }
+
     DocumentChange.Kind kind() {
         if (op != Op.DELETE) {
             return DocumentChange.Kind.WRITTEN;
@@ -82,8 +87,9 @@ public record DocumentEdit(Op op, JsonNode data, byte[] json, boolean erases) {
         return erases ? DocumentChange.Kind.ERASED : DocumentChange.Kind.DELETED;
     }
 
-    /** Tells a retry from another request under the same key. Another process may order its fields otherwise. */
+    /** Tells a retry from another request under the same key. Another process may order its fields, or a set's values, otherwise. */
     long digest() {
-        return ShortDigests.of(op.name() + Json.sorted(data));
+        boolean ofLists = op == Op.ADD || op == Op.REMOVE;
+        return ShortDigests.of(op.name() + Json.sorted(ofLists ? JsonListEdit.withSortedValues(data) : data));
     }
 }

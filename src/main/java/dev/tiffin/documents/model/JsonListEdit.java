@@ -2,6 +2,7 @@ package dev.tiffin.documents.model;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
@@ -31,6 +32,14 @@ final class JsonListEdit {
             }
         });
         refuseNested(lists);
+    }
+
+    /** The same whatever order the values were given in. Each value becomes its JSON text. */
+    static JsonNode withSortedValues(JsonNode lists) {
+        ObjectNode sorted = Json.object();
+        lists.forEachEntry((pointer, values) ->
+                values.valueStream().map(Json::sorted).sorted().forEach(sorted.putArray(pointer)::add));
+        return sorted;
     }
 
     /** The result would depend on the order of the fields, which JSON doesn't keep and an idempotency key ignores. */

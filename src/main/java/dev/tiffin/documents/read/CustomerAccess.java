@@ -2,6 +2,7 @@ package dev.tiffin.documents.read;
 
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.documents.model.CustomerView;
+import dev.tiffin.documents.model.DocumentWriteRequest;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.platform.auth.AccessRule;
 import dev.tiffin.platform.auth.AccessScope;
@@ -65,6 +66,13 @@ public record CustomerAccess(Supplier<Map<String, Namespace>> live) {
         throw caller.has(AccessScope.SELF)
                 ? otherCustomer(caller)
                 : caller.missingScope(List.of(scope.word() + ":" + namespace));
+    }
+
+    /** For a caller that may write. It refuses with a 403 a write that would also read. */
+    public void requireReadIfNeeded(CallerIdentity caller, DocumentWriteRequest write) {
+        if (write.edit().needsReadAccess()) {
+            require(caller, AccessScope.METADATA_READ, write.customerId(), write.namespace());
+        }
     }
 
     private Set<String> readable(CallerIdentity caller, String customerId) {

@@ -102,7 +102,7 @@ final class ParquetScalars {
         return switch (type.getPrimitiveTypeName()) {
             case BOOLEAN -> (group, field, at) -> BooleanNode.valueOf(group.getBoolean(field, at));
             case INT32, INT64 -> ofInteger(type, LongNode::valueOf);
-            case FLOAT -> (group, field, at) -> floating(NumberOutput.toString(group.getFloat(field, at), true));
+            case FLOAT -> (group, field, at) -> floating(digitsOf(group.getFloat(field, at)));
             case DOUBLE -> (group, field, at) -> floating(NumberOutput.toString(group.getDouble(field, at), true));
             case INT96 -> (group, field, at) -> sparkTimestamp(group.getInt96(field, at));
             case BINARY, FIXED_LEN_BYTE_ARRAY ->
@@ -151,6 +151,14 @@ final class ParquetScalars {
             case INT32, INT64 -> ofInteger(type, digits -> exact.apply(BigInteger.valueOf(digits)));
             default -> ofBytes(digits -> exact.apply(new BigInteger(digits.getBytes())));
         };
+    }
+
+    /** From 2^24 on, the shortest digits may spell another whole number than the float holds. */
+    private static String digitsOf(float value) {
+        float size = Math.abs(value);
+        return size >= 0x1p24f && size < 0x1p53f
+                ? NumberOutput.toString((double) value, true)
+                : NumberOutput.toString(value, true);
     }
 
     /** Java gives an exponent from ten million on. This gives one only where JavaScript would. */

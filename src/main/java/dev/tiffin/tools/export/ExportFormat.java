@@ -1,6 +1,7 @@
 package dev.tiffin.tools.export;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.imports.files.Compression;
 import dev.tiffin.platform.json.Problems;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,6 +14,10 @@ public enum ExportFormat {
 
     /** The format that a destination's name shows, or else NDJSON. */
     public static ExportFormat ofName(String name) {
+        String packing = name.substring(Compression.withoutEnding(name).length());
+        if (!packing.isEmpty() && !packing.equalsIgnoreCase(".gz")) {
+            throw Problems.malformed("an export is plain or gzipped, so end its name with .gz, not " + packing);
+        }
         String ending = name.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", "").replaceFirst("(?s).*\\.", "");
         return switch (ending) {
             case "csv" -> CSV;

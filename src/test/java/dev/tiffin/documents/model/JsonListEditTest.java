@@ -24,6 +24,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class JsonListEditTest {
     private static final DocumentEdit REMOVE = edit(Op.REMOVE, "{\"/tags\":[\"a\"]}");
 
+    @Test
+    void aRetryMayGiveItsValuesInAnotherOrder() {
+        long digest = edit(Op.ADD, "{\"/a\":[\"x\",1]}").digest();
+
+        assertThat(edit(Op.ADD, "{\"/a\":[1,\"x\"]}").digest()).isEqualTo(digest);
+        assertThat(edit(Op.ADD, "{\"/a\":[\"1\",\"x\"]}").digest()).isNotEqualTo(digest);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             ADD    |                         | {"/a/b":["x","x",1.50]}        | {"a":{"b":["x",1.50]}}        | 1

@@ -14,6 +14,7 @@ import dev.tiffin.testing.TestTokens;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -36,7 +37,9 @@ class CustomerAccessIT {
     static void start() {
         TestDeployment deployment = TestDeployment.sqlite()
                 .with(ISSUER.settings())
-                .with("auth.tokens", TestTokens.setting("admin", "metadata:read:risk", "metadata:list:risk"))
+                .with(
+                        "auth.tokens",
+                        TestTokens.setting("admin", "metadata:read:risk", "metadata:list:risk", "metadata:write:risk"))
                 .with("fallback.type", "directory")
                 .with("fallback.coalesce", "0ms")
                 .with("fallback.directory.path", Scratch.folder("copy").toString());
@@ -91,6 +94,20 @@ class CustomerAccessIT {
                     .doesNotContain("risk");
             reader.post("/v1/metadata/lookup", lookup(me, other), app).expect(403);
         }
+    }
+
+    @Test
+    void aTokenThatMayOnlyWriteCannotCopyWhatIsStored() {
+        String[] headers = ArrayUtils.addAll(
+                TestTokens.bearer("metadata:write:risk"), "Content-Type", "application/json-patch+json");
+        String document = "/v1/customers/" + me + "/metadata/risk";
+
+        http.patch(document, "[{\"op\": \"add\", \"path\": \"/a\", \"value\": 1}]", headers)
+                .expect(200);
+        assertThat(http.patch(document, "[{\"op\": \"copy\", \"from\": \"/a\", \"path\": \"/b\"}]", headers)
+                        .expect(403)
+                        .detail())
+                .contains("metadata:read:risk");
     }
 
     @Test

@@ -55,6 +55,7 @@ class ExportTargetTest {
         assertThatThrownBy(() -> ExportTarget.open("s3://bucket/prefs", out)).hasMessageContaining("not a URL");
         assertThatThrownBy(() -> ExportTarget.open(folder.toString(), out)).hasMessageContaining("not a regular file");
         assertThatThrownBy(() -> ExportTarget.open(folder + "/no/x.csv", out)).hasMessageContaining("no folder");
+        assertThatThrownBy(() -> ExportFormat.ofName("prefs.csv.zst")).hasMessageContaining("not .zst");
         assertThatThrownBy(() -> ExportFormat.ofName("prefs.xlsx")).hasMessageContaining("not .xlsx");
     }
 }
