@@ -227,6 +227,8 @@ class DebounceIT {
         TestQueue queue = TestQueue.create(one.http(), "{'partitions':2}");
         ObjectNode task = example("dedupe_until");
         try (SocketWorker worker = queue.holdingWorker()) {
+            // A partition that moved later would take the held task back.
+            TwoNodeTasksIT.awaitOwners(queue, 2);
             submit(queue, one, task.deepCopy().put("id", "holder"));
             JsonNode holder = worker.next();
             submit(queue, other, task.deepCopy().put("id", "during").put("track", true));
