@@ -86,6 +86,7 @@ test("an import shows its progress and rejects, and obeys pause, pace and stop",
   await page.goBack();
   await press(page, "Resume all");
   await page.getByRole("link", { name: job }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText(job);
   await expect(page.getByRole("progressbar")).toHaveAttribute("value", "100");
   await expect(row(page, SHOWN)).toContainText(/^2.*object/);
   await audit(page, "import");
