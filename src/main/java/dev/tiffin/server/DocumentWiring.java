@@ -3,6 +3,7 @@ package dev.tiffin.server;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.documents.bridge.LocalMetadataClient;
 import dev.tiffin.documents.bridge.MetadataAddresses;
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.http.CachedReadFastPath;
 import dev.tiffin.documents.http.DocumentEarlyRefusals;
 import dev.tiffin.documents.http.DocumentListRoutes;
@@ -21,7 +22,9 @@ import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.documents.store.NamespaceMetrics;
 import dev.tiffin.documents.write.CustomerEraser;
 import dev.tiffin.documents.write.DocumentCommitter;
+import dev.tiffin.documents.write.ImportOrders;
 import dev.tiffin.documents.write.ImportRowWriter;
+import dev.tiffin.documents.write.ImportWriteLeases;
 import dev.tiffin.documents.write.IntentSettler;
 import dev.tiffin.documents.write.ReceiptArchive;
 import dev.tiffin.documents.write.WriteBatch;
@@ -35,13 +38,14 @@ import dev.tiffin.platform.eventbus.LocalBus;
 import dev.tiffin.platform.http.RouteTable;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.limits.LoadShedders;
+import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.dynamo.DynamoDatabase.Workload;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Wires the reads and writes of customers' documents. */
@@ -97,10 +101,11 @@ final class DocumentWiring {
                 meters,
                 byNamespace);
 
-        Function<DocumentStore, DocumentCommitter> committer =
-                store -> new DocumentCommitter(vertx, store, feed, feed, cache, clock, limits.writeTimeout());
+        BiFunction<DocumentStore, DocumentHistory, DocumentCommitter> committer = (store, history) ->
+                new DocumentCommitter(vertx, store, history, feed, feed, cache, clock, limits.writeTimeout());
         DocumentStore direct = storage.documents(Workload.WRITES);
-        DocumentCommitter directCommitter = committer.apply(direct);
+        DocumentHistory directHistory = new DocumentHistory(storage.state(Workload.WRITES));
+        DocumentCommitter directCommitter = committer.apply(direct, directHistory);
         ReceiptArchive archive = new ReceiptArchive(storage.state(Workload.WRITES), fleet::allUpgraded);
         WriteBatch.Rules rules = new WriteBatch.Rules(namespaces, limits, archive, fleet::allUpgraded, clock);
         writers = new WriterPool(vertx, bus, directCommitter, rules, settings, shedders, byNamespace);
@@ -115,12 +120,23 @@ final class DocumentWiring {
                 clock);
 
         DocumentStore bulk = storage.documents(Workload.IMPORTS);
-        DocumentCommitter bulkCommitter = committer.apply(bulk);
-        rowWriter = new ImportRowWriter(bulkCommitter, clock);
+        StateStore bulkState = storage.state(Workload.IMPORTS);
+        DocumentHistory bulkHistory = new DocumentHistory(bulkState);
+        DocumentCommitter bulkCommitter = committer.apply(bulk, bulkHistory);
+        rowWriter = new ImportRowWriter(
+                bulkCommitter,
+                bulk,
+                bulkHistory,
+                new ImportOrders(bulkState),
+                new ImportWriteLeases(bulkState, clock),
+                namespaces,
+                limits,
+                clock);
         ListingPace pace = new ListingPace(vertx, config.get(ListingPace.RATE), LISTING_WAIT);
         lister = new DocumentLister(bulk, storage.state(), namespaces, pace, clock);
         feed.settleAfter(
-                limits.writeTimeout().plusSeconds(1), new IntentSettler(bulk, bulkCommitter, clock, meters)::settle);
+                limits.writeTimeout().plusSeconds(1),
+                new IntentSettler(bulk, bulkHistory, bulkCommitter, clock, meters)::settle);
     }
 
     void deploy(VerticleDeployer verticles) {
@@ -140,6 +156,10 @@ final class DocumentWiring {
     /** What users' code gets. */
     MetadataClient client() {
         return new LocalMetadataClient(reads, writers, eraser, limits);
+    }
+
+    DocumentLister lister() {
+        return lister;
     }
 
     ImportRowWriter rowWriter() {

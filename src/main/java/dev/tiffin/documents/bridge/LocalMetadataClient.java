@@ -21,6 +21,7 @@ import dev.tiffin.documents.read.ReadResult;
 import dev.tiffin.documents.write.CustomerEraser;
 import dev.tiffin.documents.write.WriterPool;
 import dev.tiffin.platform.async.Futures;
+import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.calls.CallResults.CustomerResult;
 import dev.tiffin.platform.calls.CallResults.DocumentResult;
 import dev.tiffin.platform.calls.CallResults.WriteResult;
@@ -146,7 +147,8 @@ public record LocalMetadataClient(
                         conditions
                                 .idempotencyKey()
                                 .map(key -> checkedId("idempotency_key", key))
-                                .orElse(null)))
+                                .orElse(null),
+                        CallerIdentity.TRUSTED.name()))
                 .map(result -> new WriteResult(result.version(), result.updatedAt())));
     }
 

@@ -69,7 +69,8 @@ public record DocumentWriteRoutes(
                                 .orElse(WritePrecondition.NONE)),
                 request.header("Idempotency-Key")
                         .map(key -> limits.checkId("the Idempotency-Key", key))
-                        .orElse(null));
+                        .orElse(null),
+                request.caller().name());
         access.requireReadIfNeeded(request.caller(), write);
         return writers.write(write).map(result -> {
             ApiReply reply = ApiReply.of(200, "application/json", result.json());

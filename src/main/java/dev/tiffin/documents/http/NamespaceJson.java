@@ -3,6 +3,7 @@ package dev.tiffin.documents.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.model.Namespace.Subscription;
+import dev.tiffin.documents.model.Shares;
 import dev.tiffin.documents.namespaces.NamespaceDefinition;
 import dev.tiffin.platform.input.DebounceTimes;
 import dev.tiffin.platform.input.RequestField;
@@ -10,6 +11,7 @@ import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -42,6 +44,8 @@ public final class NamespaceJson {
             @Nullable Duration ttl,
             String selfAccess,
             List<Subscription> onChange,
+            @Nullable Duration history,
+            @Nullable BigDecimal maxCleared,
             JsonNode schema) {}
 
     private NamespaceJson() {}
@@ -55,13 +59,15 @@ public final class NamespaceJson {
                 namespace.ttl(),
                 namespace.selfAccess(),
                 namespace.onChange(),
+                namespace.history(),
+                namespace.maxCleared(),
                 namespace.schema());
     }
 
     public static NamespaceDefinition definition(JsonNode json, RequestLimits limits) {
         RequestField body = RequestField.root(json)
                 .ignoring("name", "version", "state")
-                .object("schema", "owner", "ttl", "self_access", "on_change");
+                .object("schema", "owner", "ttl", "self_access", "on_change", "history", "max_cleared");
         return new NamespaceDefinition(
                 body.get("owner").text(MAX_TEXT),
                 schema(body.get("schema")),
@@ -75,7 +81,11 @@ public final class NamespaceJson {
                         .toLowerCase(Locale.ROOT),
                 body.get("on_change")
                         .optional(list -> subscriptions(list, limits))
-                        .orElse(List.of()));
+                        .orElse(List.of()),
+                body.get("history")
+                        .optional(time -> time.duration(Duration.ofMillis(1), MAX_TTL))
+                        .orElse(null),
+                body.get("max_cleared").optional(Shares::parse).orElse(null));
     }
 
     private static JsonNode schema(RequestField field) {

@@ -26,19 +26,40 @@ public record DocumentState(
         WriteStamp changed,
         WriteStamp latest,
         @Nullable Instant announcedExpiry,
-        IdempotencyReceipts receipts) {
+        IdempotencyReceipts receipts,
+        DocumentProvenance provenance) {
     public static final DocumentState NONE = new DocumentState(
-            0, 0, 0, null, null, false, WriteStamp.NEVER, WriteStamp.NEVER, null, IdempotencyReceipts.NONE);
+            0,
+            0,
+            0,
+            null,
+            null,
+            false,
+            WriteStamp.NEVER,
+            WriteStamp.NEVER,
+            null,
+            IdempotencyReceipts.NONE,
+            DocumentProvenance.NONE);
 
     /** An item that every namespace sees as absent, and that the store may soon remove. */
     static DocumentState placeholder(Instant now) {
         Instant expires = Instant.ofEpochMilli(now.toEpochMilli());
         return new DocumentState(
-                0, 0, 0, null, expires, false, WriteStamp.NEVER, WriteStamp.NEVER, null, IdempotencyReceipts.NONE);
+                0,
+                0,
+                0,
+                null,
+                expires,
+                false,
+                WriteStamp.NEVER,
+                WriteStamp.NEVER,
+                null,
+                IdempotencyReceipts.NONE,
+                DocumentProvenance.NONE);
     }
 
     /** This state as the namespace sees it: one from an earlier incarnation is absent. */
-    DocumentState asSeenBy(Namespace namespace) {
+    public DocumentState asSeenBy(Namespace namespace) {
         if (incarnation > namespace.incarnation()) {
             throw Problems.unavailable(
                     "namespace " + namespace.name() + " has just been created again, and this node hasn't caught up",
@@ -49,7 +70,17 @@ public record DocumentState(
         }
         WriteStamp floor = erased ? latest : WriteStamp.NEVER;
         return new DocumentState(
-                namespace.incarnation(), 0, 0, null, null, erased, floor, floor, null, IdempotencyReceipts.NONE);
+                namespace.incarnation(),
+                0,
+                0,
+                null,
+                null,
+                erased,
+                floor,
+                floor,
+                null,
+                IdempotencyReceipts.NONE,
+                DocumentProvenance.NONE);
     }
 
     /** Whether the namespace has never had a document of the customer, and so may have missed their last erasure. */
@@ -63,7 +94,7 @@ public record DocumentState(
             return this;
         }
         WriteStamp floor = latest.compareTo(erasure.latest) > 0 ? latest : erasure.latest;
-        return new DocumentState(incarnation, version, 0, null, null, true, floor, floor, null, receipts);
+        return new DocumentState(incarnation, version, 0, null, null, true, floor, floor, null, receipts, provenance);
     }
 
     /** The tombstone of a whole customer, in place of this earlier one. */
@@ -72,7 +103,7 @@ public record DocumentState(
     }
 
     /** The document, unless it has expired. */
-    byte @Nullable [] documentAt(Instant now) {
+    public byte @Nullable [] documentAt(Instant now) {
         return expires == null || expires.isAfter(now) ? document : null;
     }
 
@@ -95,7 +126,8 @@ public record DocumentState(
             Instant now) {
         Instant end = expiry(namespace, now);
         IdempotencyReceipts valid = receipts.withoutExpired(now);
-        return new DocumentState(incarnation, number, namespace.version(), json, end, false, madeBy, stamp, end, valid);
+        return new DocumentState(
+                incarnation, number, namespace.version(), json, end, false, madeBy, stamp, end, valid, provenance);
     }
 
     /** A tombstone. Deleting what is already deleted makes no new version. */
@@ -103,7 +135,18 @@ public record DocumentState(
         long number = document == null ? version : version + 1;
         WriteStamp madeBy = document == null && version > 0 ? changed : stamp;
         IdempotencyReceipts valid = receipts.withoutExpired(now);
-        return new DocumentState(incarnation, number, 0, null, null, erased || erasure, madeBy, stamp, null, valid);
+        return new DocumentState(
+                incarnation,
+                number,
+                0,
+                null,
+                null,
+                erased || erasure,
+                madeBy,
+                stamp,
+                null,
+                valid,
+                erasure ? provenance.erasedAt(number) : provenance);
     }
 
     /** This state, which has no readable document, kept for as long as a new receipt must last. A tombstone stays one. */
@@ -111,7 +154,7 @@ public record DocumentState(
         boolean tombstone = expires == null && !latest.equals(WriteStamp.NEVER);
         Instant end = tombstone ? null : Instant.ofEpochMilli(now.toEpochMilli());
         IdempotencyReceipts valid = receipts.withoutExpired(now);
-        return new DocumentState(incarnation, version, 0, null, end, erased, changed, latest, null, valid);
+        return new DocumentState(incarnation, version, 0, null, end, erased, changed, latest, null, valid, provenance);
     }
 
     DocumentState with(IdempotencyReceipts.Receipt receipt) {
@@ -122,9 +165,34 @@ public record DocumentState(
         return archived.isEmpty() ? this : with(receipts.without(archived));
     }
 
-    private DocumentState with(IdempotencyReceipts next) {
+    DocumentState with(DocumentProvenance next) {
         return new DocumentState(
-                incarnation, version, schemaVersion, document, expires, erased, changed, latest, announcedExpiry, next);
+                incarnation,
+                version,
+                schemaVersion,
+                document,
+                expires,
+                erased,
+                changed,
+                latest,
+                announcedExpiry,
+                receipts,
+                next);
+    }
+
+    DocumentState with(IdempotencyReceipts next) {
+        return new DocumentState(
+                incarnation,
+                version,
+                schemaVersion,
+                document,
+                expires,
+                erased,
+                changed,
+                latest,
+                announcedExpiry,
+                next,
+                provenance);
     }
 
     /** When the store may remove the item. Its receipts outlive the document, and a tombstone stays for ever. */

@@ -35,7 +35,8 @@ public final class DocumentWriteJson {
                         .and(body.get("if_none_match")
                                 .optional(tags -> WritePrecondition.ifNoneMatch(tags.text()))
                                 .orElse(WritePrecondition.NONE)),
-                body.get("idempotency_key").optional(key -> key.id(limits)).orElse(null));
+                body.get("idempotency_key").optional(key -> key.id(limits)).orElse(null),
+                "");
     }
 
     private static WritePrecondition precondition(RequestField ifMatch) {

@@ -9,13 +9,18 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A direct write to one document. */
+/**
+ * A direct write to one document.
+ *
+ * @param by the caller's name
+ */
 public record DocumentWriteRequest(
         String customerId,
         String namespace,
         DocumentEdit edit,
         WritePrecondition precondition,
-        @Nullable String idempotencyKey) {
+        @Nullable String idempotencyKey,
+        String by) {
 
     /** The answer to a write. Version 0 means that there has never been a document. */
     public record Result(long incarnation, long version, Instant updatedAt) {
@@ -44,7 +49,8 @@ public record DocumentWriteRequest(
             @Nullable DocumentState next,
             @Nullable JsonNode toValidate,
             Result result,
-            @Nullable DocumentChange change) {}
+            @Nullable DocumentChange change,
+            Optional<KeptVersion> replaced) {}
 
     /** What a receipt for this write is found by, if it has an idempotency key. */
     public Optional<Long> keyDigest() {
@@ -85,11 +91,18 @@ public record DocumentWriteRequest(
                     ? state.renewed(settings, stamp, now)
                     : state.written(settings, json, stamp, now);
         }
+        boolean newVersion = next.version() > state.version();
+        if (newVersion) {
+            next = next.with(next.provenance().writtenBy(DocumentAuthor.of(by)));
+        }
         Result result = Result.of(next);
         if (key.isPresent()) {
             next = next.with(receipt(key.get(), result, now));
         }
-        return new Plan(next, document, result, change(result, next.version() > state.version(), now));
+        Optional<KeptVersion> replaced = Optional.ofNullable(settings.history())
+                .filter(time -> newVersion && state.version() > 0 && !edit.erases())
+                .flatMap(time -> KeptVersion.of(state, time, settings, now));
+        return new Plan(next, document, result, change(result, newVersion, now), replaced);
     }
 
     /**
@@ -112,7 +125,7 @@ public record DocumentWriteRequest(
         DocumentState next = keyDigest()
                 .map(key -> state.stillAbsent(now).with(receipt(key, result, now)))
                 .orElse(stored);
-        return new Plan(next, null, result, null);
+        return new Plan(next, null, result, null, Optional.empty());
     }
 
     private IdempotencyReceipts.Receipt receipt(long key, Result result, Instant now) {
@@ -125,7 +138,7 @@ public record DocumentWriteRequest(
             throw Problems.conflict("the idempotency key was already used for a different write to this document");
         }
         Result result = new Result(state.incarnation(), receipt.version(), receipt.updatedAt());
-        return new Plan(null, null, result, change(result, false, now));
+        return new Plan(null, null, result, change(result, false, now), Optional.empty());
     }
 
     private void checkPrecondition(@Nullable Result existing) {

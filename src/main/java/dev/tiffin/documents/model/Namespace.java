@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.tiffin.platform.json.ExactJsonReader;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param incarnation rises each time the name is deleted and created again; a document of an earlier one is absent
  * @param version rises with each change of schema
  * @param ttl how long a document lives after a write, or null for ever
+ * @param history how long every replaced version is kept, or null to keep only what undo needs
+ * @param maxCleared an import that would clear a field in more than this share of its documents is held
  * @param deleting its documents are hidden and are being removed
  */
 public record Namespace(
@@ -32,6 +35,8 @@ public record Namespace(
         @Nullable Duration ttl,
         String selfAccess,
         List<Subscription> onChange,
+        @Nullable Duration history,
+        @Nullable BigDecimal maxCleared,
         boolean deleting) {
 
     /** A task to submit when a document changes. */
@@ -47,7 +52,8 @@ public record Namespace(
             @JsonProperty("wait") Duration quiet, @Nullable Duration maxWait) {}
 
     Namespace markedDeleting() {
-        return new Namespace(name, owner, incarnation, version, schema, ttl, selfAccess, onChange, true);
+        return new Namespace(
+                name, owner, incarnation, version, schema, ttl, selfAccess, onChange, history, maxCleared, true);
     }
 
     /** Reads a stored schema back with its numbers spelt as they were sent. */

@@ -1,5 +1,7 @@
 package dev.tiffin.documents.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tiffin.documents.model.IdempotencyReceipts.Receipt;
 import dev.tiffin.documents.model.RecentWriteIds.WriteId;
 import java.io.ByteArrayInputStream;
@@ -14,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of an item that only writers need, packed: at most 62 KB, so that it fits in DynamoDB's 400 KB beside the
+ * The part of an item that only writers need, packed: at most 63 KB, so that it fits in DynamoDB's 400 KB beside the
  * largest document allowed.
  */
 public record PackedWriteHistory(
@@ -22,20 +24,15 @@ public record PackedWriteHistory(
         WriteStamp latest,
         @Nullable Instant announcedExpiry,
         IdempotencyReceipts receipts,
-        RecentWriteIds writeIds) {
+        RecentWriteIds writeIds,
+        DocumentProvenance provenance) {
     public static byte[] pack(StoredDocument item) {
         DocumentState state = item.state();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
-            for (WriteStamp stamp : List.of(state.changed(), state.latest())) {
-                write(out, stamp.at());
-                out.writeUTF(stamp.job());
-                out.writeLong(stamp.row());
-            }
-            out.writeBoolean(state.announcedExpiry() != null);
-            if (state.announcedExpiry() != null) {
-                write(out, state.announcedExpiry());
-            }
+            write(out, state.changed());
+            write(out, state.latest());
+            writeOptional(out, state.announcedExpiry());
             out.writeShort(state.receipts().all().size());
             for (Receipt receipt : state.receipts().all()) {
                 out.writeLong(receipt.key());
@@ -50,6 +47,9 @@ public record PackedWriteHistory(
                 out.writeLong(writeId.id());
                 out.writeLong(writeId.millis());
             }
+            if (!state.provenance().equals(DocumentProvenance.NONE)) {
+                write(out, state.provenance());
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -58,9 +58,9 @@ public record PackedWriteHistory(
 
     public static PackedWriteHistory unpack(byte[] packed) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(packed))) {
-            WriteStamp changed = new WriteStamp(instant(in), in.readUTF(), in.readLong());
-            WriteStamp latest = new WriteStamp(instant(in), in.readUTF(), in.readLong());
-            Instant announced = in.readBoolean() ? instant(in) : null;
+            WriteStamp changed = stamp(in);
+            WriteStamp latest = stamp(in);
+            Instant announced = optionalInstant(in);
             List<Receipt> receipts = new ArrayList<>();
             for (int left = in.readShort(); left > 0; left--) {
                 receipts.add(new Receipt(in.readLong(), in.readLong(), in.readLong(), instant(in), in.readLong()));
@@ -71,7 +71,10 @@ public record PackedWriteHistory(
                 writeIds.add(new WriteId(in.readLong(), in.readLong()));
             }
             RecentWriteIds recent = new RecentWriteIds(writes, writeIds);
-            return new PackedWriteHistory(changed, latest, announced, new IdempotencyReceipts(receipts), recent);
+            // The first release ends here, and drops the rest when it writes.
+            DocumentProvenance provenance = in.available() > 0 ? provenance(in) : DocumentProvenance.NONE;
+            return new PackedWriteHistory(
+                    changed, latest, announced, new IdempotencyReceipts(receipts), recent, provenance);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -81,7 +84,69 @@ public record PackedWriteHistory(
     public DocumentState toState(
             long incarnation, long version, int schema, byte @Nullable [] json, @Nullable Instant end, boolean erased) {
         return new DocumentState(
-                incarnation, version, schema, json, end, erased, changed, latest, announcedExpiry, receipts);
+                incarnation,
+                version,
+                schema,
+                json,
+                end,
+                erased,
+                changed,
+                latest,
+                announcedExpiry,
+                receipts,
+                provenance);
+    }
+
+    private static void write(DataOutputStream out, DocumentProvenance provenance) throws IOException {
+        out.writeUTF(provenance.author().by());
+        out.writeUTF(provenance.author().job());
+        out.writeLong(provenance.erasedBelow());
+        out.writeBoolean(provenance.stampBeforeImport() != null);
+        if (provenance.stampBeforeImport() != null) {
+            write(out, provenance.stampBeforeImport());
+        }
+        DocumentProvenance.ImportOrigin origin = provenance.origin();
+        out.writeBoolean(origin != null);
+        if (origin != null) {
+            out.writeUTF(origin.job());
+            out.writeLong(requireNonNullElse(origin.replacedVersion(), -1L));
+            writeOptional(out, origin.replacedExpiry());
+        }
+    }
+
+    private static DocumentProvenance provenance(DataInputStream in) throws IOException {
+        return new DocumentProvenance(
+                new DocumentAuthor(in.readUTF(), in.readUTF()),
+                in.readLong(),
+                in.readBoolean() ? stamp(in) : null,
+                in.readBoolean() ? origin(in) : null);
+    }
+
+    private static DocumentProvenance.ImportOrigin origin(DataInputStream in) throws IOException {
+        String job = in.readUTF();
+        long replaced = in.readLong();
+        return new DocumentProvenance.ImportOrigin(job, replaced < 0 ? null : replaced, optionalInstant(in));
+    }
+
+    private static void write(DataOutputStream out, WriteStamp stamp) throws IOException {
+        write(out, stamp.at());
+        out.writeUTF(stamp.job());
+        out.writeLong(stamp.row());
+    }
+
+    private static WriteStamp stamp(DataInputStream in) throws IOException {
+        return new WriteStamp(instant(in), in.readUTF(), in.readLong());
+    }
+
+    static void writeOptional(DataOutputStream out, @Nullable Instant instant) throws IOException {
+        out.writeBoolean(instant != null);
+        if (instant != null) {
+            write(out, instant);
+        }
+    }
+
+    static @Nullable Instant optionalInstant(DataInputStream in) throws IOException {
+        return in.readBoolean() ? instant(in) : null;
     }
 
     private static void write(DataOutputStream out, Instant instant) throws IOException {

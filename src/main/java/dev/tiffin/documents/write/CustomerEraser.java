@@ -50,7 +50,7 @@ public record CustomerEraser(
     private record CustomerTombstone(DocumentKey documentKey, Instant now) implements UpdateProposer {
         @Override
         public Future<Proposal> propose(DocumentState stored) {
-            return Future.succeededFuture(new Proposal(stored.erasedAgain(now), List.of()));
+            return Future.succeededFuture(new Proposal(stored.erasedAgain(now), List.of(), List.of()));
         }
     }
 
@@ -104,7 +104,7 @@ public record CustomerEraser(
                     left,
                     NAMESPACES_AT_ONCE,
                     namespace -> Futures.unlessNotFound(writers.write(new DocumentWriteRequest(
-                            customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null))));
+                            customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null, ""))));
         });
     }
 

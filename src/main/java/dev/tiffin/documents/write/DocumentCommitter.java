@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tiffin.documents.changes.ChangeFeed;
 import dev.tiffin.documents.changes.IntentLog;
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
+import dev.tiffin.documents.model.KeptVersion;
 import dev.tiffin.documents.model.StoredDocument;
 import dev.tiffin.documents.model.WriteIntent;
 import dev.tiffin.documents.read.CustomerCache;
@@ -32,7 +34,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one way in which documents are written: read, propose, record the intent, put, announce, confirm. The intent is
+ * The one way in which documents are written: read, propose, record the intent, keep the replaced version, put,
+ * announce, confirm. The intent is
  * durable before the put, so whatever the store takes is announced, by this node or else by an {@link IntentSettler}.
  * Safe on any thread.
  */
@@ -40,6 +43,7 @@ public final class DocumentCommitter {
     private static final int CALLS_AT_ONCE = 64;
 
     private final RetryingDocumentStore store;
+    private final DocumentHistory history;
     private final ChangeFeed feed;
     private final IntentLog intents;
     private final CustomerCache cache;
@@ -57,12 +61,14 @@ public final class DocumentCommitter {
     public DocumentCommitter(
             Vertx vertx,
             DocumentStore store,
+            DocumentHistory history,
             ChangeFeed feed,
             IntentLog intents,
             CustomerCache cache,
             Clock clock,
             Duration resolveTimeout) {
         this.store = new RetryingDocumentStore(vertx, store, resolveTimeout);
+        this.history = history;
         this.feed = feed;
         this.intents = intents;
         this.cache = cache;
@@ -100,12 +106,12 @@ public final class DocumentCommitter {
     /** Leaves in {@code left} the updates that lost to another write. */
     private Future<Void> tryOnce(List<UpdateProposer> left, Collection<Future<Void>> announcements) {
         List<Attempt> attempts = left.stream().map(Attempt::new).toList();
-        return store.prefetch(left.stream().map(UpdateProposer::documentKey).collect(Collectors.toSet()))
-                .compose(known -> eachUnfailed(attempts, attempt -> attempt.read(known)))
-                .compose(read -> store.prefetch(attempts.stream()
-                        .flatMap(attempt -> Stream.ofNullable(attempt.erasure))
-                        .collect(Collectors.toSet())))
-                .compose(known -> eachUnfailed(attempts, attempt -> attempt.propose(known)))
+        // A write is refused here, whole, if its change could not be announced.
+        return eachUnfailed(
+                        attempts,
+                        attempt ->
+                                feed.checkAvailable(attempt.update.documentKey().customerId()))
+                .compose(ready -> readAndPropose(attempts))
                 .compose(proposed -> putAndAnnounce(attempts, announcements))
                 .compose(ended -> {
                     left.clear();
@@ -119,6 +125,28 @@ public final class DocumentCommitter {
                     }
                     return Future.succeededFuture();
                 });
+    }
+
+    /** Has each update make its proposal, and stores none. */
+    Future<Void> preview(List<? extends UpdateProposer> updates) {
+        List<Attempt> attempts = updates.stream().map(Attempt::new).toList();
+        return readAndPropose(attempts)
+                .compose(proposed -> attempts.stream()
+                        .flatMap(attempt -> Stream.ofNullable(attempt.failure))
+                        .findFirst()
+                        .map(Future::<Void>failedFuture)
+                        .orElseGet(Future::succeededFuture));
+    }
+
+    private Future<?> readAndPropose(List<Attempt> attempts) {
+        return store.prefetch(attempts.stream()
+                        .map(attempt -> attempt.update.documentKey())
+                        .collect(Collectors.toSet()))
+                .compose(known -> eachUnfailed(attempts, attempt -> attempt.read(known)))
+                .compose(read -> store.prefetch(attempts.stream()
+                        .flatMap(attempt -> Stream.ofNullable(attempt.erasure))
+                        .collect(Collectors.toSet())))
+                .compose(known -> eachUnfailed(attempts, attempt -> attempt.propose(known)));
     }
 
     /** A step's failure ends only its own attempt, so that one document's trouble costs the others nothing. */
@@ -146,7 +174,7 @@ public final class DocumentCommitter {
                                     ? failure
                                     : Problems.unavailable(Problems.describe(failure), failure));
                 })
-                .compose(durable -> eachUnfailed(attempts, Attempt::put))
+                .compose(durable -> eachUnfailed(attempts, Attempt::keepHistoryAndPut))
                 .map(ended -> {
                     Future<Void> announced = announce(attempts.stream()
                             .filter(attempt -> attempt.applied)
@@ -177,6 +205,7 @@ public final class DocumentCommitter {
     private final class Attempt {
         private final UpdateProposer update;
         private List<DocumentChange> changes = List.of();
+        private List<KeptVersion> replaced = List.of();
         private @Nullable StoredDocument read;
         /** Null unless the update needs the customer's tombstone too. */
         private @Nullable DocumentKey erasure;
@@ -185,22 +214,20 @@ public final class DocumentCommitter {
 
         private @Nullable Throwable failure;
         private boolean applied;
+        /** The intent stays unconfirmed, so that it is settled. */
         private boolean outcomeUnknown;
 
         Attempt(UpdateProposer update) {
             this.update = update;
         }
 
-        /** A write is refused here, whole, if its change could not be announced. */
         Future<?> read(Map<DocumentKey, StoredDocument> prefetched) {
             DocumentKey key = update.documentKey();
-            return feed.checkAvailable(key.customerId())
-                    .compose(ready -> store.get(key, prefetched))
-                    .map(item -> {
-                        erasure = update.needsErasure(item.state()) ? DocumentKey.ofErasure(key.customerId()) : null;
-                        read = item;
-                        return item;
-                    });
+            return store.get(key, prefetched).map(item -> {
+                erasure = update.needsErasure(item.state()) ? DocumentKey.ofErasure(key.customerId()) : null;
+                read = item;
+                return item;
+            });
         }
 
         Future<?> propose(Map<DocumentKey, StoredDocument> prefetched) {
@@ -210,6 +237,7 @@ public final class DocumentCommitter {
                     : store.get(erasure, prefetched).map(found -> item.state().afterErasure(found.state()));
             return current.compose(state -> update.propose(state).map(proposal -> {
                 changes = proposal.changes();
+                replaced = proposal.replaced();
                 if (!proposal.next().equals(state)) {
                     next = item.successor(
                             proposal.next(), ThreadLocalRandom.current().nextLong(), clock.instant());
@@ -222,7 +250,41 @@ public final class DocumentCommitter {
             return next == null || changes.isEmpty() ? Optional.empty() : Optional.of(WriteIntent.of(next, changes));
         }
 
-        Future<?> put() {
+        /**
+         * The stored version is true whether or not the put wins, so history gets it first. Those that the put passes
+         * through exist only if it does.
+         */
+        Future<?> keepHistoryAndPut() {
+            if (replaced.isEmpty()) {
+                return put();
+            }
+            DocumentKey key = update.documentKey();
+            long incarnation = requireNonNull(next).state().incarnation();
+            DocumentState stored = requireNonNull(read).state();
+            long storedVersion = stored.incarnation() == incarnation ? stored.version() : 0;
+            List<KeptVersion> before = replaced.stream()
+                    .filter(kept -> kept.state().version() <= storedVersion)
+                    .toList();
+            List<KeptVersion> passed = replaced.subList(before.size(), replaced.size());
+            // An erasure that follows the put finds what came before it. Any other may have missed something.
+            return history.add(key, before)
+                    .compose(kept -> put())
+                    .compose(ended -> history.add(key, applied ? passed : List.of()))
+                    .transform(ended -> applied && passed.isEmpty()
+                            ? Future.succeededFuture()
+                            : removeErasedHistory(key, incarnation).transform(removed -> {
+                                outcomeUnknown |= removed.failed();
+                                return ended.failed() ? Future.failedFuture(ended.cause()) : Future.succeededFuture();
+                            }));
+        }
+
+        private Future<?> removeErasedHistory(DocumentKey key, long incarnation) {
+            List<Long> versions =
+                    replaced.stream().map(kept -> kept.state().version()).toList();
+            return store.get(key, Map.of()).compose(item -> history.removeIfErased(item, incarnation, versions));
+        }
+
+        private Future<?> put() {
             boolean wanted = update.beforeStore();
             Future<Boolean> put = wanted && next != null ? store.put(next) : Future.succeededFuture(wanted);
             return put.andThen(ended -> {

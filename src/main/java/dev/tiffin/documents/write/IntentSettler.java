@@ -1,5 +1,6 @@
 package dev.tiffin.documents.write;
 
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.WriteIntent;
@@ -14,7 +15,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /** Finishes the write of a node that died or lost touch. It does no harm if that node is only slow. Safe on any thread. */
-public record IntentSettler(DocumentStore store, DocumentCommitter committer, Clock clock, MeterRegistry meters) {
+public record IntentSettler(
+        DocumentStore store, DocumentHistory history, DocumentCommitter committer, Clock clock, MeterRegistry meters) {
     public IntentSettler {
         // A rate needs the zero that came before the first count.
         settled(meters, true);
@@ -36,8 +38,11 @@ public record IntentSettler(DocumentStore store, DocumentCommitter committer, Cl
                         .compose(fenced -> again.get());
             }
             List<DocumentChange> changes = intent.changesMadeTo(stored);
-            return committer
-                    .announce(changes)
+            List<Long> replaced = intent.changes().stream()
+                    .map(change -> change.version() - 1)
+                    .toList();
+            return history.removeIfErased(stored, intent.changes().get(0).incarnation(), replaced)
+                    .compose(removed -> committer.announce(changes))
                     .onSuccess(announced -> settled(meters, !changes.isEmpty()).increment());
         });
     }

@@ -3,6 +3,7 @@ package dev.tiffin.documents.write;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
+import dev.tiffin.documents.model.KeptVersion;
 import io.vertx.core.Future;
 import java.util.List;
 
@@ -13,8 +14,9 @@ interface UpdateProposer {
      *
      * @param next equals the stored state if there is nothing to store
      * @param changes what the feed must have before anything is acknowledged
+     * @param replaced what history must have
      */
-    record Proposal(DocumentState next, List<DocumentChange> changes) {}
+    record Proposal(DocumentState next, List<DocumentChange> changes, List<KeptVersion> replaced) {}
 
     DocumentKey documentKey();
 

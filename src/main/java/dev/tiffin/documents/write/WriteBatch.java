@@ -7,6 +7,7 @@ import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
 import dev.tiffin.documents.model.DocumentWriteRequest;
 import dev.tiffin.documents.model.IdempotencyReceipts.Receipt;
+import dev.tiffin.documents.model.KeptVersion;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.platform.async.Futures;
@@ -90,8 +91,15 @@ public final class WriteBatch implements UpdateProposer {
                     .filter(archived::contains)
                     .forEach(receipt -> outsideItem.put(receipt.key(), receipt));
             return planInOrder(candidates.iterator(), start, stored.incarnation(), outsideItem, 0)
-                    .map(next -> new Proposal(next.equals(start) ? stored : next, changes(now)));
+                    .map(next -> new Proposal(next.equals(start) ? stored : next, changes(now), replaced()));
         });
+    }
+
+    private List<KeptVersion> replaced() {
+        return planned.stream()
+                .filter(it -> it.plan().succeeded())
+                .flatMap(it -> it.plan().result().replaced().stream())
+                .toList();
     }
 
     private List<DocumentChange> changes(Instant now) {

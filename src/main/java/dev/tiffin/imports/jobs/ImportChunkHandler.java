@@ -7,7 +7,10 @@ import dev.tiffin.api.BlockingTaskHandler;
 import dev.tiffin.api.Delivery;
 import dev.tiffin.api.Outcome;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.documents.model.DocumentAuthor;
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.documents.write.ImportRowWriter;
+import dev.tiffin.documents.write.ImportWrite;
 import dev.tiffin.imports.jobs.RowSchemaChecker.CheckedRows;
 import dev.tiffin.imports.jobs.RowSchemaChecker.ValidRow;
 import dev.tiffin.imports.model.ImportChunk;
@@ -139,12 +142,18 @@ public final class ImportChunkHandler implements BlockingTaskHandler<byte[]> {
         List<ImportRowWriter.Row> rows = checked.valid().values().stream()
                 .map(valid -> toWrite(chunk, valid))
                 .toList();
+        ImportWrite write = new ImportWrite(
+                chunk.job().rank(),
+                new DocumentAuthor("", chunk.job().id()),
+                ImportMode.UPSERT,
+                chunk.asOf().at(),
+                null);
         List<ImportRowWriter.Result> written =
-                rows.isEmpty() ? List.of() : await(writer.write(rows).onFailure(this::slowDownIfThrottled));
+                rows.isEmpty() ? List.of() : await(writer.write(write, rows).onFailure(this::slowDownIfThrottled));
         List<RowResult> results = new ArrayList<>();
         checked.rejected().values().forEach(reject -> results.add(RowResult.of(reject)));
         for (int i = 0; i < rows.size(); i++) {
-            RowStatus status = RowStatus.valueOf(written.get(i).name());
+            RowStatus status = RowStatus.valueOf(written.get(i).status().name());
             results.add(new RowResult(rows.get(i).number(), status, null));
         }
         return results;
@@ -158,8 +167,8 @@ public final class ImportChunkHandler implements BlockingTaskHandler<byte[]> {
                 change.data() == null ? null : Json.bytes(change.data()),
                 requireNonNullElse(change.updatedAt(), chunk.asOf().at()),
                 change.updatedAt() != null || chunk.asOf().stated(),
-                chunk.job().rank(),
-                valid.number());
+                valid.number(),
+                false);
     }
 
     private void slowDownIfThrottled(Throwable failure) {

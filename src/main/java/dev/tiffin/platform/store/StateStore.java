@@ -30,6 +30,9 @@ public interface StateStore {
 
     Future<Void> delete(String partition, String sort);
 
+    /** Deletes the items whose sort keys start so, also expired ones that the store has yet to remove. */
+    Future<Void> deleteAll(String partition, String prefix);
+
     /** Visits a whole partition a page at a time, waiting for the visitor between pages. */
     default Future<Void> scan(String partition, int pageSize, Function<List<StateItem>, Future<?>> visitor) {
         AtomicReference<String> after = new AtomicReference<>();

@@ -63,7 +63,7 @@ class ExpiryScheduleTest {
             bucket,
             store,
             name -> Future.succeededFuture(
-                    new Namespace(name, "growth", 1, 1, Json.object(), null, "none", List.of(), false)),
+                    new Namespace(name, "growth", 1, 1, Json.object(), null, "none", List.of(), null, null, false)),
             schedule,
             clock,
             8);

@@ -243,8 +243,8 @@ abstract class FallbackContract {
             FallbackWriter writer = copier(
                     empty,
                     dynamo,
-                    name -> Future.succeededFuture(
-                            new Namespace(name, "growth", 1, 1, Json.object(), null, "none", List.of(), false)));
+                    name -> Future.succeededFuture(new Namespace(
+                            name, "growth", 1, 1, Json.object(), null, "none", List.of(), null, null, false)));
             CompletableFuture<Void> release = new CompletableFuture<>();
             proxy.inject(call -> new StoreProxy.HoldReply(release));
             Future<Integer> slow = writer.refresh(List.of(customer));

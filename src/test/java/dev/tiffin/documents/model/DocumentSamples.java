@@ -19,7 +19,11 @@ public final class DocumentSamples {
     private DocumentSamples() {}
 
     public static Namespace namespace(long incarnation, Duration ttl) {
-        return new Namespace("ns", "test", incarnation, 1, BooleanNode.TRUE, ttl, "none", List.of(), false);
+        return new Namespace("ns", "test", incarnation, 1, BooleanNode.TRUE, ttl, "none", List.of(), null, null, false);
+    }
+
+    static ImportContext upsert(Namespace namespace) {
+        return new ImportContext(namespace, ImportOrder.NONE, DocumentAuthor.of("test"), Instant.MIN, null, false);
     }
 
     public static DocumentEdit put(String json) {
@@ -37,7 +41,7 @@ public final class DocumentSamples {
 
     public static DocumentWriteRequest.Plan plan(
             DocumentState entry, Namespace home, DocumentEdit edit, String key, Instant now) {
-        return new DocumentWriteRequest("c", "ns", edit, WritePrecondition.NONE, key)
+        return new DocumentWriteRequest("c", "ns", edit, WritePrecondition.NONE, key, "test")
                 .plan(entry, null, home, LIMITS, now);
     }
 

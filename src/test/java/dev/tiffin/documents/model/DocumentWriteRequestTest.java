@@ -123,7 +123,8 @@ class DocumentWriteRequestTest {
         assertThat(small.receipts().all()).hasSize(IdempotencyReceipts.KEPT);
         assertThat(small.receipts().mayHaveArchived(key, NOW)).isTrue();
         assertThat(small.receipts().mayHaveArchived(key, tomorrow)).isFalse();
-        DocumentWriteRequest.Plan replay = new DocumentWriteRequest("c", "ns", put("1"), WritePrecondition.NONE, "key")
+        DocumentWriteRequest.Plan replay = new DocumentWriteRequest(
+                        "c", "ns", put("1"), WritePrecondition.NONE, "key", "test")
                 .plan(small, archived.get(0), HOME, LIMITS, NOW);
         assertThat(replay.next()).isNull();
         assertThat(replay.result()).isEqualTo(first.result());

@@ -110,7 +110,7 @@ class ImportRowPlanTest {
         for (DocumentEdit edit : List.of(DocumentEdit.DELETE, DocumentEdit.ERASE)) {
             DocumentState entry = after(after(DocumentState.NONE, HOME, put("1"), NOW), HOME, edit, NOW);
             for (Namespace home : List.of(HOME, namespace(2, null))) {
-                assertThat(ImportRowPlan.of(entry, home, new byte[] {'1'}, later, false, NOW)
+                assertThat(ImportRowPlan.of(entry, DocumentSamples.upsert(home), new byte[] {'1'}, later, false, NOW)
                                 .stale())
                         .isEqualTo(edit.erases());
                 assertThat(row(entry, home, "1", later, NOW).written()).isTrue();
@@ -147,6 +147,12 @@ class ImportRowPlanTest {
 
     private static ImportRowPlan row(
             DocumentState entry, Namespace home, String document, WriteStamp stamp, Instant now) {
-        return ImportRowPlan.of(entry, home, document == null ? null : document.getBytes(UTF_8), stamp, true, now);
+        return ImportRowPlan.of(
+                entry,
+                DocumentSamples.upsert(home),
+                document == null ? null : document.getBytes(UTF_8),
+                stamp,
+                true,
+                now);
     }
 }

@@ -90,7 +90,12 @@ class JsonListEditTest {
         WriteStamp yesterday = new WriteStamp(NOW.minus(Duration.ofDays(1)), "job", 1);
 
         DocumentState imported = ImportRowPlan.of(
-                        receipt, HOME, "{\"tags\":[\"a\"]}".getBytes(UTF_8), yesterday, false, NOW)
+                        receipt,
+                        DocumentSamples.upsert(HOME),
+                        "{\"tags\":[\"a\"]}".getBytes(UTF_8),
+                        yesterday,
+                        false,
+                        NOW)
                 .next();
 
         assertThat(receipt.removableAt()).contains(Instant.parse("2026-03-02T12:00:00.123Z"));

@@ -33,7 +33,8 @@ class DocumentValidatorTest {
     }
 
     private static Namespace namespace(String name) {
-        return new NamespaceDefinition("a", Json.parse("{\"pattern\":\"^(.*a){30}$\"}"), null, "none", List.of())
+        return new NamespaceDefinition(
+                        "a", Json.parse("{\"pattern\":\"^(.*a){30}$\"}"), null, "none", List.of(), null, null)
                 .toNamespace(name, 1, 1);
     }
 

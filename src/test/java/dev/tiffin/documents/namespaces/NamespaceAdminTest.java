@@ -47,7 +47,8 @@ class NamespaceAdminTest {
     }
 
     private Namespace put(String owner) {
-        NamespaceDefinition definition = new NamespaceDefinition(owner, Json.object(), null, "none", List.of());
+        NamespaceDefinition definition =
+                new NamespaceDefinition(owner, Json.object(), null, "none", List.of(), null, null);
         return admin.put(new NamespaceAdmin.Put("prefs", definition, false, false), before -> {})
                 .await();
     }
@@ -71,8 +72,8 @@ class NamespaceAdminTest {
 
     @Test
     void anEarlierSchemaInANewerFormatWaitsForANewerNode() {
-        Namespace second =
-                new NamespaceDefinition("a", Json.object(), null, "none", List.of()).toNamespace("prefs", 1, 2);
+        Namespace second = new NamespaceDefinition("a", Json.object(), null, "none", List.of(), null, null)
+                .toNamespace("prefs", 1, 2);
         byte[] newer = Json.bytes(Json.object().put("format", 2));
         state.overwrite(new StateItem("schemas/prefs/1", "0000000001", 1, newer, null))
                 .await();

@@ -79,8 +79,8 @@ class NamespaceRemoverTest {
 
     @Test
     void anotherNodeResumesAStoppedRemovalOnceItsLeaseHasEnded() {
-        Namespace namespace =
-                new NamespaceDefinition("a", Json.object(), null, "none", List.of()).toNamespace("old", 1, 1);
+        Namespace namespace = new NamespaceDefinition("a", Json.object(), null, "none", List.of(), null, null)
+                .toNamespace("old", 1, 1);
         catalog.update(
                         "old",
                         absent ->
@@ -88,7 +88,17 @@ class NamespaceRemoverTest {
                 .await();
         DocumentState none = DocumentState.NONE;
         DocumentState entry = new DocumentState(
-                1, 1, 1, Json.bytes(1), null, false, none.changed(), none.latest(), null, none.receipts());
+                1,
+                1,
+                1,
+                Json.bytes(1),
+                null,
+                false,
+                none.changed(),
+                none.latest(),
+                null,
+                none.receipts(),
+                none.provenance());
         Future.all(IntStream.range(0, CUSTOMERS)
                         .mapToObj(id -> store.put(
                                 new StoredDocument("c" + id, "old", entry, RecentWriteIds.NONE.append(1, DELETED))))

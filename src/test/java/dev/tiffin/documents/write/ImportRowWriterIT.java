@@ -9,15 +9,20 @@ import dev.tiffin.api.TiffinException;
 import dev.tiffin.documents.changes.ChangeFeed;
 import dev.tiffin.documents.changes.IntentLog;
 import dev.tiffin.documents.dynamo.DynamoDocumentStore;
+import dev.tiffin.documents.history.DocumentHistory;
+import dev.tiffin.documents.model.DocumentAuthor;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentSamples;
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.documents.model.WriteIntent;
 import dev.tiffin.documents.read.CustomerCache;
 import dev.tiffin.documents.store.DocumentStore;
-import dev.tiffin.documents.write.ImportRowWriter.Result;
 import dev.tiffin.documents.write.ImportRowWriter.Row;
+import dev.tiffin.documents.write.ImportRowWriter.Status;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.dynamo.DynamoDatabase;
+import dev.tiffin.platform.store.dynamo.DynamoStateStore;
 import dev.tiffin.testing.Dynalite;
 import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.StoreProxy;
@@ -47,19 +52,32 @@ class ImportRowWriterIT {
     private static final DocumentStore STORE = new DynamoDocumentStore(
             DYNAMO, DYNAMO.open(DynamoDocumentStore.TABLE).await(), DynamoDatabase.Workload.IMPORTS);
 
+    private static final StateStore STATE =
+            DynamoStateStore.open(DYNAMO, Clock.systemUTC()).await();
+    private static final DocumentHistory HISTORY = new DocumentHistory(STATE);
+
     private final String id = Scratch.unique("c") + "-";
     private final Feed feed = new Feed();
     private final DocumentCommitter committer = new DocumentCommitter(
             VERTX,
             STORE,
+            HISTORY,
             feed,
             feed,
             new CustomerCache(1 << 20, new SimpleMeterRegistry()),
             Clock.systemUTC(),
             Duration.ofSeconds(10));
-    private final ImportRowWriter writer = new ImportRowWriter(committer, Clock.systemUTC());
+    private final ImportRowWriter writer = new ImportRowWriter(
+            committer,
+            STORE,
+            HISTORY,
+            new ImportOrders(STATE),
+            new ImportWriteLeases(STATE, Clock.systemUTC()),
+            null,
+            DocumentSamples.LIMITS,
+            Clock.systemUTC());
     private final IntentSettler settler =
-            new IntentSettler(STORE, committer, Clock.systemUTC(), new SimpleMeterRegistry());
+            new IntentSettler(STORE, HISTORY, committer, Clock.systemUTC(), new SimpleMeterRegistry());
 
     @AfterEach
     void heal() {
@@ -76,23 +94,23 @@ class ImportRowWriterIT {
     @Test
     void eachRowGetsItsResultAndOnlyChangesReachTheFeed() {
         List<Row> rows = List.of(
-                row(1, "1", "a", 2),
-                row(2, "1", "a", 3),
-                row(1, "2", "a", 4),
-                row(1, "2", "a", 5),
-                row(1, "9", "a", 1),
-                row(2, null, "a", 6),
-                row(3, null, "a", 7));
+                row(1, "1", 2),
+                row(2, "1", 3),
+                row(1, "2", 4),
+                row(1, "2", 5),
+                row(1, "9", 1),
+                row(2, null, 6),
+                row(3, null, 7));
 
-        assertThat(writer.write(rows).await())
+        assertThat(write("a", rows).await())
                 .containsExactly(
-                        Result.WRITTEN,
-                        Result.WRITTEN,
-                        Result.WRITTEN,
-                        Result.UNCHANGED,
-                        Result.STALE,
-                        Result.WRITTEN,
-                        Result.UNCHANGED);
+                        Status.WRITTEN,
+                        Status.WRITTEN,
+                        Status.WRITTEN,
+                        Status.UNCHANGED,
+                        Status.STALE,
+                        Status.WRITTEN,
+                        Status.UNCHANGED);
 
         assertThat(feed.changes)
                 .extracting(change ->
@@ -104,12 +122,12 @@ class ImportRowWriterIT {
     @Test
     void rowsWhoseChangesMissedTheFeedAnnounceThemWhenSentAgainButAnotherExportDoesNot() {
         feed.down = true;
-        assertThatThrownBy(() -> writer.write(export("monday")).await())
+        assertThatThrownBy(() -> write("monday", export()).await())
                 .hasMessageContaining("may not be on the change feed");
         feed.down = false;
 
-        assertThat(writer.write(export("monday")).await()).containsOnly(Result.WRITTEN);
-        assertThat(writer.write(export("tuesday")).await()).containsOnly(Result.UNCHANGED);
+        assertThat(write("monday", export()).await()).containsOnly(Status.WRITTEN);
+        assertThat(write("tuesday", export()).await()).containsOnly(Status.UNCHANGED);
 
         assertThat(feed.changes).hasSize(100).allMatch(change -> change.version() == 1);
     }
@@ -117,9 +135,9 @@ class ImportRowWriterIT {
     @Test
     void rowsThatAreNeverSentAgainAreAnnouncedFromTheirIntents() {
         feed.down = true;
-        assertThatThrownBy(() -> writer.write(export("monday")).await()).hasMessageContaining("change feed");
+        assertThatThrownBy(() -> write("monday", export()).await()).hasMessageContaining("change feed");
         feed.down = false;
-        writer.write(List.of(row(7, "2", "tuesday", 1))).await();
+        write("tuesday", List.of(row(7, "2", 1))).await();
 
         assertThat(feed.unconfirmed).hasSize(100);
         feed.unconfirmed.forEach(intent -> settler.settle(intent).await());
@@ -135,7 +153,7 @@ class ImportRowWriterIT {
         for (long version : List.of(1L, 2L)) {
             Promise<Void> thawed = Promise.promise();
             feed.intentsDurable = thawed.future();
-            Future<List<Result>> written = writer.write(List.of(row(1, "" + version, "job", version)));
+            Future<List<Status>> written = write("job", List.of(row(1, "" + version, version)));
             await().until(() -> feed.unconfirmed.size() == 1);
             WriteIntent first = feed.unconfirmed.get(0);
 
@@ -144,7 +162,7 @@ class ImportRowWriterIT {
             assertThat(STORE.read(id + 1).await()).hasSize((int) version - 1);
             thawed.complete();
 
-            assertThat(written.await()).containsExactly(Result.WRITTEN);
+            assertThat(written.await()).containsExactly(Status.WRITTEN);
             assertThat(first.changesMadeTo(STORE.get(id + 1, "ns").await())).isEmpty();
             assertThat(feed.changes).last().extracting(DocumentChange::version).isEqualTo(version);
             await().until(feed.unconfirmed::isEmpty);
@@ -155,7 +173,7 @@ class ImportRowWriterIT {
     void nothingIsStoredUnlessItsIntentIsDurable() {
         feed.intentsDurable = Future.failedFuture(Problems.outcomeUnknown("no answer", null));
 
-        assertThatThrownBy(() -> writer.write(export("job")).await())
+        assertThatThrownBy(() -> write("job", export()).await())
                 .isInstanceOfSatisfying(
                         TiffinException.class,
                         problem -> assertThat(problem.outcome()).isEmpty());
@@ -166,14 +184,14 @@ class ImportRowWriterIT {
     void aHundredRowsCostOneReadAndNewDocumentsOneMore() {
         List<String> reads = new CopyOnWriteArrayList<>();
         PROXY.inject(call -> {
-            if (call.operation().endsWith("GetItem")) {
+            if (call.operation().endsWith("GetItem") && call.mentions(id)) {
                 reads.add(call.operation());
             }
             return Fault.NONE;
         });
 
-        assertThat(writer.write(export("monday")).await()).containsOnly(Result.WRITTEN);
-        assertThat(writer.write(export("tuesday")).await()).containsOnly(Result.UNCHANGED);
+        assertThat(write("monday", export()).await()).containsOnly(Status.WRITTEN);
+        assertThat(write("tuesday", export()).await()).containsOnly(Status.UNCHANGED);
 
         assertThat(reads).containsExactly("BatchGetItem", "BatchGetItem", "BatchGetItem");
     }
@@ -181,18 +199,20 @@ class ImportRowWriterIT {
     @Test
     void aLittleThrottlingIsRiddenOut() {
         Map<String, Integer> tries = new HashMap<>();
-        PROXY.inject(call -> call.operation().endsWith("GetItem") && tries.merge(call.body(), 1, Integer::sum) <= 3
+        PROXY.inject(call -> call.operation().endsWith("GetItem")
+                        && call.mentions(id)
+                        && tries.merge(call.body(), 1, Integer::sum) <= 3
                 ? Fault.THROTTLE
                 : Fault.NONE);
 
-        assertThat(writer.write(export("job")).await()).containsOnly(Result.WRITTEN);
+        assertThat(write("job", export()).await()).containsOnly(Status.WRITTEN);
     }
 
     @Test
     void lastingThrottlingIsA429AndWhatWasStoredIsStillAnnounced() {
         PROXY.inject(call -> call.mentions(id + "99") ? Fault.THROTTLE : Fault.NONE);
 
-        assertThatThrownBy(() -> writer.write(export("job")).await())
+        assertThatThrownBy(() -> write("job", export()).await())
                 .isInstanceOfSatisfying(
                         TiffinException.class,
                         problem -> assertThat(problem.status()).isEqualTo(429));
@@ -203,28 +223,36 @@ class ImportRowWriterIT {
     @Test
     void batchesThatRaceForOneDocumentLeaveTheNewestRow() {
         Future.all(IntStream.range(0, 8)
-                        .mapToObj(number -> writer.write(List.of(row(1, "" + number, "job", number))))
+                        .mapToObj(number -> write("job", List.of(row(1, "" + number, number))))
                         .toList())
                 .await();
 
         assertThat(STORE.read(id + 1).await().get(0).data()).asString(UTF_8).isEqualTo("7");
     }
 
-    private List<Row> export(String job) {
+    private Future<List<Status>> write(String job, List<Row> rows) {
+        ImportWrite write = new ImportWrite(
+                job, DocumentAuthor.of("test"), ImportMode.UPSERT, DocumentSamples.NOW, Duration.ofDays(1));
+        return writer.write(write, rows)
+                .map(results ->
+                        results.stream().map(ImportRowWriter.Result::status).toList());
+    }
+
+    private List<Row> export() {
         return IntStream.range(0, 100)
-                .mapToObj(number -> row(number, "{}", job, number))
+                .mapToObj(number -> row(number, "{}", number))
                 .toList();
     }
 
-    private Row row(int customer, String document, String job, long number) {
+    private Row row(int customer, String document, long number) {
         return new Row(
                 id + customer,
                 DocumentSamples.HOME,
                 document == null ? null : document.getBytes(UTF_8),
                 DocumentSamples.NOW,
                 true,
-                job,
-                number);
+                number,
+                false);
     }
 
     private static final class Feed implements ChangeFeed, IntentLog {

@@ -54,7 +54,7 @@ class PendingWriteTest {
 
     private PendingWrite pending(Duration allowed) {
         DocumentWriteRequest write =
-                new DocumentWriteRequest("c", "ns", DocumentEdit.DELETE, WritePrecondition.NONE, null);
+                new DocumentWriteRequest("c", "ns", DocumentEdit.DELETE, WritePrecondition.NONE, null, "test");
         return new PendingWrite(write, Deadline.after(allowed), () -> Problems.unavailable("late", null), answer);
     }
 

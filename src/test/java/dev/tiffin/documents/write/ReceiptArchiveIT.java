@@ -118,7 +118,7 @@ class ReceiptArchiveIT {
     @Test
     void aBatchThatLostToOtherNodesMakesRoomAmongTheirReceipts() {
         PendingWrite delete = new PendingWrite(
-                new DocumentWriteRequest("c", "ns", DocumentEdit.ERASE, WritePrecondition.NONE, "last"),
+                new DocumentWriteRequest("c", "ns", DocumentEdit.ERASE, WritePrecondition.NONE, "last", "test"),
                 Deadline.after(Duration.ofHours(1)),
                 null,
                 Promise.promise());

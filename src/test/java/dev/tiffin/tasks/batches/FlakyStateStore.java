@@ -73,6 +73,11 @@ final class FlakyStateStore implements StateStore {
         return call(() -> items(partition).remove(sort)).mapEmpty();
     }
 
+    @Override
+    public Future<Void> deleteAll(String partition, String prefix) {
+        throw new UnsupportedOperationException();
+    }
+
     private boolean write(StateItem item) {
         writes++;
         items(item.partition()).put(item.sort(), item);

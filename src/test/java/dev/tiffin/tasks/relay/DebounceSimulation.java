@@ -240,6 +240,11 @@ final class DebounceSimulation implements DebounceStepWriter.Tasks {
         }
 
         @Override
+        public Future<Void> deleteAll(String partition, String prefix) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         public Future<Void> overwrite(StateItem item) {
             throw new UnsupportedOperationException();
         }

@@ -5,6 +5,7 @@ import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.from
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
+import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.StoredFormat;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
@@ -35,6 +36,9 @@ public final class DynamoStateStore implements StateStore {
     private static final StoredFormat ITEM_FORMAT = new StoredFormat("an item of the state table", 1);
     private static final String LIVE = "(attribute_not_exists(#e) OR #e > :now)";
     private static final String NOT_NEWER = "attribute_not_exists(#f) OR #f <= :f";
+
+    private static final int DELETES_PER_PAGE = 200;
+    private static final int DELETES_AT_ONCE = 16;
 
     private final DynamoDatabase dynamo;
     private final String table;
@@ -123,6 +127,28 @@ public final class DynamoStateStore implements StateStore {
                                 .expressionAttributeNames(Map.of("#f", FORMAT))
                                 .expressionAttributeValues(Map.of(":f", number(ITEM_FORMAT.version())))))
                 .compose(DynamoStateStore::unlessNewer);
+    }
+
+    @Override
+    public Future<Void> deleteAll(String partition, String prefix) {
+        QueryRequest.Builder query = QueryRequest.builder()
+                .tableName(table)
+                .consistentRead(true)
+                .projectionExpression("#s")
+                .expressionAttributeNames(Map.of("#p", PARTITION, "#s", SORT))
+                .limit(DELETES_PER_PAGE);
+        if (prefix.isEmpty()) {
+            query.keyConditionExpression("#p = :p").expressionAttributeValues(Map.of(":p", fromS(partition)));
+        } else {
+            query.keyConditionExpression("#p = :p AND begins_with(#s, :s)")
+                    .expressionAttributeValues(Map.of(":p", fromS(partition), ":s", fromS(prefix)));
+        }
+        return Futures.repeat(() -> dynamo.query(workload, query.build())
+                .compose(items -> Futures.mapBounded(
+                        items,
+                        DELETES_AT_ONCE,
+                        item -> delete(partition, requireNonNull(item.get(SORT)).s())))
+                .map(deleted -> deleted.size() >= DELETES_PER_PAGE));
     }
 
     private static Future<Void> unlessNewer(boolean applied) {

@@ -2,6 +2,7 @@ package dev.tiffin.platform.store.sqlite;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import io.vertx.core.Future;
@@ -18,6 +19,7 @@ public final class SqliteStateStore implements StateStore {
     private static final String SELECT =
             "SELECT part, sort, version, value, expires FROM state WHERE part = ? AND (expires IS NULL OR expires > ?)";
     private static final int SWEEP_EVERY_WRITES = 256;
+    private static final int DELETES_AT_ONCE = 1000;
 
     private final SqliteDatabase sqlite;
     private final Clock clock;
@@ -73,6 +75,18 @@ public final class SqliteStateStore implements StateStore {
     public Future<Void> delete(String partition, String sort) {
         return sqlite.write(sql -> sql.update("DELETE FROM state WHERE part = ? AND sort = ?", partition, sort))
                 .mapEmpty();
+    }
+
+    @Override
+    public Future<Void> deleteAll(String partition, String prefix) {
+        return Futures.repeat(() -> sqlite.write(sql -> sql.update(
+                        "DELETE FROM state WHERE rowid IN (SELECT rowid FROM state WHERE part = ? AND sort >= ?"
+                                + " AND sort < ? LIMIT ?)",
+                        partition,
+                        prefix,
+                        prefix + Character.toString(Character.MAX_CODE_POINT),
+                        DELETES_AT_ONCE)
+                == DELETES_AT_ONCE));
     }
 
     private Optional<StateItem> find(SqlConnection sql, String partition, String sort) throws SQLException {

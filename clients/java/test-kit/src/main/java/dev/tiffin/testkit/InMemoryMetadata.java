@@ -103,7 +103,8 @@ final class InMemoryMetadata {
 
     void erase(String customerId) {
         for (String namespace : namespaces.keySet()) {
-            write(new DocumentWriteRequest(customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null));
+            write(new DocumentWriteRequest(
+                    customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null, "test"));
         }
     }
 

@@ -1,0 +1,80 @@
+package dev.tiffin.documents.model;
+
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The undo of one job in one namespace. It gives a document a new version that has the old content, and the old place in
+ * the order of writes, so that exports apply as if the job had never run.
+ *
+ * @param job as a {@link WriteStamp} names it
+ */
+public record ImportUndo(String job, ImportContext context) {
+    /** Before any row. {@link WriteStamp#NEVER} would let the tombstone be removed, and its versions start again. */
+    private static final WriteStamp EARLIEST = new WriteStamp(Instant.MIN, "", 1);
+
+    public enum Verdict {
+        /** The document is as the job left it. */
+        RESTORE,
+        /** This very row's undo was stored, and its writer may have died before it told the feed. */
+        RESTORED,
+        /** The undo of another row for the same document restored it. */
+        RESTORED_ELSEWHERE,
+        /** The job never wrote it, or a later write, snapshot or erasure stands. */
+        KEEP
+    }
+
+    public Verdict verdict(DocumentState stored, long row) {
+        DocumentState state = stored.asSeenBy(context.namespace());
+        if (state.changed().job().equals(undoJob())) {
+            return state.changed().row() == row ? Verdict.RESTORED : Verdict.RESTORED_ELSEWHERE;
+        }
+        boolean newest = state.latest().job().equals(job)
+                || context.order().latestOf(state).job().equals(job);
+        return state.provenance().isFrom(job) && newest && !context.order().confirms(job, context.exportedAt())
+                ? Verdict.RESTORE
+                : Verdict.KEEP;
+    }
+
+    /** The version that history must give for a document that is to be restored, or empty if it is to be absent. */
+    public static Optional<Long> versionToRestore(DocumentState state, Instant now) {
+        return Optional.ofNullable(state.provenance().origin())
+                .filter(origin -> origin.replacedExpiry() == null
+                        || origin.replacedExpiry().isAfter(now))
+                .map(DocumentProvenance.ImportOrigin::replacedVersion);
+    }
+
+    /** {@code earlier} is {@link DocumentState#NONE} to make the document absent. */
+    public ImportRowPlan restore(DocumentState state, DocumentState earlier, long row, Instant now) {
+        long version = state.version() + 1;
+        DocumentProvenance provenance = new DocumentProvenance(
+                context.author(),
+                earlier.erased() ? version : state.provenance().erasedBelow(),
+                earlier.provenance().stampBeforeImport(),
+                earlier.provenance().origin());
+        DocumentState next = new DocumentState(
+                state.incarnation(),
+                version,
+                earlier.schemaVersion(),
+                earlier.document(),
+                earlier.expires(),
+                earlier.erased(),
+                new WriteStamp(now, undoJob(), row),
+                Collections.max(List.of(earlier.latest(), EARLIEST)),
+                earlier.expires(),
+                state.receipts().withoutExpired(now),
+                provenance);
+        return new ImportRowPlan(
+                next, false, kindOf(next), earlier.erased() ? Optional.empty() : context.keep(state, now));
+    }
+
+    public static DocumentChange.Kind kindOf(DocumentState restored) {
+        return restored.document() == null ? DocumentChange.Kind.DELETED : DocumentChange.Kind.WRITTEN;
+    }
+
+    private String undoJob() {
+        return "-" + job;
+    }
+}
