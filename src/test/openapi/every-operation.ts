@@ -143,6 +143,19 @@ async function imports() {
   same((await ok(api.GET("/v1/imports/{id}/rejects", job))).items[0]?.customer_id, "2");
   same((await ok(api.GET("/v1/imports"))).items[0]?.written, 1);
   await ok(api.DELETE("/v1/imports/{id}", job));
+  const snapshot = { params: { path: { id: "snapshot" } } };
+  const reaches = (wanted: string) =>
+    until(
+      () => api.GET("/v1/imports/{id}", snapshot),
+      ({ state }) => state === wanted,
+    );
+  await ok(api.POST("/v1/imports", { params: { query: { ...query, job: "snapshot", mode: "snapshot" } }, body: [] }));
+  await ok(api.POST("/v1/imports/{id}/finish", { ...snapshot, body: { rows: 0 } }));
+  await reaches("held");
+  await ok(api.POST("/v1/imports/{id}/approve", snapshot));
+  await reaches("done");
+  await ok(api.POST("/v1/imports/{id}/undo", snapshot));
+  await reaches("undone");
   await ok(api.PUT("/v1/settings/imports", { body: { rows_per_second: null } }));
   await ok(api.PUT("/v1/settings/imports", { body: await ok(api.GET("/v1/settings/imports")) }));
 }

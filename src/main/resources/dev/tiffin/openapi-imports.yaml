@@ -24,6 +24,17 @@ paths:
           in: query
           description: The number, in its job, of this batch's first row.
           schema: {type: integer, minimum: 1, default: 1}
+        - name: mode
+          in: query
+          description: |
+            `upsert`, the default, replaces each row's document. `merge` applies the row as a merge patch. `snapshot`
+            replaces, and once the job is complete deletes the namespace's other documents, unless they were written
+            after its `as_of`. A job's first batch decides.
+          schema: {$ref: "#/components/schemas/ImportMode"}
+        - name: max_deleted
+          in: query
+          description: A snapshot that would delete more than this share of the namespace is held. The default is 0.1.
+          schema: {type: number, minimum: 0, maximum: 1}
         - name: as_of
           in: query
           description: The time of the rows that have no `updated_at`. By default `file_time`, or else when the job began.
@@ -103,7 +114,9 @@ paths:
             schema: {type: string, description: Read as CSV is.}
       responses:
         "202":
-          description: Kafka has the rows.
+          description: |
+            Kafka has the rows. Or this is a dry run of a whole snapshot whose scan took over 20 s, and the report
+            will have the result.
           headers:
             Location:
               required: true
@@ -123,9 +136,19 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [rows, rejects]
+                required: [rows, rejects, created, changed, deleted, unchanged, stale, existing, lost_fields]
                 properties:
                   rows: {type: integer}
+                  created: {type: integer}
+                  changed: {type: integer}
+                  deleted:
+                    type: integer
+                    description: With no `job`, this includes the documents that a snapshot doesn't name.
+                  unchanged: {type: integer}
+                  stale: {type: integer}
+                  existing: {type: integer, description: The changed and unchanged rows whose document exists and stays.}
+                  lost_fields: {$ref: "#/components/schemas/LostFields"}
+                  reason: {type: string, description: "With no `job`, why the import would be held."}
                   rejects:
                     type: array
                     items: {$ref: "#/components/schemas/ImportReject"}
@@ -169,9 +192,12 @@ paths:
       operationId: cancelImport
       security: [{bearer: ["metadata:write:*"]}]
       summary: Cancel a job
-      description: Rows that are being written finish, and what is written stays. A job that is done stays done.
+      description: |
+        Rows that are being written finish, and what is written stays. A job that is done stays done.
+        A snapshot that is already deleting gets 409.
       responses:
         "200": {$ref: "#/components/responses/ImportReport"}
+        "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/imports/{id}/finish:
     parameters:
@@ -194,6 +220,34 @@ paths:
                 rows: {type: integer, minimum: 0}
       responses:
         "200": {$ref: "#/components/responses/ImportReport"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/imports/{id}/approve:
+    parameters:
+      - $ref: "#/components/parameters/ImportId"
+    post:
+      tags: [imports]
+      operationId: approveImport
+      security: [{bearer: ["metadata:write:*"]}]
+      summary: Let a held job go on
+      description: A job may be held twice, for the fields that it would clear and for what it would delete.
+      responses:
+        "200": {$ref: "#/components/responses/ImportReport"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/imports/{id}/undo:
+    parameters:
+      - $ref: "#/components/parameters/ImportId"
+    post:
+      tags: [imports]
+      operationId: undoImport
+      security: [{bearer: ["metadata:write:*"]}]
+      summary: Undo a job
+      description: |
+        Stops the job, and returns each document that it created, changed or deleted to what it was. A later write
+        stays, and so does an erasure. The job is `running` meanwhile, and ends as `undone`.
+      responses:
+        "202": {$ref: "#/components/responses/ImportReport"}
         "409": {$ref: "#/components/responses/Conflict"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/imports/{id}/rejects:
@@ -298,12 +352,14 @@ components:
             rejected: {type: string, description: The cause.}
     ImportReport:
       type: object
-      description: "`rows` is the sum of the six counts that follow it."
+      description: |
+        `rows` is the sum of the six counts that follow it. The fields from `mode` on are absent if the job began while
+        the fleet had a node of the first release.
       required: [id, state, rows, written, unchanged, stale, rejected, pending, skipped, began_at]
       properties:
         id: {$ref: "#/components/schemas/Name"}
         state:
-          enum: [open, running, done, cancelled]
+          enum: [open, running, held, done, cancelled, undone]
           description: A job is open until it is finished, though its rows are written meanwhile.
         rows: {type: integer}
         written: {type: integer}
@@ -314,6 +370,50 @@ components:
         skipped: {type: integer, description: Not reached before a cancel.}
         first_missing_row: {type: integer, description: Present while a finished job waits for a batch.}
         began_at: {$ref: "#/components/schemas/Time"}
+        mode: {$ref: "#/components/schemas/ImportMode"}
+        namespace: {type: string, description: Present if the job has only one.}
+        as_of: {$ref: "#/components/schemas/Time"}
+        by: {type: string, description: Who sent the first batch.}
+        created: {type: integer}
+        changed: {type: integer}
+        deleted: {type: integer, description: "Documents that a row deleted, or that a snapshot didn't name."}
+        lost_fields: {$ref: "#/components/schemas/LostFields"}
+        max_deleted: {type: number}
+        reason: {type: string, description: "Why the job is held, or why Tiffin cancelled it."}
+        preview:
+          type: object
+          description: What approving a held job would do.
+          required: [created, changed, deleted, lost_fields]
+          properties:
+            created: {type: integer}
+            changed: {type: integer}
+            deleted: {type: integer}
+            lost_fields: {$ref: "#/components/schemas/LostFields"}
+        phase:
+          enum: [checking, writing, finding_absent, deleting, undoing]
+          description: Present while the job is running.
+        progress:
+          type: object
+          description: The phase's rows or documents.
+          required: [done]
+          properties:
+            done: {type: integer}
+            total: {type: integer}
+        undo:
+          type: object
+          required: [restored, kept, by]
+          properties:
+            restored: {type: integer}
+            kept: {type: integer, description: "Documents that a later write, snapshot or erasure has settled."}
+            by: {type: string}
+        undo_until: {$ref: "#/components/schemas/Time"}
+        dry_run: {type: boolean, description: The counts are what a snapshot would do.}
+    ImportMode:
+      enum: [upsert, merge, snapshot]
+    LostFields:
+      type: object
+      description: For each field, as a JSON Pointer, how many documents stay but lose its value.
+      additionalProperties: {type: integer}
     ImportReject:
       type: object
       required: [row, customer_id, detail]

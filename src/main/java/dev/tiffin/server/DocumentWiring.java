@@ -124,6 +124,7 @@ final class DocumentWiring {
         DocumentHistory bulkHistory = new DocumentHistory(bulkState);
         DocumentCommitter bulkCommitter = committer.apply(bulk, bulkHistory);
         rowWriter = new ImportRowWriter(
+                vertx,
                 bulkCommitter,
                 bulk,
                 bulkHistory,

@@ -1,22 +1,34 @@
 package dev.tiffin.server;
 
 import dev.tiffin.api.HandlerModule;
+import dev.tiffin.documents.listing.DocumentLister;
 import dev.tiffin.documents.store.NamespaceLookup;
+import dev.tiffin.documents.write.HeldRows;
 import dev.tiffin.documents.write.ImportRowWriter;
 import dev.tiffin.imports.http.ImportRoutes;
 import dev.tiffin.imports.http.UploadReader;
+import dev.tiffin.imports.jobs.ImportAdmission;
 import dev.tiffin.imports.jobs.ImportChunkHandler;
+import dev.tiffin.imports.jobs.ImportCommands;
+import dev.tiffin.imports.jobs.ImportDryRuns;
 import dev.tiffin.imports.jobs.ImportJobs;
 import dev.tiffin.imports.jobs.ImportPace;
+import dev.tiffin.imports.jobs.ImportRowApplier;
 import dev.tiffin.imports.jobs.ImportSubmitter;
+import dev.tiffin.imports.jobs.ImportTurns;
 import dev.tiffin.imports.jobs.RowSchemaChecker;
 import dev.tiffin.imports.model.ImportSettings;
+import dev.tiffin.imports.steps.HeldRowSteps;
+import dev.tiffin.imports.steps.ImportStepHandler;
+import dev.tiffin.imports.steps.SnapshotSteps;
+import dev.tiffin.imports.steps.UndoSteps;
+import dev.tiffin.platform.calls.PartialBatchSubmitter;
 import dev.tiffin.platform.config.Config;
 import dev.tiffin.platform.config.ConfigKey;
 import dev.tiffin.platform.config.RequestLimitKeys;
-import dev.tiffin.platform.coordination.Fleet;
 import dev.tiffin.platform.http.RouteTable;
 import dev.tiffin.platform.input.RequestLimits;
+import dev.tiffin.platform.store.dynamo.DynamoDatabase.Workload;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
@@ -29,7 +41,9 @@ import java.util.function.BooleanSupplier;
 final class ImportWiring {
     private static final ConfigKey<Integer> CONCURRENCY = ConfigKey.integer("imports.concurrency", 4, 1, 64);
     private static final ConfigKey<Duration> RETENTION = ConfigKey.duration("imports.retention", "30d", "1h", "3650d");
-    static final List<ConfigKey<?>> KEYS = List.of(CONCURRENCY, RETENTION);
+    private static final ConfigKey<Duration> UNDO_WINDOW =
+            ConfigKey.duration("imports.undo_window", "7d", "1s", "3650d");
+    static final List<ConfigKey<?>> KEYS = List.of(CONCURRENCY, RETENTION, UNDO_WINDOW);
 
     private static final Duration TURN_TIMEOUT = Duration.ofMinutes(2);
     private static final int READER_THREADS = 2;
@@ -39,9 +53,14 @@ final class ImportWiring {
     private final RequestLimits limits;
     private final NamespaceLookup namespaces;
     private final MeterRegistry meters;
+    private final ImportRowWriter writer;
+    private final DocumentLister lister;
+    private final HeldRows heldRows;
     private final ImportJobs jobs;
+    private final ImportAdmission admission;
+    private final ImportCommands commands;
     private final ImportSubmitter submitter;
-    private final RowSchemaChecker schemaChecker;
+    private final ImportRowApplier applier;
     private final ImportPace pace;
 
     ImportWiring(
@@ -49,18 +68,21 @@ final class ImportWiring {
             Storage storage,
             NamespaceLookup namespaces,
             TaskWiring tasks,
-            Fleet fleet,
+            DocumentWiring documents,
             MeterRegistry meters) {
         this.namespaces = namespaces;
         this.meters = meters;
+        writer = documents.rowWriter();
+        lister = documents.lister();
         concurrency = config.get(CONCURRENCY);
         limits = RequestLimitKeys.from(config);
+        heldRows = new HeldRows(storage.state(Workload.IMPORTS));
         jobs = new ImportJobs(storage.state(), clock, config.get(RETENTION));
-        submitter = new ImportSubmitter(
-                jobs,
-                tasks.systemQueue(ImportSubmitter.CHUNK.queue(), 2 * concurrency, TURN_TIMEOUT),
-                fleet::allUpgraded);
-        schemaChecker = new RowSchemaChecker(namespaces);
+        PartialBatchSubmitter queue = tasks.systemQueue(ImportSubmitter.CHUNK.queue(), 2 * concurrency, TURN_TIMEOUT);
+        admission = new ImportAdmission(jobs, namespaces, tasks.upgrades(), config.get(UNDO_WINDOW));
+        commands = new ImportCommands(jobs, queue, tasks.upgrades(), clock);
+        submitter = new ImportSubmitter(jobs, admission, commands, queue);
+        applier = new ImportRowApplier(new RowSchemaChecker(namespaces), writer, heldRows);
         pace = new ImportPace(
                 storage.catalog("the import settings", "imports", ImportSettings.class),
                 storage.state(),
@@ -72,12 +94,26 @@ final class ImportWiring {
         WorkerExecutor readers = vertx.createSharedWorkerExecutor("tiffin-import-reader", READER_THREADS);
         lifecycle.closeOnStop(readers::close);
         UploadReader uploads = new UploadReader(readers, namespaces, limits, clock);
-        new ImportRoutes(uploads, submitter, schemaChecker, jobs, pace).mount(routes);
+        ImportDryRuns dryRuns = new ImportDryRuns(vertx, readers, jobs, admission, commands, applier);
+        new ImportRoutes(uploads, submitter, dryRuns, commands, jobs, pace).mount(routes);
     }
 
-    /** The handler that writes the rows. It gives its chunk back once {@code draining} is true. */
-    HandlerModule chunkHandler(ImportRowWriter writer, BooleanSupplier draining) {
-        ImportChunkHandler handler = new ImportChunkHandler(jobs, pace, schemaChecker, writer, draining, meters);
-        return handlers -> handlers.handleBlocking(ImportSubmitter.CHUNK, concurrency, handler);
+    /** The handlers that write the rows and take jobs' steps. They give their tasks back once {@code draining} is true. */
+    HandlerModule handlers(BooleanSupplier draining) {
+        ImportTurns turns = new ImportTurns(pace, draining, meters);
+        ImportStepHandler steps = new ImportStepHandler(
+                jobs,
+                turns,
+                namespaces,
+                writer.orders(),
+                writer.leases(),
+                new HeldRowSteps(jobs, turns, applier, heldRows),
+                new SnapshotSteps(jobs, turns, lister, writer),
+                new UndoSteps(jobs, turns, writer, namespaces),
+                meters.counter("tiffin.import.holds"));
+        return handlers -> {
+            handlers.handleBlocking(ImportSubmitter.CHUNK, concurrency, new ImportChunkHandler(jobs, turns, applier));
+            handlers.handleBlocking(ImportCommands.STEP, concurrency, steps);
+        };
     }
 }

@@ -106,7 +106,7 @@ final class NodeAssembly {
                 new DocumentWiring(vertx, config, bus, storage, fleet, namespaces, changes, fallback, meters);
         documents.deploy(verticles);
         changes.awaitCurrent();
-        ImportWiring imports = new ImportWiring(config, storage, namespaces.lookup(), tasks, fleet, meters);
+        ImportWiring imports = new ImportWiring(config, storage, namespaces.lookup(), tasks, documents, meters);
 
         BridgeAddresses bridge = new BridgeAddresses(meters);
         ConsoleRoutes.mount(routes);
@@ -125,7 +125,7 @@ final class NodeAssembly {
         }
 
         BooleanSupplier draining = () -> health.phase() == NodeHealth.Phase.DRAINING;
-        tasks.register(imports.chunkHandler(documents.rowWriter(), draining), documents.client());
+        tasks.register(imports.handlers(draining), documents.client());
         tasks.register(namespaces.startOnChangeTasks(changes.feed(), tasks), documents.client());
         namespaces.startRemovals(fallback, pollers);
         // An unknown list must not count, or each start of a node would begin the expiry backfill again.

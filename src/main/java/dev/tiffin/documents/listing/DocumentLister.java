@@ -42,6 +42,18 @@ public record DocumentLister(
                 }));
     }
 
+    /** One paced step of a scan, which gives only the readable documents. */
+    public Future<NamespaceScan> step(Namespace namespace, @Nullable DocumentKey after) {
+        Map<String, Namespace> live = Map.of(namespace.name(), namespace);
+        return pace.run(() -> store.scanNamespace(namespace.name(), after, STEP_ITEMS))
+                .map(scan -> new NamespaceScan(
+                        scan.documents().stream()
+                                .filter(found -> found.document().isVisible(live, clock.instant()))
+                                .toList(),
+                        scan.last(),
+                        scan.bytesRead()));
+    }
+
     /** One page as it fills. It belongs to its caller's context. */
     private final class PageScan {
         private final Namespace namespace;

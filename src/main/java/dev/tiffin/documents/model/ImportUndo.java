@@ -18,7 +18,7 @@ public record ImportUndo(String job, ImportContext context) {
     public enum Verdict {
         /** The document is as the job left it. */
         RESTORE,
-        /** This very row's undo was stored, and its writer may have died before it told the feed. */
+        /** This very row's undo was stored by an earlier try. */
         RESTORED,
         /** The undo of another row for the same document restored it. */
         RESTORED_ELSEWHERE,
@@ -66,12 +66,8 @@ public record ImportUndo(String job, ImportContext context) {
                 earlier.expires(),
                 state.receipts().withoutExpired(now),
                 provenance);
-        return new ImportRowPlan(
-                next, false, kindOf(next), earlier.erased() ? Optional.empty() : context.keep(state, now));
-    }
-
-    public static DocumentChange.Kind kindOf(DocumentState restored) {
-        return restored.document() == null ? DocumentChange.Kind.DELETED : DocumentChange.Kind.WRITTEN;
+        DocumentChange.Kind kind = next.document() == null ? DocumentChange.Kind.DELETED : DocumentChange.Kind.WRITTEN;
+        return new ImportRowPlan(next, false, kind, earlier.erased() ? Optional.empty() : context.keep(state, now));
     }
 
     private String undoJob() {

@@ -9,6 +9,7 @@ import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
+import dev.tiffin.documents.model.FieldLoss;
 import dev.tiffin.documents.model.ImportContext;
 import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.documents.model.ImportRowPlan;
@@ -21,6 +22,7 @@ import dev.tiffin.platform.json.Durations;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,12 +30,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One document's import rows, which are applied in order and stored with one put. */
 final class ImportRowProposer implements UpdateProposer {
     /** What a row needs besides its document. {@code deadline} is that of the writer's lease. */
     record Rules(
+            Vertx vertx,
             ImportWrite write,
             Map<String, ImportContext> contexts,
             NamespaceLookup namespaces,
@@ -54,6 +58,9 @@ final class ImportRowProposer implements UpdateProposer {
             return clock.instant();
         }
     }
+
+    /** A hundred documents of this size can be parsed on an event loop. */
+    private static final int MAX_INLINE_BYTES = 8 << 10;
 
     private final DocumentKey key;
     private final Rules rules;
@@ -100,9 +107,18 @@ final class ImportRowProposer implements UpdateProposer {
         replaced.clear();
         Future<DocumentState> state = Future.succeededFuture(stored);
         for (ImportRowWriter.Row row : rows) {
-            state = state.compose(before -> apply(row, before));
+            state = state.compose(before -> before.document() == null || before.document().length <= MAX_INLINE_BYTES
+                    ? apply(row, before)
+                    : rules.vertx
+                            .executeBlocking(() -> apply(row, before), false)
+                            .compose(next -> next));
         }
-        return state.map(next -> new Proposal(next, List.copyOf(changes), List.copyOf(replaced)));
+        return state.map(next -> {
+            Proposal proposal = new Proposal(next, List.copyOf(changes), List.copyOf(replaced));
+            // This object outlives its put, and a small row may replace a large document.
+            replaced.clear();
+            return proposal;
+        });
     }
 
     private Future<DocumentState> apply(ImportRowWriter.Row row, DocumentState stored) {
@@ -155,7 +171,11 @@ final class ImportRowProposer implements UpdateProposer {
         ImportRowWriter.Status status = plan.stale()
                 ? ImportRowWriter.Status.STALE
                 : plan.written() ? ImportRowWriter.Status.WRITTEN : ImportRowWriter.Status.UNCHANGED;
-        results.put(row.number(), new ImportRowWriter.Result(status, before, next.document(), stores, null));
+        byte[] after = next.document();
+        Set<String> lost =
+                plan.written() && before != null && after != null ? FieldLoss.between(before, after) : Set.of();
+        results.put(
+                row.number(), new ImportRowWriter.Result(status, before != null, after != null, lost, stores, null));
         plan.replaced().ifPresent(replaced::add);
         if (plan.announce() != null) {
             changes.add(new DocumentChange(

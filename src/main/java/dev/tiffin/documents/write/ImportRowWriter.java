@@ -17,6 +17,7 @@ import dev.tiffin.platform.async.Deadline;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.RequestLimits;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * @param committer its connections must not be those of reads or direct writes
  */
 public record ImportRowWriter(
+        Vertx vertx,
         DocumentCommitter committer,
         DocumentStore store,
         DocumentHistory history,
@@ -66,6 +69,10 @@ public record ImportRowWriter(
             boolean timeStated,
             long number,
             boolean absent) {
+        public static Row absent(String customerId, Namespace namespace, Instant asOf, long number) {
+            return new Row(customerId, namespace, null, asOf, false, number, true);
+        }
+
         private DocumentKey key() {
             return new DocumentKey(customerId, namespace.name());
         }
@@ -86,17 +93,22 @@ public record ImportRowWriter(
     }
 
     /**
-     * @param before the document before the row, or null if there was none
+     * What became of a row.
+     *
+     * @param existed there was a document before it
+     * @param exists there is one after it
+     * @param lostFields those that it cleared in a document that stays
      * @param stores the row takes a put, if only for its stamp or its expiry
      */
     public record Result(
             Status status,
-            byte @Nullable [] before,
-            byte @Nullable [] after,
+            boolean existed,
+            boolean exists,
+            Set<String> lostFields,
             boolean stores,
             @Nullable String refusal) {
         static Result rejected(String cause) {
-            return new Result(Status.REJECTED, null, null, false, cause);
+            return new Result(Status.REJECTED, false, false, Set.of(), false, cause);
         }
     }
 
@@ -207,7 +219,7 @@ public record ImportRowWriter(
     private ImportRowProposer.Rules rulesOf(ImportWrite write, List<ImportContext> contexts, Deadline deadline) {
         Map<String, ImportContext> byName = contexts.stream()
                 .collect(Collectors.toMap(context -> context.namespace().name(), context -> context));
-        return new ImportRowProposer.Rules(write, byName, namespaces, history, limits, deadline, clock);
+        return new ImportRowProposer.Rules(vertx, write, byName, namespaces, history, limits, deadline, clock);
     }
 
     private static Future<List<Result>> results(

@@ -1,5 +1,7 @@
 package dev.tiffin.documents.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
@@ -43,9 +45,7 @@ final class ImportUndoProposer implements UpdateProposer {
         Instant now = rules.nowWithinLease();
         verdict = undo.verdict(stored, row.number());
         if (verdict != ImportUndo.Verdict.RESTORE) {
-            List<DocumentChange> changes =
-                    verdict == ImportUndo.Verdict.RESTORED ? List.of(change(stored, now)) : List.of();
-            return Future.succeededFuture(new Proposal(stored, changes, List.of()));
+            return Future.succeededFuture(new Proposal(stored, List.of(), List.of()));
         }
         return ImportUndo.versionToRestore(stored, now)
                 .map(version -> rules.history().find(row.key(), stored.incarnation(), version))
@@ -58,19 +58,20 @@ final class ImportUndoProposer implements UpdateProposer {
                     ImportRowPlan plan = undo.restore(stored, earlier.get(), row.number(), now);
                     return new Proposal(
                             plan.next(),
-                            List.of(change(plan.next(), now)),
+                            List.of(change(plan, now)),
                             plan.replaced().stream().toList());
                 });
     }
 
-    private DocumentChange change(DocumentState restored, Instant now) {
+    private DocumentChange change(ImportRowPlan plan, Instant now) {
+        DocumentState restored = plan.next();
         DocumentKey key = row.key();
         return new DocumentChange(
                 key.customerId(),
                 key.namespace(),
                 restored.incarnation(),
                 restored.version(),
-                ImportUndo.kindOf(restored),
+                requireNonNull(plan.announce()),
                 now);
     }
 }

@@ -1,14 +1,15 @@
 package dev.tiffin.imports.http;
 
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.imports.jobs.ImportAccess;
+import dev.tiffin.imports.jobs.ImportCommands;
+import dev.tiffin.imports.jobs.ImportDryRuns;
 import dev.tiffin.imports.jobs.ImportJobs;
 import dev.tiffin.imports.jobs.ImportPace;
 import dev.tiffin.imports.jobs.ImportSubmitter;
-import dev.tiffin.imports.jobs.RowSchemaChecker;
-import dev.tiffin.imports.model.ExportTime;
 import dev.tiffin.imports.model.ImportJob;
+import dev.tiffin.imports.model.ImportRequest;
 import dev.tiffin.imports.model.ImportSettings;
-import dev.tiffin.imports.model.RejectedRow;
 import dev.tiffin.platform.auth.AccessRule;
 import dev.tiffin.platform.auth.AccessScope;
 import dev.tiffin.platform.http.ApiReply;
@@ -18,11 +19,15 @@ import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
-import java.util.List;
 
 /** Takes rows, and serves their reports and the fleet's pace. */
 public record ImportRoutes(
-        UploadReader uploads, ImportSubmitter submitter, RowSchemaChecker checker, ImportJobs jobs, ImportPace pace) {
+        UploadReader uploads,
+        ImportSubmitter submitter,
+        ImportDryRuns dryRuns,
+        ImportCommands commands,
+        ImportJobs jobs,
+        ImportPace pace) {
     private static final AccessRule SENDERS =
             AccessRule.anyOf(AccessScope.METADATA_WRITE).onAnyName();
     private static final AccessRule VIEWERS =
@@ -30,16 +35,26 @@ public record ImportRoutes(
 
     record Accepted(String id, int rows) {}
 
-    record DryRunResult(int rows, List<RejectedRow> rejects) {}
-
     public void mount(RouteTable routes) {
         String options = "namespace&job&first_row&as_of&file_time&dry_run&id_column&ignore_columns&encoding&decimal"
-                + "&date_format&timezone&escape&dialect&columns&null&quote";
+                + "&date_format&timezone&escape&dialect&columns&null&quote&mode&max_deleted";
         routes.post("/v1/imports?" + options, SENDERS, this::postRows)
                 .get("/v1/imports?cursor&limit", VIEWERS, request -> ok(jobs.reports(request.page(), viewer(request))))
                 .get("/v1/imports/{id}", VIEWERS, request -> ok(jobs.report(request.path("id"), viewer(request))))
-                .delete("/v1/imports/{id}", SENDERS, request -> ok(jobs.cancel(request.path("id"), sender(request))))
+                .delete(
+                        "/v1/imports/{id}",
+                        SENDERS,
+                        request -> ok(commands.cancel(request.path("id"), sender(request))))
                 .post("/v1/imports/{id}/finish", SENDERS, this::finish)
+                .post(
+                        "/v1/imports/{id}/approve",
+                        SENDERS,
+                        request -> ok(commands.approve(request.path("id"), sender(request))))
+                .post(
+                        "/v1/imports/{id}/undo",
+                        SENDERS,
+                        request -> commands.undo(request.path("id"), sender(request))
+                                .map(report -> ApiReply.json(202, report)))
                 .get("/v1/imports/{id}/rejects?cursor&limit", SENDERS, this::rejects)
                 .get("/v1/settings/imports", VIEWERS, request -> tagged(pace.settings()))
                 .put(
@@ -53,25 +68,31 @@ public record ImportRoutes(
                 .map(name -> ResourceNames.check("job", name))
                 .orElse(null);
         long firstRow = request.wholeNumber("first_row", 1, ImportJob.MAX_ROWS).orElse(1L);
-        ExportTime asOf = uploads.exportTime(request).orElse(null);
-        boolean dryRun = request.flag("dry_run");
-        if (!dryRun && job == null && firstRow != 1) {
+        ImportRequest options = uploads.jobOptions(request);
+        if ((!options.dryRun() || options.mode() == ImportMode.SNAPSHOT) && job == null && firstRow != 1) {
             throw Problems.malformed("?first_row needs ?job, since a request with no job is a whole one");
         }
         return uploads.read(request, sender(request), firstRow, upload -> {
             int rows = upload.rows().size();
-            if (dryRun) {
-                return ok(uploads.dryRun(upload.rows(), checker).map(rejects -> new DryRunResult(rows, rejects)));
+            if (options.dryRun()) {
+                return dryRuns.run(job, upload, options, sender(request))
+                        .map(answer -> answer.unfinishedJob() == null
+                                ? ApiReply.ok(answer.result())
+                                : accepted(answer.unfinishedJob(), new Accepted(answer.unfinishedJob(), rows)));
             }
             return submitter
-                    .submit(job, upload, asOf, sender(request))
-                    .map(id -> ApiReply.json(202, new Accepted(id, rows)).withHeader("Location", "/v1/imports/" + id));
+                    .submit(job, upload, options, sender(request))
+                    .map(id -> accepted(id, new Accepted(id, rows)));
         });
+    }
+
+    private static ApiReply accepted(String job, Object body) {
+        return ApiReply.json(202, body).withHeader("Location", "/v1/imports/" + job);
     }
 
     private Future<ApiReply> finish(ApiRequest request) {
         long rows = request.envelope("rows").get("rows").wholeNumber(0, ImportJob.MAX_ROWS);
-        return ok(jobs.finish(request.path("id"), rows, sender(request)));
+        return ok(commands.finish(request.path("id"), rows, sender(request)));
     }
 
     private Future<ApiReply> rejects(ApiRequest request) {

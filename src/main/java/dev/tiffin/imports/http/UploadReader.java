@@ -3,18 +3,18 @@ package dev.tiffin.imports.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.documents.model.Namespace;
+import dev.tiffin.documents.model.Shares;
 import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.imports.formats.FileOptions;
 import dev.tiffin.imports.formats.FileOptions.Format;
 import dev.tiffin.imports.formats.RowFileReader;
 import dev.tiffin.imports.jobs.ImportAccess;
 import dev.tiffin.imports.jobs.ImportSubmitter.Upload;
-import dev.tiffin.imports.jobs.RowSchemaChecker;
 import dev.tiffin.imports.model.ExportTime;
-import dev.tiffin.imports.model.ImportChunk;
+import dev.tiffin.imports.model.ImportRequest;
 import dev.tiffin.imports.model.ImportRow;
-import dev.tiffin.imports.model.RejectedRow;
 import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.imports.model.RowPrecheck;
 import dev.tiffin.imports.model.SourceDigest;
@@ -30,6 +30,7 @@ import io.vertx.core.WorkerExecutor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,9 +73,22 @@ public final class UploadReader {
         this.clock = clock;
     }
 
-    /** The time that the request gives for rows that have none of their own, if it gives one. */
-    Optional<ExportTime> exportTime(ApiRequest request) {
-        return time(request, "as_of", true).or(() -> time(request, "file_time", false));
+    /** What the request's query says of its job. */
+    ImportRequest jobOptions(ApiRequest request) {
+        ImportMode mode = request.query("mode")
+                .map(word -> ImportMode.parse("?mode", word))
+                .orElse(null);
+        BigDecimal maxDeleted = request.query("max_deleted")
+                .map(share -> Shares.parse("max_deleted", share))
+                .orElse(null);
+        if (maxDeleted != null && mode != ImportMode.SNAPSHOT) {
+            throw Problems.malformed(
+                    "?max_deleted needs ?mode=snapshot, since no other mode deletes what it doesn't name");
+        }
+        ExportTime asOf = time(request, "as_of", true)
+                .or(() -> time(request, "file_time", false))
+                .orElse(null);
+        return new ImportRequest(mode, maxDeleted, asOf, request.caller().authorName(), request.flag("dry_run"));
     }
 
     private Optional<ExportTime> time(ApiRequest request, String name, boolean stated) {
@@ -109,14 +123,6 @@ public final class UploadReader {
                         false))
                 .compose(use)
                 .andThen(answered -> heldBytes.addAndGet(-requestBytes.get()));
-    }
-
-    /** Checks a chunk at a time, as an import would, since parsed rows take many times the memory of their text. */
-    Future<List<RejectedRow>> dryRun(RowBatch batch, RowSchemaChecker checker) {
-        Function<RowBatch, Future<List<RejectedRow>>> check = part ->
-                readers.executeBlocking(() -> checker.rejects(part), false).compose(rejects -> rejects);
-        return Futures.mapBounded(batch.split(ImportChunk.MAX_BYTES), 1, check)
-                .map(parts -> parts.stream().flatMap(List::stream).toList());
     }
 
     /** Each row as its {@link ImportRow#line}. It adds their namespaces to {@code names}. */

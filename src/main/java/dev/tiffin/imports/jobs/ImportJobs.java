@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.ImportReport;
+import dev.tiffin.imports.model.JobCounts;
 import dev.tiffin.imports.model.RejectedRow;
-import dev.tiffin.imports.model.RowCounts;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.input.ResourceNames;
@@ -20,9 +20,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class ImportJobs {
     /** The calls to the store that one request may have open. */
     static final int MAX_PARALLEL_CALLS = 16;
+
+    private static final Duration DRY_RUN_RETENTION = Duration.ofDays(1);
 
     private final StateStore store;
     private final StateTable<ImportJob> jobs;
@@ -47,11 +47,12 @@ public final class ImportJobs {
         return require(id, access).compose(this::report);
     }
 
-    /** It leaves out the jobs that the caller may not see, so a page may be short. */
+    /** It leaves out dry runs and the jobs that the caller may not see, so a page may be short. */
     public Future<Page<ImportReport>> reports(Page.Query query, ImportAccess access) {
         return jobs.page(query).compose(page -> {
-            List<ImportJob> visible =
-                    page.items().stream().filter(access::covers).toList();
+            List<ImportJob> visible = page.items().stream()
+                    .filter(job -> access.covers(job) && !isDryRun(job))
+                    .toList();
             return Futures.mapBounded(visible, MAX_PARALLEL_CALLS, this::report)
                     .map(items -> new Page<>(items, page.next()));
         });
@@ -65,53 +66,66 @@ public final class ImportJobs {
         return require(id, access).compose(job -> progress(job.ref()).rejects(Long.parseLong(after), query.limit()));
     }
 
-    public Future<ImportReport> finish(String id, long rows, ImportAccess access) {
-        return changeWithCounts(id, access, (job, counts) -> job.finish(rows, counts));
-    }
-
-    public Future<ImportReport> cancel(String id, ImportAccess access) {
-        return changeWithCounts(id, access, ImportJob::cancel);
-    }
-
-    /** The job of this name, which begins now if there is none. With no name it is a new job, which gets one. */
-    Future<ImportJob> findOrBegin(@Nullable String name, Set<String> namespaces, ImportAccess access) {
+    /** A reference for a job that begins now. With no name it gets one. */
+    ImportJob.Ref newRef(@Nullable String name, boolean dryRun) {
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
         String id = name != null
                 ? name
                 : ImportJob.newId(now, ThreadLocalRandom.current().nextInt());
-        ImportJob begun = ImportJob.begin(new ImportJob.Ref(id, now, now.plus(retention)));
-        return change(
-                begun.withNamespaces(namespaces), job -> access.require(job).withNamespaces(namespaces));
+        return new ImportJob.Ref(id, now, now.plus(dryRun ? DRY_RUN_RETENTION : retention));
+    }
+
+    /** Applies the change to the job of that name or, if there is none, to {@code begun}. A dry run gives up its name. */
+    Future<ImportJob> findOrBegin(ImportJob begun, UnaryOperator<ImportJob> change) {
+        return jobs.updateAsync(
+                        begun.ref().id(),
+                        (next, was) -> next.ref().expires(),
+                        stored -> Future.succeededFuture(
+                                Optional.of(change.apply(stored.filter(job -> !isDryRun(job) || isDryRun(begun))
+                                        .orElse(begun)))))
+                .map(Optional::orElseThrow);
+    }
+
+    private static boolean isDryRun(ImportJob job) {
+        return job.plan() != null && job.plan().dryRun();
     }
 
     /** Applies the change to the job as it is stored, or to {@code seen} if it isn't. */
-    Future<ImportJob> change(ImportJob seen, UnaryOperator<ImportJob> change) {
-        return jobs.update(seen.ref().id(), seen.ref().expires(), seen, change);
+    public Future<ImportJob> change(ImportJob seen, UnaryOperator<ImportJob> change) {
+        return jobs.update(seen.ref().id(), seen.ref().expires(), seen, job -> {
+            if (!job.ref().equals(seen.ref())) {
+                throw Problems.conflict("another job has taken the name "
+                        + Problems.quote(job.ref().id()));
+            }
+            return change.apply(job);
+        });
     }
 
-    Future<Optional<ImportJob>> find(String id) {
-        return jobs.get(id);
+    /** Empty once its report has expired. */
+    public Future<Optional<ImportJob>> find(ImportJob.Ref ref) {
+        return jobs.get(ref.id()).map(job -> job.filter(found -> found.ref().equals(ref)));
     }
 
-    ImportProgress progress(ImportJob.Ref job) {
-        return new ImportProgress(store, job);
+    public ImportProgress progress(ImportJob.Ref job) {
+        return new ImportProgress(store, job, "");
     }
 
-    private Future<ImportReport> changeWithCounts(
-            String id, ImportAccess access, BiFunction<ImportJob, RowCounts, ImportJob> decision) {
-        return require(id, access)
-                .compose(seen -> progress(seen.ref())
-                        .counts()
-                        .compose(counts -> change(seen, job -> decision.apply(job, counts))
-                                .map(job -> ImportReport.of(job, counts))));
+    /** A snapshot's deletes count as rows of their own. */
+    public ImportProgress deletes(ImportJob.Ref job) {
+        return new ImportProgress(store, job, "/deletes");
     }
 
-    private Future<ImportReport> report(ImportJob job) {
-        return progress(job.ref()).counts().map(counts -> ImportReport.of(job, counts));
+    Future<ImportReport> report(ImportJob job) {
+        Future<JobCounts> deleted = job.stage().search().absent() == 0
+                ? Future.succeededFuture(JobCounts.ZERO)
+                : deletes(job.ref()).counts();
+        return progress(job.ref())
+                .counts()
+                .compose(rows -> deleted.map(deletes -> ImportReport.of(job, rows, deletes)));
     }
 
-    private Future<ImportJob> require(String id, ImportAccess access) {
-        return find(ResourceNames.check("job", id))
+    Future<ImportJob> require(String id, ImportAccess access) {
+        return jobs.get(ResourceNames.check("job", id))
                 .map(job -> job.orElseThrow(() -> Problems.notFound("there is no import " + Problems.quote(id)
                         + "; a report is kept for " + Durations.format(retention))))
                 .map(access::require);

@@ -8,7 +8,6 @@ import dev.tiffin.imports.model.ImportRow;
 import dev.tiffin.imports.model.ImportRow.Change;
 import dev.tiffin.imports.model.ImportRow.Invalid;
 import dev.tiffin.imports.model.RejectedRow;
-import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
@@ -16,7 +15,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -31,7 +29,7 @@ public final class RowSchemaChecker {
 
     /** The rows by their numbers, in order. The checks of several namespaces add to these at once. */
     record CheckedRows(Map<Long, ValidRow> valid, Map<Long, RejectedRow> rejected) {
-        private void reject(long number, @Nullable String customerId, String cause) {
+        void reject(long number, @Nullable String customerId, String cause) {
             Invalid shortened = Invalid.of(customerId, cause);
             rejected.put(number, new RejectedRow(number, shortened.customerId(), shortened.cause()));
         }
@@ -41,17 +39,11 @@ public final class RowSchemaChecker {
         this.namespaces = namespaces;
     }
 
-    /** The rows that an import would reject, in order. It parses them first, so it is not for an event loop. */
-    public Future<List<RejectedRow>> rejects(RowBatch batch) {
-        return check(batch, batch.rowNumbers()).map(rows -> List.copyOf(rows.rejected.values()));
-    }
-
-    /** Fails, and rejects nothing, if the store can't say whether a namespace exists. */
-    Future<CheckedRows> check(RowBatch batch, List<Long> numbers) {
+    /** Fails, and rejects nothing, if the store can't say whether a namespace exists. A merge's rows are checked only once they are merged. */
+    Future<CheckedRows> check(Map<Long, ImportRow> numbered, boolean merges) {
         CheckedRows checked = new CheckedRows(new ConcurrentSkipListMap<>(), new ConcurrentSkipListMap<>());
         Map<String, Map<Long, Change>> byNamespace = new HashMap<>();
-        for (long number : numbers) {
-            ImportRow row = batch.parseRow(number);
+        numbered.forEach((number, row) -> {
             if (row instanceof Change change) {
                 byNamespace
                         .computeIfAbsent(change.namespace(), name -> new TreeMap<>())
@@ -59,17 +51,17 @@ public final class RowSchemaChecker {
             } else if (row instanceof Invalid invalid) {
                 checked.reject(number, invalid.customerId(), invalid.cause());
             }
-        }
+        });
         return Futures.mapBounded(
                         List.copyOf(byNamespace.entrySet()),
                         ImportJobs.MAX_PARALLEL_CALLS,
-                        rows -> check(rows.getKey(), rows.getValue(), checked))
+                        rows -> check(rows.getKey(), rows.getValue(), merges, checked))
                 .map(checked);
     }
 
-    private Future<Void> check(String name, Map<Long, Change> rows, CheckedRows into) {
+    private Future<Void> check(String name, Map<Long, Change> rows, boolean merges, CheckedRows into) {
         return Futures.attempt(() -> namespaces.require(name))
-                .compose(found -> validate(found, rows, into), failure -> {
+                .compose(found -> validate(found, rows, merges, into), failure -> {
                     TiffinException problem = Problems.of(failure);
                     if (problem.status() != 404) {
                         throw problem;
@@ -79,15 +71,15 @@ public final class RowSchemaChecker {
                 });
     }
 
-    private Future<Void> validate(Namespace namespace, Map<Long, Change> rows, CheckedRows into) {
+    private Future<Void> validate(Namespace namespace, Map<Long, Change> rows, boolean merges, CheckedRows into) {
         List<JsonNode> documents = rows.values().stream()
                 .map(Change::data)
-                .filter(Objects::nonNull)
+                .filter(data -> data != null && !merges)
                 .toList();
         return namespaces.validate(namespace, documents).compose(refusals -> {
             Iterator<Optional<TiffinException>> next = refusals.iterator();
             rows.forEach((number, row) -> {
-                Optional<TiffinException> refusal = row.data() == null ? Optional.empty() : next.next();
+                Optional<TiffinException> refusal = row.data() == null || merges ? Optional.empty() : next.next();
                 refusal.ifPresentOrElse(
                         problem -> into.reject(number, row.customerId(), problem.getMessage()),
                         () -> into.valid.put(number, new ValidRow(number, row, namespace)));

@@ -2,6 +2,8 @@ package dev.tiffin.imports.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /** Consecutive rows of a job, each as its {@link ImportRow#line}. */
@@ -36,6 +38,12 @@ public record RowBatch(long firstRow, List<byte[]> lines) {
 
     public ImportRow parseRow(long number) {
         return ImportRow.of(lines.get((int) (number - firstRow)));
+    }
+
+    public SortedMap<Long, ImportRow> parseRows(List<Long> numbers) {
+        SortedMap<Long, ImportRow> rows = new TreeMap<>();
+        numbers.forEach(number -> rows.put(number, parseRow(number)));
+        return rows;
     }
 
     /** The number of the block that holds the first row. */

@@ -68,6 +68,7 @@ class ImportRowWriterIT {
             Clock.systemUTC(),
             Duration.ofSeconds(10));
     private final ImportRowWriter writer = new ImportRowWriter(
+            VERTX,
             committer,
             STORE,
             HISTORY,

@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.imports.model.ImportRequest;
 import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.platform.auth.AccessRule;
 import dev.tiffin.platform.auth.CallerIdentity;
 import dev.tiffin.platform.calls.PartialBatchSubmitter;
+import dev.tiffin.platform.coordination.Fleet;
+import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.sqlite.SqliteDatabase;
 import dev.tiffin.platform.store.sqlite.SqliteStateStore;
+import dev.tiffin.platform.telemetry.NodeHealth;
 import dev.tiffin.testing.Scratch;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -31,8 +36,9 @@ class ImportSubmitterTest {
     private final SqliteDatabase sqlite =
             SqliteDatabase.open(vertx, Scratch.folder("import-submitter").resolve("state.db"));
     private final Clock clock = Clock.systemUTC();
-    private final ImportJobs jobs =
-            new ImportJobs(SqliteStateStore.open(sqlite, clock).await(), clock, Duration.ofDays(1));
+    private static final ImportRequest PLAIN = new ImportRequest(null, null, null, "test", false);
+    private final StateStore store = SqliteStateStore.open(sqlite, clock).await();
+    private final ImportJobs jobs = new ImportJobs(store, clock, Duration.ofDays(1));
     private final ImportAccess admin = new ImportAccess(CallerIdentity.TRUSTED, AccessRule.ADMIN);
 
     @AfterEach
@@ -49,14 +55,10 @@ class ImportSubmitterTest {
             return Future.succeededFuture(Collections.nCopies(tasks.size(), Future.succeededFuture()));
         };
         ImportSubmitter.Upload row =
-                new ImportSubmitter.Upload(new RowBatch(1, List.of("{}".getBytes(UTF_8))), Set.of("prefs"));
+                new ImportSubmitter.Upload(new RowBatch(1, List.of("{}".getBytes(UTF_8))), Set.of());
 
-        new ImportSubmitter(jobs, recording, () -> false)
-                .submit("during", row, null, admin)
-                .await();
-        new ImportSubmitter(jobs, recording, () -> true)
-                .submit("after", row, null, admin)
-                .await();
+        submitter(recording, false).submit("during", row, PLAIN, admin).await();
+        submitter(recording, true).submit("after", row, PLAIN, admin).await();
 
         assertThat(groups).containsExactly(Optional.empty(), Optional.of("after"));
     }
@@ -72,19 +74,30 @@ class ImportSubmitterTest {
                             : Future.<Void>succeededFuture())
                     .toList());
         };
-        ImportSubmitter submitter = new ImportSubmitter(jobs, secondFails, () -> true);
-        ImportSubmitter.Upload threeChunks = new ImportSubmitter.Upload(
-                new RowBatch(1, Collections.nCopies(1200, "{}".getBytes(UTF_8))), Set.of("prefs"));
+        ImportSubmitter submitter = submitter(secondFails, true);
+        ImportSubmitter.Upload threeChunks =
+                new ImportSubmitter.Upload(new RowBatch(1, Collections.nCopies(1200, "{}".getBytes(UTF_8))), Set.of());
 
         assertThatThrownBy(
-                        () -> submitter.submit("job", threeChunks, null, admin).await())
+                        () -> submitter.submit("job", threeChunks, PLAIN, admin).await())
                 .hasMessageContaining("no leader")
                 .isInstanceOfSatisfying(
                         TiffinException.class,
                         problem -> assertThat(problem.outcome()).contains(TiffinException.WriteOutcome.UNKNOWN));
-        submitter.submit("job", threeChunks, null, admin).await();
-        submitter.submit("job", threeChunks, null, admin).await();
+        submitter.submit("job", threeChunks, PLAIN, admin).await();
+        submitter.submit("job", threeChunks, PLAIN, admin).await();
 
         assertThat(submitted).containsExactly(3, 1);
+    }
+
+    /** A node that has not read the list of nodes must assume that there is an older one. */
+    private ImportSubmitter submitter(PartialBatchSubmitter tasks, boolean allUpgraded) {
+        Fleet fleet = new Fleet(vertx, store, clock, new NodeHealth(), List.of("api"), "test");
+        if (allUpgraded) {
+            fleet.list().await();
+        }
+        UpgradeGuard upgrades = new UpgradeGuard(fleet);
+        ImportAdmission admission = new ImportAdmission(jobs, null, upgrades, Duration.ofDays(1));
+        return new ImportSubmitter(jobs, admission, new ImportCommands(jobs, tasks, upgrades, clock), tasks);
     }
 }

@@ -51,14 +51,45 @@ public record ImportTestClient(TestHttpClient http, String namespace) {
 
     /** Waits for the job's end, and returns its counts that aren't 0, like "rows=3 written=2 stale=1". */
     public String done(String job) {
-        return counts(await().atMost(Duration.ofMinutes(3))
+        return counts(reaches(job, "done"));
+    }
+
+    public JsonNode reaches(String job, String state) {
+        return await().atMost(Duration.ofMinutes(3))
                 .pollInterval(Duration.ofMillis(50))
-                .until(() -> report(job), report -> report.get("state").asText().equals("done")));
+                .failFast(() -> !state.equals("held")
+                        && report(job).get("state").asText().equals("held"))
+                .until(() -> report(job), report -> report.get("state").asText().equals(state));
+    }
+
+    /** Undoes the job, and returns its counts, like "restored=2 kept=1". */
+    public String undo(String job) {
+        http.post("/v1/imports/" + job + "/undo", "").expect(202);
+        JsonNode undo = reaches(job, "undone").get("undo");
+        return "restored=" + undo.get("restored") + " kept=" + undo.get("kept");
+    }
+
+    public void approve(String job) {
+        http.post("/v1/imports/" + job + "/approve", "").expect(200);
+    }
+
+    public static String row(String customer, String document) {
+        return "{\"customer_id\":\"" + customer + "\",\"data\":" + document + "}\n";
+    }
+
+    /** Adds settings, such as {@code "ttl": "1h"}, to the namespace. */
+    public ImportTestClient with(String settings) {
+        String path = "/v1/namespaces/" + namespace;
+        http.put(path, http.get(path).body().replaceFirst("}$", "," + settings + "}"))
+                .expect(200);
+        return this;
     }
 
     public static String counts(JsonNode report) {
         return report.propertyStream()
-                .filter(field -> field.getValue().isNumber() && field.getValue().asLong() != 0)
+                .filter(field -> field.getKey()
+                        .matches("rows|written|unchanged|stale|rejected|pending|skipped|first_missing_row"))
+                .filter(field -> field.getValue().asLong() != 0)
                 .map(field -> field.getKey() + "=" + field.getValue())
                 .collect(Collectors.joining(" "));
     }

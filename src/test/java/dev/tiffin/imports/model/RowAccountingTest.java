@@ -22,6 +22,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class RowAccountingTest {
+    private static final ImportEffects CLEARS = new ImportEffects(0, 1, 0, 1, Map.of("/diet", 1L));
     private static final ImportJob.Ref REF = new ImportJob.Ref("daily", Instant.EPOCH, Instant.EPOCH.plusSeconds(60));
 
     @Property(seed = "7", tries = 50)
@@ -37,32 +38,36 @@ class RowAccountingTest {
         }
         Collections.shuffle(chunks, random);
 
-        ImportJob job = ImportJob.begin(REF).finish(rows, RowCounts.ZERO);
+        ImportJob job = ImportJob.begin(REF, null).finish(rows, RowCounts.ZERO);
         Map<Long, RowResultBlock> blocks = new HashMap<>();
-        List<Map.Entry<Long, RowCounts>> copies = new ArrayList<>();
+        List<Map.Entry<Long, RowResultBlock>> copies = new ArrayList<>();
         for (RowBatch sent : chunks) {
-            RowBatch chunk = ImportChunk.of(new ImportChunk(REF, new ExportTime(Instant.EPOCH, true), sent).bytes())
+            RowBatch chunk = ImportChunk.of(
+                            new ImportChunk(REF, new ExportTime(Instant.EPOCH, true), sent, false).bytes())
                     .batch();
             job = job.receive(chunk.firstRow(), chunk.lines().size());
             long number = RowResultBlock.numberOf(chunk.firstRow());
             blocks.put(
                     number,
                     blocks.getOrDefault(number, RowResultBlock.EMPTY)
-                            .with(chunk.rowNumbers().stream()
-                                    .map(row -> row % 10 == 0
-                                            ? RowResultBlock.RowResult.of(new RejectedRow(row, null, "bad"))
-                                            : new RowResultBlock.RowResult(row, RowResultBlock.RowStatus.WRITTEN, null))
-                                    .toList()));
-            copies.add(Map.entry(number, blocks.get(number).counts()));
+                            .with(
+                                    chunk.rowNumbers().stream()
+                                            .map(row -> row % 10 == 0
+                                                    ? RowResultBlock.RowResult.of(new RejectedRow(row, null, "bad"))
+                                                    : new RowResultBlock.RowResult(
+                                                            row, RowResultBlock.RowStatus.WRITTEN, null, CLEARS))
+                                            .toList(),
+                                    0));
+            copies.add(Map.entry(number, blocks.get(number)));
         }
         Collections.shuffle(copies, random);
         BlockCounts counts = BlockCounts.EMPTY;
-        for (Map.Entry<Long, RowCounts> copy : copies) {
+        for (Map.Entry<Long, RowResultBlock> copy : copies) {
             StoredCodec<BlockCounts> codec = ImportJob.FORMAT.formatByteThenJson(BlockCounts.class);
             counts = codec.decode(codec.encode(counts.with(copy.getKey(), copy.getValue())));
         }
 
-        assertThat(ImportReport.of(job, counts.sum()))
+        assertThat(ImportReport.of(job, counts.sum(), JobCounts.ZERO))
                 .isEqualTo(new ImportReport(
                         "daily",
                         ImportReport.State.DONE,
@@ -74,7 +79,11 @@ class RowAccountingTest {
                         0,
                         0,
                         null,
-                        Instant.EPOCH));
+                        Instant.EPOCH,
+                        null));
+        long written = rows - rows / 10;
+        assertThat(counts.totals().done())
+                .isEqualTo(new ImportEffects(0, written, 0, written, Map.of("/diet", written)));
         assertThat(blocks.values().stream()
                         .mapToInt(block -> block.rejects().size())
                         .sum())
@@ -85,10 +94,12 @@ class RowAccountingTest {
     @Test
     void aBlockOfTheLongestRejectsFitsInOneItem() {
         ImportRow.Invalid bad = ImportRow.Invalid.of("\u0001".repeat(512), "😀".repeat(5000));
-        RowResultBlock block = RowResultBlock.EMPTY.with(LongStream.rangeClosed(
-                        ImportJob.MAX_ROWS - RowResultBlock.ROWS + 1, ImportJob.MAX_ROWS)
-                .mapToObj(row -> RowResultBlock.RowResult.of(new RejectedRow(row, bad.customerId(), bad.cause())))
-                .toList());
+        RowResultBlock block = RowResultBlock.EMPTY.with(
+                LongStream.rangeClosed(ImportJob.MAX_ROWS - RowResultBlock.ROWS + 1, ImportJob.MAX_ROWS)
+                        .mapToObj(
+                                row -> RowResultBlock.RowResult.of(new RejectedRow(row, bad.customerId(), bad.cause())))
+                        .toList(),
+                0);
         assertThat(block.counts().rejected()).isEqualTo(RowResultBlock.ROWS);
         assertThat(ImportJob.FORMAT.formatByteThenJson(RowResultBlock.class).encode(block).length)
                 .isLessThan(390_000);
@@ -126,7 +137,7 @@ class RowAccountingTest {
 
     @Test
     void aNewerFormatWaitsForANewerNode() {
-        byte[] payload = new ImportChunk(REF, new ExportTime(Instant.EPOCH, true), batch(1, 2)).bytes();
+        byte[] payload = new ImportChunk(REF, new ExportTime(Instant.EPOCH, true), batch(1, 2), false).bytes();
         payload[0] = 2;
         assertThatThrownBy(() -> ImportChunk.of(payload))
                 .isInstanceOfSatisfying(

@@ -1,0 +1,90 @@
+package dev.tiffin.imports.model;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a job has come beyond its rows' results.
+ *
+ * @param position what the phase has finished: a count of blocks or pages or, in an undo, a row
+ * @param reason why the job is held, why a dry run's job would be, or why Tiffin cancelled it
+ * @param approved someone has approved it
+ */
+public record ImportStage(
+        Phase phase,
+        long position,
+        @Nullable String reason,
+        boolean approved,
+        AbsentCount search,
+        @Nullable UndoCount undo) {
+    static final ImportStage FIRST = new ImportStage(Phase.ROWS, 0, null, false, AbsentCount.NONE, null);
+
+    public enum Phase {
+        /** Workers write the rows from Kafka or, under a guard, check them and set them aside. */
+        ROWS,
+        HELD_BEFORE_WRITING,
+        /** The rows that were set aside are written. */
+        RELEASING,
+        FINDING_ABSENT,
+        HELD_BEFORE_DELETING,
+        DELETING,
+        /** It is cancelled, and has yet to clear up. */
+        STOPPING,
+        ENDED,
+        /** The undo waits for the job's last writes. */
+        STARTING_UNDO,
+        UNDOING,
+        UNDONE;
+
+        public boolean isHeld() {
+            return this == HELD_BEFORE_WRITING || this == HELD_BEFORE_DELETING;
+        }
+    }
+
+    /** What a snapshot's scan has found so far: the documents, and those to delete, on so many {@link AbsentPage}s. */
+    public record AbsentCount(long pages, long documents, long absent) {
+        static final AbsentCount NONE = new AbsentCount(0, 0, 0);
+    }
+
+    /** @param kept documents that the job wrote, and that a later write, snapshot or erasure has settled since */
+    public record UndoCount(long restored, long kept, String by) {}
+
+    public ImportStage enter(Phase next, @Nullable String why) {
+        return new ImportStage(next, 0, why, approved, search, undo);
+    }
+
+    public ImportStage at(long next) {
+        return new ImportStage(phase, next, reason, approved, search, undo);
+    }
+
+    public ImportStage found(AbsentPage page) {
+        return new ImportStage(
+                phase,
+                position,
+                reason,
+                approved,
+                new AbsentCount(search.pages + 1, page.documents(), page.absent()),
+                undo);
+    }
+
+    public ImportStage undid(long restored, long kept) {
+        UndoCount was = requireNonNull(undo);
+        return new ImportStage(
+                phase,
+                position,
+                reason,
+                approved,
+                search,
+                new UndoCount(was.restored + restored, was.kept + kept, was.by));
+    }
+
+    ImportStage approve() {
+        return new ImportStage(
+                phase == Phase.HELD_BEFORE_WRITING ? Phase.RELEASING : Phase.DELETING, 0, null, true, search, undo);
+    }
+
+    ImportStage startUndo(String by) {
+        return new ImportStage(Phase.STARTING_UNDO, 0, null, approved, search, new UndoCount(0, 0, by));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.tiffin.imports.steps;
+
+import static dev.tiffin.imports.jobs.ImportTestClient.row;
+import static dev.tiffin.imports.jobs.ImportTestClient.rows;
+import static dev.tiffin.imports.steps.ImportFleet.day;
+import static dev.tiffin.imports.steps.ImportFleet.snapshot;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.imports.jobs.ImportTestClient;
+import dev.tiffin.testing.TestHttpClient;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class GuardedImportsIT {
+    @RegisterExtension
+    static final ImportFleet FLEET = new ImportFleet();
+
+    private final ImportTestClient prefs = FLEET.client();
+    private final TestHttpClient http = prefs.http();
+
+    private static final String HALF_CLEARED = rows(1, 600).replaceAll("\\{\"n\":\\d*[02468]}", "{\"spent\":1}");
+
+    @Test
+    void anImportThatWouldClearTooMuchIsHeldBeforeItWritesAndGoesOnWhenApproved() {
+        prefs.with("\"max_cleared\":0.2").done(prefs.send(day(1), rows(1, 600)));
+        String id = prefs.send(day(2), HALF_CLEARED + row("new", "{}") + row("bad", "1"));
+
+        JsonNode held = prefs.reaches(id, "held");
+        assertThat(held.get("reason").asText()).contains("'/n' in 300 of the 600", "0.2");
+        assertThat(held.get("preview"))
+                .hasToString("{\"created\":1,\"changed\":300,\"deleted\":0,\"lost_fields\":{\"/n\":300}}");
+        assertThat(ImportTestClient.counts(held)).isEqualTo("rows=602 rejected=1 pending=601");
+        prefs.assertStored(1, 600);
+        assertThat(prefs.document("new")).isNull();
+
+        http.delete("/v1/customers/c2").expect(200);
+        http.put(prefs.path("c4"), "{}").expect(200);
+        FLEET.onSecond(prefs).approve(id);
+        assertThat(prefs.done(id)).isEqualTo("rows=602 written=299 unchanged=300 stale=2 rejected=1");
+        assertThat(prefs.report(id).get("lost_fields")).hasToString("{\"/n\":298}");
+        assertThat(Stream.of("c2", "c4", "c6").map(prefs::document)).containsExactly(null, "{}", "{\"spent\":1}");
+        assertThat(prefs.undo(id)).isEqualTo("restored=299 kept=0");
+    }
+
+    @Test
+    void aHeldSnapshotThatIsCancelledLeavesNoRowBehindAndKeepsNoExportOut() {
+        prefs.with("\"max_cleared\":0.2").done(prefs.send(day(1), rows(1, 600)));
+        String id = prefs.send(snapshot(9), HALF_CLEARED);
+        prefs.reaches(id, "held");
+
+        FLEET.proxy.clearCalls();
+        http.delete("/v1/imports/" + id).expect(200);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> FLEET.proxy.answered(
+                                call -> call.operation().equals("DeleteItem") && call.mentions("held-rows/"))
+                        == 300);
+        assertThat(prefs.done(prefs.send(day(2), row("c1", "{\"n\":0}")))).isEqualTo("rows=1 written=1");
+    }
+
+    @Test
+    void aSnapshotIsHeldAgainForItsDeletes() {
+        prefs.with("\"max_cleared\":0").done(prefs.send(day(1), rows(11, 14)));
+        String id = prefs.send(snapshot(2), row("c11", "{}"));
+        assertThat(prefs.reaches(id, "held").get("reason").asText()).contains("clear");
+        prefs.approve(id);
+        assertThat(prefs.reaches(id, "held").get("reason").asText()).contains("delete 3");
+        prefs.approve(id);
+        assertThat(prefs.reaches(id, "done").get("deleted").asInt()).isEqualTo(3);
+    }
+
+    @Test
+    void rowsForAnotherNamespaceCannotDiluteTheGuard() {
+        prefs.with("\"max_cleared\":0.2");
+        String elsewhere =
+                "{\"customer_id\":\"a\",\"namespace\":\"" + FLEET.client().namespace() + "\",\"data\":{}}";
+        assertThat(prefs.post("", rows(1, 1) + elsewhere).expect(400).detail()).contains("an import of its own");
+    }
+
+    @Test
+    void aMergeSetsOnlyItsFieldsAndIsCheckedAsAWholeWithOrWithoutAGuard() {
+        for (ImportTestClient client : List.of(prefs, FLEET.client().with("\"max_cleared\":1"))) {
+            client.done(client.send(
+                    day(1), row("a", "{\"n\":1,\"postcode\":\"x\"}") + row("b", "{\"n\":2}") + row("c", "{\"n\":3}")));
+            String id = client.send(
+                    "&mode=merge" + day(2),
+                    row("a", "{\"spent\":1.50,\"postcode\":null}")
+                            + row("b", "{\"n\":\"two\"}")
+                            + row("c", "{\"n\":3}")
+                            + rows(1001, 2200)
+                            + row("c1001", "{\"spent\":2}"));
+
+            assertThat(client.done(id)).isEqualTo("rows=1204 written=1202 unchanged=1 rejected=1");
+            assertThat(Stream.of("a", "b", "c1001").map(client::document))
+                    .containsExactly("{\"n\":1,\"spent\":1.50}", "{\"n\":2}", "{\"n\":1001,\"spent\":2}");
+            assertThat(http.get("/v1/imports/" + id + "/rejects").body()).contains("integer");
+            assertThat(client.undo(id)).isEqualTo("restored=1201 kept=0");
+            assertThat(client.document("a")).isEqualTo("{\"n\":1,\"postcode\":\"x\"}");
+        }
+    }
+}
