@@ -96,7 +96,7 @@ async function namespaces() {
   const on_change = [{ queue: "orders", name: "charge" }];
   await ok(api.PUT("/v1/namespaces/{namespace}", { ...namespace, body: { owner: "growth", schema, on_change } }));
   const read = await ok(api.GET("/v1/namespaces/{namespace}", namespace));
-  await ok(api.PUT("/v1/namespaces/{namespace}", { ...namespace, body: { ...read, ttl: "30d" } }));
+  await ok(api.PUT("/v1/namespaces/{namespace}", { ...namespace, body: { ...read, ttl: "30d", history: "7d" } }));
   same((await ok(api.GET("/v1/namespaces"))).items[0]?.ttl, "30d");
   const params = { path: { namespace: "prefs", version: 1 } };
   const first = await ok(api.GET("/v1/namespaces/{namespace}/versions/{version}", { params }));
@@ -123,6 +123,9 @@ async function documents() {
   const prefs = { params: { path: { namespace: "prefs" } } };
   same((await ok(api.GET("/v1/namespaces/{namespace}/documents", prefs))).items[0]?.customer_id, "a/42");
   await ok(api.DELETE(one, document));
+  const history = await ok(api.GET(`${one}/history`, { params: { ...document.params, query: { limit: 2 } } }));
+  same(history.items[0]?.deleted, true);
+  same(JSON.stringify(history.items[1]?.data), '{"tags":["b"]}');
   same((await ok(api.DELETE("/v1/customers/{id}", customer))).erased, true);
 }
 

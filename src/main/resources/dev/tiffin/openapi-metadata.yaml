@@ -201,6 +201,35 @@ paths:
         "412": {$ref: "#/components/responses/PreconditionFailed"}
         "422": {$ref: "#/components/responses/InvalidDocument"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/customers/{id}/metadata/{namespace}/history:
+    parameters:
+      - $ref: "#/components/parameters/CustomerId"
+      - $ref: "#/components/parameters/DocumentNamespace"
+    get:
+      tags: [metadata]
+      operationId: readHistory
+      security: [{bearer: ["metadata:read:{namespace}"]}]
+      summary: List a document's versions, newest first
+      description: |
+        The present version, and then the replaced ones that are still kept. The list is empty if there has been no
+        document, if it has expired, or if the customer was erased. A page has at most 1 MiB of documents.
+      parameters:
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page, read from the store.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items: {$ref: "#/components/schemas/HistoryEntry"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/customers/{id}:
     parameters:
       - $ref: "#/components/parameters/CustomerId"
@@ -452,6 +481,19 @@ components:
               data: {description: "The document, which is any JSON value."}
               version: {type: integer}
               updated_at: {$ref: "#/components/schemas/Time"}
+    HistoryEntry:
+      type: object
+      description: One version of a document. It has either `data` or `deleted`.
+      required: [version, updated_at, by]
+      properties:
+        version: {type: integer}
+        updated_at: {$ref: "#/components/schemas/Time"}
+        by:
+          type: [string, "null"]
+          description: The name of the token, or the subject of the JWT, that wrote it. It is null if an older release did.
+        job: {type: string, description: "The import that wrote it, or whose undo did."}
+        data: {description: "The document, which is any JSON value."}
+        deleted: {const: true}
     FeedPlacement:
       type: object
       required: [submit, consume]

@@ -135,6 +135,16 @@ components:
         ttl:
           $ref: "#/components/schemas/Duration"
           description: How long a document lives after each write. A change holds for later writes only.
+        history:
+          $ref: "#/components/schemas/Duration"
+          description: |
+            How long every replaced version is kept, though never past its `ttl`. Without it, only the versions that an
+            import replaced are kept, for its undo. A change holds for later writes only.
+        max_cleared:
+          type: number
+          minimum: 0
+          maximum: 1
+          description: An import that would clear a field in more than this share of the documents that it names is held before it writes.
         self_access: {$ref: "#/components/schemas/SelfAccess"}
         on_change:
           type: array

@@ -4,8 +4,10 @@ import dev.tiffin.api.MetadataClient;
 import dev.tiffin.documents.bridge.LocalMetadataClient;
 import dev.tiffin.documents.bridge.MetadataAddresses;
 import dev.tiffin.documents.history.DocumentHistory;
+import dev.tiffin.documents.history.HistoryReader;
 import dev.tiffin.documents.http.CachedReadFastPath;
 import dev.tiffin.documents.http.DocumentEarlyRefusals;
+import dev.tiffin.documents.http.DocumentHistoryRoutes;
 import dev.tiffin.documents.http.DocumentListRoutes;
 import dev.tiffin.documents.http.DocumentReadRoutes;
 import dev.tiffin.documents.http.DocumentWriteRoutes;
@@ -65,6 +67,7 @@ final class DocumentWiring {
     private final CustomerEraser eraser;
     private final ImportRowWriter rowWriter;
     private final DocumentLister lister;
+    private final HistoryReader historyReader;
 
     DocumentWiring(
             Vertx vertx,
@@ -109,6 +112,7 @@ final class DocumentWiring {
         ReceiptArchive archive = new ReceiptArchive(storage.state(Workload.WRITES), fleet::allUpgraded);
         WriteBatch.Rules rules = new WriteBatch.Rules(namespaces, limits, archive, fleet::allUpgraded, clock);
         writers = new WriterPool(vertx, bus, directCommitter, rules, settings, shedders, byNamespace);
+        historyReader = new HistoryReader(vertx, direct, directHistory, namespaces, clock);
         eraser = new CustomerEraser(
                 vertx,
                 writers,
@@ -148,6 +152,7 @@ final class DocumentWiring {
     void mount(RouteTable routes, BridgeAddresses bridge) {
         new DocumentReadRoutes(reads, limits).mount(routes);
         new DocumentWriteRoutes(writers, eraser, reads.access(), limits).mount(routes);
+        new DocumentHistoryRoutes(historyReader, limits).mount(routes);
         new DocumentListRoutes(lister).mount(routes);
         routes.fastPath(new CachedReadFastPath(reads, meters));
         DocumentEarlyRefusals.mount(routes, reads, writers, meters);

@@ -70,7 +70,7 @@ public record DocumentWriteRoutes(
                 request.header("Idempotency-Key")
                         .map(key -> limits.checkId("the Idempotency-Key", key))
                         .orElse(null),
-                request.caller().name());
+                request.caller().authorName());
         access.requireReadIfNeeded(request.caller(), write);
         return writers.write(write).map(result -> {
             ApiReply reply = ApiReply.of(200, "application/json", result.json());

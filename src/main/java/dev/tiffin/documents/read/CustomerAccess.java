@@ -21,6 +21,10 @@ public record CustomerAccess(Supplier<Map<String, Namespace>> live) {
     public static final AccessRule WRITERS = AccessRule.anyOf(AccessScope.METADATA_WRITE, AccessScope.SELF);
     public static final AccessRule ERASERS = AccessRule.anyOf(AccessScope.METADATA_WRITE);
 
+    /** Never {@code self}: history names the staff who wrote, and has values that the customer was never shown. */
+    public static final AccessRule HISTORY_READERS =
+            AccessRule.anyOf(AccessScope.METADATA_READ).on("namespace");
+
     /**
      * The namespaces that a read covers, where null stands for all. It refuses with a 403 a caller that may read nothing
      * of this customer, or that asked by name for a namespace that is closed to it: left out, that would look absent.

@@ -26,6 +26,11 @@ public record CallerIdentity(
     public static final CallerIdentity NOBODY =
             new CallerIdentity("anonymous", GrantedScopes.of(List.of()), null, NEVER_EXPIRES);
 
+    /** What a document's history calls it: a token's name, or a JWT's subject. */
+    public String authorName() {
+        return subject == null ? name : subject;
+    }
+
     /** Whether it has the scope for every name. */
     public boolean has(AccessScope scope) {
         return grants.unrestricted().contains(scope);
