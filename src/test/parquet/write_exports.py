@@ -69,6 +69,13 @@ def scalars() -> None:
     )
 
 
+def whole_decimals() -> None:
+    """Snowflake's integers have a scale of 0, and BigQuery's NUMERIC has one of 9."""
+    for scale in [0, 1, 9]:
+        orders = pa.array([Decimal(2**53 + 1), Decimal(-(10**25) - 1), Decimal(3)], pa.decimal128(38, scale))
+        write(f"scale-{scale}", {"customer_id": ["a", "b", "c"], "orders": orders})
+
+
 def nested() -> None:
     item = pa.struct([("sku", pa.string()), ("sizes", pa.list_(pa.int32()))])
     write(
@@ -171,5 +178,5 @@ def large() -> None:
 
 if __name__ == "__main__":
     os.chdir(sys.argv[1])
-    for step in [scalars, nested, layouts, duckdb_types, folders, from_pandas, odd_rows, large]:
+    for step in [scalars, whole_decimals, nested, layouts, duckdb_types, folders, from_pandas, odd_rows, large]:
         step()

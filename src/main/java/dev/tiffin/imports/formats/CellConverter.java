@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +50,16 @@ final class CellConverter {
     private final TimeCellParser times;
     private final FieldNameMatcher names = new FieldNameMatcher();
     private final FileOptions options;
+    private final Predicate<JsonNode> isParquetDecimal;
 
     CellConverter(FileOptions options) {
+        this(options, number -> false);
+    }
+
+    /** @param isParquetDecimal whether a number of the current row came from a decimal column, and so has lost no digit */
+    CellConverter(FileOptions options, Predicate<JsonNode> isParquetDecimal) {
         this.options = options;
+        this.isParquetDecimal = isParquetDecimal;
         numbers = new NumberCellParser(options);
         times = new TimeCellParser(options);
     }
@@ -147,7 +155,9 @@ final class CellConverter {
         } else if (options.format == FileOptions.Format.PARQUET
                 && value.isFloatingPointNumber()
                 && !field.allows(FRACTION)) {
-            return NumberCellParser.floatAsInteger(new FieldText(name, value.asText()), value);
+            return isParquetDecimal.test(value)
+                    ? NumberCellParser.withoutZeroFraction(value)
+                    : NumberCellParser.floatAsInteger(new FieldText(name, value.asText()), value);
         }
         return value;
     }

@@ -40,10 +40,11 @@ final class JsonRowReader {
     /** Null until the first flat row, since enveloped ones don't need it. */
     private @Nullable FieldSchema schema;
 
-    JsonRowReader(FileOptions options, Supplier<FieldSchema> types, Consumer<SourcedRow> each) {
+    JsonRowReader(
+            FileOptions options, CellConverter converter, Supplier<FieldSchema> types, Consumer<SourcedRow> each) {
         this.options = options;
         this.types = types;
-        this.converter = new CellConverter(options);
+        this.converter = converter;
         this.times = new TimeCellParser(options);
         this.backslashes = new DoubledBackslashes(options);
         this.each = each;

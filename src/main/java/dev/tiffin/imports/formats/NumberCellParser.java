@@ -111,7 +111,7 @@ final class NumberCellParser {
         return cell.refuse("may have lost digits; export the column as text, or with all its digits");
     }
 
-    private static JsonNode withoutZeroFraction(JsonNode value) {
+    static JsonNode withoutZeroFraction(JsonNode value) {
         BigDecimal exact = value.decimalValue();
         return exact.stripTrailingZeros().scale() <= 0 ? BigIntegerNode.valueOf(exact.toBigInteger()) : value;
     }

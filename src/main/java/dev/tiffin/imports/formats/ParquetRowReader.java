@@ -37,8 +37,9 @@ public final class ParquetRowReader {
 
     private long number;
 
-    /** Of the row that is being read. */
+    // Of the row that is being read.
     private @Nullable String fault;
+    private Set<JsonNode> decimals = Set.of();
 
     /** As {@link RowFileReader#read}. A row's line is its number in the file. */
     public static List<String> read(ByteRanges bytes, FileOptions options, JsonNode schema, Consumer<SourcedRow> each) {
@@ -56,7 +57,8 @@ public final class ParquetRowReader {
     private ParquetRowReader(FileOptions options, JsonNode schema, Consumer<SourcedRow> each) {
         this.options = options;
         this.each = each;
-        this.rows = new JsonRowReader(options, () -> RowFileReader.types(schema), this::pass);
+        CellConverter converter = new CellConverter(options, number -> decimals.contains(number));
+        this.rows = new JsonRowReader(options, converter, () -> RowFileReader.types(schema), this::pass);
     }
 
     private void choose(List<ParquetColumn> all) {
@@ -123,6 +125,7 @@ public final class ParquetRowReader {
             }
         });
         fault = row.fault();
+        decimals = row.decimals();
         rows.readRow(new String(Json.bytes(named), UTF_8), ++number);
     }
 

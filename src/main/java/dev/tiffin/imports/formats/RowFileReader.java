@@ -52,7 +52,7 @@ public final class RowFileReader {
             if (options.format == FileOptions.Format.CSV) {
                 return CsvRowReader.read(text, options, types(schema), each);
             }
-            JsonRowReader rows = new JsonRowReader(options, () -> types(schema), each);
+            JsonRowReader rows = new JsonRowReader(options, new CellConverter(options), () -> types(schema), each);
             JsonRowSplitter.split(text, options, rows);
             rows.finish();
             return List.of();

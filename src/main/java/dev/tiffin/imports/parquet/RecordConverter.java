@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapKeyValueTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.MapLogicalTypeAnnotation;
@@ -31,8 +32,9 @@ final class RecordConverter {
 
     private final Function<Group, ObjectNode> record;
 
-    /** Of the record that is being converted. */
+    // Of the record that is being converted.
     private @Nullable String fault;
+    private Set<JsonNode> decimals = new HashSet<>();
 
     /** Fails with a 400 if a column has no JSON form. */
     RecordConverter(MessageType schema) {
@@ -41,8 +43,9 @@ final class RecordConverter {
 
     ParquetRow convert(Group group) {
         fault = null;
+        decimals = new HashSet<>();
         ObjectNode fields = record.apply(group);
-        return new ParquetRow(fields, fault);
+        return new ParquetRow(fields, fault, decimals);
     }
 
     /** A column can't be absent from one row, so a null is how Parquet leaves a field out. */
@@ -81,7 +84,9 @@ final class RecordConverter {
 
     private ValueReader value(Type type, String name) {
         if (type.isPrimitive()) {
-            return scalar(ParquetScalars.reader(type.asPrimitiveType(), name), name);
+            ValueReader reader = ParquetScalars.reader(type.asPrimitiveType(), name);
+            boolean decimal = type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
+            return scalar(decimal ? notingDecimals(reader) : reader, name);
         }
         GroupType group = type.asGroupType();
         LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
@@ -96,6 +101,14 @@ final class RecordConverter {
             throw ParquetScalars.unsupported(name, meaning.toString());
         }
         return (holder, field, occurrence) -> convert.apply(holder.getGroup(field, occurrence));
+    }
+
+    private ValueReader notingDecimals(ValueReader reader) {
+        return (holder, field, occurrence) -> {
+            JsonNode number = reader.read(holder, field, occurrence);
+            decimals.add(number);
+            return number;
+        };
     }
 
     private ValueReader scalar(ValueReader reader, String name) {

@@ -22,6 +22,8 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads what pyarrow, pandas and DuckDB write in src/test/parquet/write_exports.py. */
 class ParquetExportsIT {
@@ -42,6 +44,14 @@ class ParquetExportsIT {
                                 + "'f32_whole':123456792.0,'f64':12345678.9,'huge':2.0E23,'price':-19.90,'zero':0.000000000,'wide':"
                                 + "1".repeat(40) + ".05}",
                         "2 {}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 9})
+    void aWholeDecimalOfAnySizeFillsAnIntegerField(int scale) {
+        assertThat(rows("scale-" + scale))
+                .containsExactly(
+                        "a {'orders':9007199254740993}", "b {'orders':-10000000000000000000000001}", "c {'orders':3}");
     }
 
     @Test
