@@ -2,6 +2,7 @@ package dev.tiffin.imports.formats;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.schema.shapes.FieldSchema;
@@ -26,6 +27,11 @@ final class CsvColumns {
     private final List<String> names;
     private final int idIndex;
 
+    /** Of {@link ExportedCsv#WHOLE_ROW}, or -1 if the file has none or the sender ignores it. */
+    private final int wholeRowIndex;
+
+    private final FileOptions options;
+
     /** What gave the names, as messages call it. */
     private final String namedBy;
 
@@ -42,6 +48,7 @@ final class CsvColumns {
     /** Fails with a 400 for names that give no document, or of which one would overwrite another. */
     CsvColumns(List<String> names, FileOptions options, FieldSchema schema, CellConverter converter) {
         this.names = names;
+        this.options = options;
         this.schema = schema;
         this.converter = converter;
         namedBy =
@@ -50,20 +57,21 @@ final class CsvColumns {
         if (names.lastIndexOf(names.get(idIndex)) != idIndex) {
             throw Problems.malformed(namedBy + " has " + Problems.quote(names.get(idIndex)) + " twice; remove one");
         }
+        wholeRowIndex = isIgnored(ExportedCsv.WHOLE_ROW) ? -1 : names.indexOf(ExportedCsv.WHOLE_ROW);
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i).strip();
             width = name.isEmpty() ? width : i + 1;
-            if (i != idIndex && !name.isEmpty() && !options.ignores(name, names::contains)) {
+            if (i != idIndex && i != wholeRowIndex && !name.isEmpty() && !isIgnored(name)) {
                 add(name, i);
             }
         }
         options.folderFields.forEach((name, value) -> {
-            if (FieldNameMatcher.indexOf(name, names) < 0 && !options.ignores(name, names::contains)) {
+            if (FieldNameMatcher.indexOf(name, names) < 0 && !isIgnored(name)) {
                 add(name, names.size() + folderCells.size());
                 folderCells.add(new CsvCell(value, false, true, false));
             }
         });
-        if (document.fields.isEmpty()) {
+        if (document.fields.isEmpty() && wholeRowIndex < 0) {
             throw Problems.malformed(namedBy + " has no column but the id's, so every document would be empty");
         }
     }
@@ -71,6 +79,10 @@ final class CsvColumns {
     /** Whether the cell has a digit or an at sign, as most ids and few names of columns do. */
     static boolean looksLikeId(String cell) {
         return StringUtils.containsAny(cell, "0123456789@");
+    }
+
+    private boolean isIgnored(String name) {
+        return options.ignores(name, names::contains);
     }
 
     private void add(String name, int index) {
@@ -123,6 +135,35 @@ final class CsvColumns {
             throw id.refuse("looks like a row of totals; remove it");
         }
         return cell.text();
+    }
+
+    /** The text in the column for whole rows, which is empty in a flat row. */
+    String wholeRowText(List<CsvCell> cells) {
+        CsvCell cell = wholeRowIndex >= 0 && wholeRowIndex < cells.size() ? cells.get(wholeRowIndex) : ABSENT;
+        return cell.isNull() ? "" : cell.text().strip();
+    }
+
+    /** As a flat row does, it loses the ignored fields and gains those of the folders. */
+    ExportedCsv.WholeRow wholeRow(List<CsvCell> cells) {
+        ExportedCsv.WholeRow row = ExportedCsv.parseWholeRow(wholeRowText(cells));
+        ExportedCsv.requireUnedited(new FieldText(idName(), idCell(cells).text()), TextNode.valueOf(row.customerId()));
+        for (int i = 0; i < cells.size(); i++) {
+            String name = names.get(i).strip();
+            if (i != idIndex && i != wholeRowIndex && !name.isEmpty() && !isIgnored(name)) {
+                ExportedCsv.requireUnedited(
+                        new FieldText(name, cells.get(i).text()), row.data().path(name));
+            }
+        }
+        if (row.data() instanceof ObjectNode fields) {
+            if (options.ignoresAny()) {
+                fields.properties().removeIf(field -> isIgnored(field.getKey()));
+            }
+            if (!folderCells.isEmpty()) {
+                object(document, schema, withFolderCells(List.of()), () -> {}, false)
+                        .forEachEntry(fields::putIfAbsent);
+            }
+        }
+        return row;
     }
 
     /** @param emptyAsNull told of an empty cell that became null, though its field takes an empty text too */

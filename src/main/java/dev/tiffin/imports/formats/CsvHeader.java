@@ -7,6 +7,8 @@ import dev.tiffin.platform.json.Problems;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,7 +46,35 @@ record CsvHeader(int line, int end, CsvSyntax syntax, List<String> names) {
         return header;
     }
 
+    /** The first line, if {@code tiffin export} wrote it. Its syntax then has the options that such a file needs. */
+    private static Optional<CsvHeader> ofExport(String start, FileOptions given) throws IOException {
+        Matcher first = LINE.matcher(start);
+        if (!first.find() || !first.group(1).contains(ExportedCsv.WHOLE_ROW)) {
+            return Optional.empty();
+        }
+        FileOptions excel = given.withDefaults(Map.of("dialect", CsvDialect.EXCEL.optionValue()));
+        // A spreadsheet may have saved it again with another separator.
+        for (char separator : separators(excel)) {
+            List<CsvCell> cells = firstRecord(first.group(1), new CsvSyntax(excel, separator, true));
+            List<String> names = cells.stream().map(CsvCell::text).toList();
+            FileOptions options = names.contains(ExportedCsv.RENAMED_ID)
+                    ? excel.withDefaults(Map.of("id_column", ExportedCsv.RENAMED_ID))
+                    : excel;
+            int id = options.idIndex(names);
+            if (id >= 0 && names.contains(ExportedCsv.WHOLE_ROW)) {
+                CsvSyntax syntax =
+                        new CsvSyntax(options, separator, cells.get(id).quoted());
+                return Optional.of(new CsvHeader(1, first.end(), syntax, names));
+            }
+        }
+        return Optional.empty();
+    }
+
     private static CsvHeader search(String start, FileOptions options, Set<String> known) throws IOException {
+        Optional<CsvHeader> exported = ofExport(start, options);
+        if (exported.isPresent()) {
+            return exported.get();
+        }
         CsvHeader best = null;
         long most = -1;
         Matcher lines = LINE.matcher(start);

@@ -22,8 +22,8 @@ final class CsvRecordReader {
     /** Well above the columns of a spreadsheet. */
     private static final int MAX_CELLS = 100_000;
 
-    /** A formula that is only a text, which exports use so that Excel keeps leading zeros. */
-    private static final Pattern TEXT_FORMULA = Pattern.compile("=\"([^\"]*+)\"");
+    /** A formula that is only a text, which exports use so that Excel keeps leading zeros. It doubles its quotes. */
+    private static final Pattern TEXT_FORMULA = Pattern.compile("=\"((?:[^\"]++|\"\")*+)\"");
 
     private final CsvSyntax syntax;
     private final String separator;
@@ -137,15 +137,21 @@ final class CsvRecordReader {
         return false;
     }
 
-    /** Within quotes it may be someone's own text, so only one that starts like a number counts. */
+    /** Unless the file is known to be a spreadsheet's, it may be someone's own text, so only the plainest ones count. */
     private @Nullable String inFormula(String text, boolean quoted) {
         CsvDialect dialect = syntax.dialect;
         if (!text.startsWith("=\"") || (dialect != UNNAMED && dialect != EXCEL)) {
             return null;
         }
         Matcher formula = TEXT_FORMULA.matcher(text);
-        return formula.matches() && (!quoted || dialect == EXCEL || "0123456789+\"".contains(text.substring(2, 3)))
-                ? formula.group(1)
-                : null;
+        if (!formula.matches()) {
+            return null;
+        }
+        String inner = formula.group(1);
+        if (dialect == EXCEL) {
+            return inner.replace("\"\"", "\"");
+        }
+        boolean likeNumber = "0123456789+\"".contains(text.substring(2, 3));
+        return !inner.contains("\"") && (!quoted || likeNumber) ? inner : null;
     }
 }

@@ -45,7 +45,7 @@ final class CsvRowReader {
         schema.properties().forEach(name -> known.add(FieldNameMatcher.folded(name)));
         CsvHeader header = CsvHeader.find(start, options, known);
         IOUtils.skipFully(text, header.end());
-        CsvRowReader rows = new CsvRowReader(header, options, schema, known);
+        CsvRowReader rows = new CsvRowReader(header, header.syntax().options, schema, known);
         CsvRecordReader records =
                 new CsvRecordReader(text, header.syntax(), start.contains("\n") || !start.contains("\r"));
         try {
@@ -112,10 +112,13 @@ final class CsvRowReader {
 
     /** Each of several joined files has its own header, whose columns may be others or in another order. */
     private boolean isHeader(List<CsvCell> cells, long line) {
-        if (!hasText(cells, this::isIdName)) {
+        if (!hasText(cells, this::isIdName) || columns.wholeRowText(cells).startsWith("{")) {
             return false;
         }
         List<String> names = cells.stream().map(CsvCell::text).toList();
+        if (names.get(names.size() - 1).equals(ExportedCsv.WHOLE_ROW) && options.idIndex(names) == 0) {
+            return true;
+        }
         List<String> others = names.stream()
                 .filter(name -> !name.isBlank() && !isIdName(name))
                 .map(FieldNameMatcher::folded)
@@ -153,6 +156,10 @@ final class CsvRowReader {
     private ImportRow row(List<CsvCell> cells, long line) {
         try {
             columns.requireCellsMatchHeader(cells);
+            if (!columns.wholeRowText(cells).isEmpty()) {
+                ExportedCsv.WholeRow whole = columns.wholeRow(cells);
+                return new ImportRow.Change(whole.customerId(), requireNonNull(options.namespace), whole.data(), null);
+            }
             requireTreeFits(cells);
             String customerId = columns.customerId(cells);
             JsonNode document = columns.document(cells, () -> ambiguity.noteEmptyAsNull(line));

@@ -18,7 +18,7 @@ final class CsvSyntax {
         ESCAPE_EVERYWHERE
     }
 
-    private final FileOptions options;
+    final FileOptions options;
     final CsvDialect dialect;
     final char separator;
     final boolean quotedHeader;

@@ -109,6 +109,15 @@ public final class FileOptions {
         return format;
     }
 
+    /** The same, with these values for the options that the sender didn't give. */
+    FileOptions withDefaults(Map<String, String> defaults) {
+        return new FileOptions(
+                format,
+                source,
+                name -> lookup.apply(name).or(() -> Optional.ofNullable(defaults.get(name))),
+                folderFields);
+    }
+
     /** An option as the sender would write it. */
     public String asWritten(String name, String value) {
         return source == Source.QUERY ? "?" + name + "=" + value : "--" + name.replace('_', '-') + " " + value;

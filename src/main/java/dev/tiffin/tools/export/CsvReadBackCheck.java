@@ -1,95 +1,79 @@
 package dev.tiffin.tools.export;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.imports.formats.FileOptions;
 import dev.tiffin.imports.formats.RowFileReader;
 import dev.tiffin.imports.model.ImportRow;
 import dev.tiffin.platform.json.Json;
-import dev.tiffin.platform.json.Problems;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an export's CSV as an import would, and counts the documents that come back changed. CSV has no types, so that
- * depends on the schema, and only the import's own reader can tell.
+ * Reads flat rows of CSV as an import would, to find those that come back changed. CSV has no types, so that depends on
+ * the schema, and only the import's own reader can tell.
  */
 final class CsvReadBackCheck {
-    private static final String DIALECT = "excel";
+    /** A document, and its line of flat cells. */
+    record FlatRow(ExportWriter.Row row, String line) {}
 
-    private final String idColumn;
+    private final String header;
     private final JsonNode schema;
     private final FileOptions options;
-    private long inexact;
-    private @Nullable String example;
 
-    CsvReadBackCheck(String idColumn, String namespace, JsonNode schema) {
-        this.idColumn = idColumn;
+    CsvReadBackCheck(String header, String namespace, JsonNode schema) {
+        this.header = header;
         this.schema = schema;
-        Map<String, String> given = Map.of("namespace", namespace, "dialect", DIALECT, "id_column", idColumn);
         options = new FileOptions(
-                FileOptions.Format.CSV, FileOptions.Source.COMMAND, name -> Optional.ofNullable(given.get(name)));
+                FileOptions.Format.CSV,
+                FileOptions.Source.COMMAND,
+                name -> name.equals("namespace") ? Optional.of(namespace) : Optional.empty());
     }
 
-    /** {@code csv} is the header and these rows. */
-    void check(byte[] csv, List<ExportWriter.Row> rows) throws IOException {
-        Map<@Nullable String, ImportRow> read = new HashMap<>();
+    /** For each row, whether it comes back exactly. */
+    List<Boolean> check(List<FlatRow> rows) throws IOException {
+        List<ImportRow> read = read(rows);
+        List<Boolean> exact = new ArrayList<>();
+        if (read.size() == rows.size()) {
+            for (int i = 0; i < rows.size(); i++) {
+                exact.add(isSame(rows.get(i).row(), read.get(i)));
+            }
+        } else if (rows.size() == 1) {
+            exact.add(false);
+        } else {
+            // Some row passed for a blank line or a header, or had the file refused. Halving finds it.
+            exact.addAll(check(rows.subList(0, rows.size() / 2)));
+            exact.addAll(check(rows.subList(rows.size() / 2, rows.size())));
+        }
+        return exact;
+    }
+
+    /** Empty if an import would refuse the file. */
+    private List<ImportRow> read(List<FlatRow> rows) throws IOException {
+        StringBuilder csv = new StringBuilder(header);
+        rows.forEach(row -> csv.append(row.line()));
+        List<ImportRow> read = new ArrayList<>();
         try {
             RowFileReader.read(
-                    new ByteArrayInputStream(csv), options, schema, entry -> read.put(idOf(entry.row()), entry.row()));
-        } catch (TiffinException e) {
-            count(rows.size(), "an import would refuse the file: " + e.getMessage());
-            return;
-        }
-        for (ExportWriter.Row row : rows) {
-            difference(row.data(), read.get(row.customerId()))
-                    .ifPresent(what -> count(1, "for " + Problems.quote(row.customerId()) + ", " + what));
+                    new ByteArrayInputStream(csv.toString().getBytes(UTF_8)),
+                    options,
+                    schema,
+                    entry -> read.add(entry.row()));
+            return read;
+        } catch (TiffinException refused) {
+            return List.of();
         }
     }
 
-    ExportWriter.ReadBack result() {
-        return new ExportWriter.ReadBack(
-                idColumn.equals("customer_id")
-                        ? List.of("--dialect", DIALECT)
-                        : List.of("--dialect", DIALECT, "--id-column", idColumn),
-                inexact,
-                example);
-    }
-
-    private void count(int documents, String what) {
-        inexact += documents;
-        example = example == null ? what : example;
-    }
-
-    private static @Nullable String idOf(ImportRow row) {
-        return row instanceof ImportRow.Change change ? change.customerId() : ((ImportRow.Invalid) row).customerId();
-    }
-
-    private static Optional<String> difference(JsonNode document, @Nullable ImportRow read) {
-        if (read instanceof ImportRow.Invalid invalid) {
-            return Optional.of("the row would be rejected: " + invalid.cause());
-        }
-        JsonNode back = read instanceof ImportRow.Change change ? change.data() : null;
-        if (back == null) {
-            return Optional.of("the row would not be read under that id");
-        }
-        if (Json.sorted(document).equals(Json.sorted(back))) {
-            return Optional.empty();
-        }
-        return document.propertyStream()
-                .filter(field -> !show(field.getValue()).equals(show(back.path(field.getKey()))))
-                .map(field -> Problems.quote(field.getKey()) + " would come back as "
-                        + Problems.shorten(show(back.path(field.getKey())), 80))
-                .findFirst()
-                .or(() -> Optional.of("the document would gain a field"));
-    }
-
-    private static String show(JsonNode value) {
-        return value.isMissingNode() ? "absent" : Json.sorted(value);
+    private static boolean isSame(ExportWriter.Row row, ImportRow read) {
+        return read instanceof ImportRow.Change change
+                && change.customerId().equals(row.customerId())
+                && change.data() != null
+                && Json.sorted(change.data()).equals(Json.sorted(row.data()));
     }
 }

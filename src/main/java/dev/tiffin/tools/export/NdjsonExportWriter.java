@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.platform.json.Json;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 
 /** An import's enveloped rows, one to a line. They name no namespace, so they can go into another. */
 record NdjsonExportWriter(OutputStream out) implements ExportWriter {
@@ -20,10 +19,5 @@ record NdjsonExportWriter(OutputStream out) implements ExportWriter {
         line.put("updated_at", row.updatedAt());
         out.write(new String(Json.bytes(line), UTF_8).replace("\\\\", BACKSLASH).getBytes(UTF_8));
         out.write('\n');
-    }
-
-    @Override
-    public ReadBack finish() {
-        return new ReadBack(List.of(), 0, null);
     }
 }

@@ -95,32 +95,39 @@ class ExportCommandIT {
         String copy = namespace(TYPED, Map.of());
         Path file = folder.resolve("all.csv");
 
-        CommandRun export = run("export", "--namespace", namespace(TYPED, documents), "--out", file.toString());
-        export.ok();
-        run("import", file.toString(), "--namespace", copy, "--dialect", "excel")
+        run("export", "--namespace", namespace(TYPED, documents), "--out", file.toString())
                 .ok();
+        run("import", file.toString(), "--namespace", copy).ok();
 
-        assertThat(export.err()).contains("To import them, give --dialect excel.");
         assertThat(Files.readAllLines(file))
-                .startsWith("customer_id,name,spent,tags")
-                .contains("=\"-1\",\"\",,");
+                .startsWith("customer_id,name,spent,tags,tiffin_row")
+                .contains("=\"-1\",\"\",,,");
         documents.forEach(
                 (id, document) -> assertThat(http.get(path(id, copy)).body()).isEqualTo(document));
     }
 
     @Test
-    void csvThatWouldNotImportBackIsWrittenButFailsTheCommand() {
-        String untyped = namespace("{}", Map.of("1", "{\"n\":5}"));
+    void csvCarriesWhatFlatCellsCannot() throws IOException {
+        Map<String, String> documents = Map.of(
+                "1",
+                "{\"n\":5,\"none\":null}",
+                "42.0",
+                "{\"n\":\"x\"}",
+                "3",
+                "[1e3]",
+                "4",
+                "null",
+                "5",
+                "{\"customer_id\":\"6\"}");
+        String copy = namespace("{}", Map.of());
+        String csv = run("export", "--namespace", namespace("{}", documents), "--format", "csv")
+                .ok();
 
-        CommandRun strict = run("export", "--namespace", untyped, "--format", "csv");
+        run("import", Files.writeString(folder.resolve("all.csv"), csv).toString(), "--namespace", copy)
+                .ok();
 
-        assertThat(strict.exitCode()).isEqualTo(1);
-        assertThat(strict.err())
-                .contains("1 document would not import back exactly: for '1', 'n' would come back as \"5\"");
-        assertThat(run("export", "--namespace", untyped, "--format", "csv", "--allow-inexact")
-                        .ok())
-                .isEqualTo(strict.out())
-                .isEqualTo("customer_id,n\r\n1,5\r\n");
+        documents.forEach(
+                (id, document) -> assertThat(http.get(path(id, copy)).body()).isEqualTo(document));
     }
 
     @Test

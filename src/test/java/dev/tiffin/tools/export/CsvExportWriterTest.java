@@ -2,10 +2,9 @@ package dev.tiffin.tools.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tiffin.platform.json.Json;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -18,8 +17,6 @@ class CsvExportWriterTest {
     private static final String SCHEMA = """
             {"properties": {"s": {"type": "string"}, "n": {"type": "number"}, "b": {"type": "boolean"},
                             "l": {"type": "array"}, "o": {"type": "object"}}}""";
-
-    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -43,83 +40,87 @@ class CsvExportWriterTest {
             {"o":{}}                  | {}
             """)
     void aCellRunsNothingAndImportsBackExactly(String document, String cell) throws IOException {
-        ExportWriter.ReadBack readBack = export(List.of(row("42", document)));
-
-        assertThat(out.toString(UTF_8)).endsWith("\r\n42," + cell + "\r\n");
-        assertThat(readBack).isEqualTo(new ExportWriter.ReadBack(List.of("--dialect", "excel"), 0, null));
+        assertThat(export(List.of(row("42", document)))).endsWith("\r\n42," + cell + ",\r\n");
     }
 
     @Test
     void idsAndHeadersAreGuardedTooAndEveryFieldGetsAColumn() throws IOException {
-        ExportWriter.ReadBack readBack = export(List.of(
+        String csv = export(List.of(
                 row("=cmd", "{\"s\":\"\\tx\\r\\ny\"}"),
                 row("7", "{\"@a\":\"x\",\"customer_id\":\"8\"}"),
                 row("9", "{}")));
 
-        assertThat(out.toString(UTF_8).split("\r\n", -1))
+        assertThat(csv.split("\r\n", -1))
                 .containsExactly(
-                        "tiffin_customer_id,s,=\"@a\",customer_id",
+                        "tiffin_customer_id,s,=\"@a\",customer_id,tiffin_row",
                         "=\"=cmd\",\"=\"\"\tx",
-                        "y\"\"\",,",
-                        "7,,x,8",
-                        "9,,,",
+                        "y\"\"\",,,",
+                        "7,,x,8,",
+                        "9,,,,",
                         "");
-        assertThat(readBack.options()).containsExactly("--dialect", "excel", "--id-column", "tiffin_customer_id");
-        assertThat(readBack.inexact()).as(readBack.example()).isZero();
     }
 
     @Test
-    void aQuoteCannotEndTheTextAroundAFormula() {
-        CsvLines lines = CsvLines.of(List.of("s"));
-
-        assertThat(lines.row(row("1", "{\"s\":\"=\\\"&A1\"}"))).isEqualTo("1,\"=\"\"=\"\"\"\"&A1\"\"\"\r\n");
+    void aQuoteCannotEndTheTextAroundAFormula() throws IOException {
+        assertThat(export(List.of(row("1", "{\"s\":\"=\\\"&A1\"}")))).endsWith("\r\n1,\"=\"\"=\"\"\"\"&A1\"\"\",\r\n");
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            42    | {"untyped":1}   | for '42', 'untyped' would come back as "1"
-            42    | {"maybe":null}  | for '42', 'maybe' would come back as absent
-            42    | {"s":"\\ud800"} | for '42', 's' would come back as "?"
-            Total | {"s":"x"}       | for 'Total', the row would be rejected
+            42          | {"untyped":1}
+            42          | {"maybe":null}
+            42          | {"s":"\\ud800"}
+            42          | {"n":"text"}
+            42          | [1]
+            42          | null
+            42          | {"":1," s":"x","S":"x","a\\nb":"x","o.x":"x"}
+            42          | {"tiffin_row":"x","tiffin_customer_id":"x"}
+            42.0        | {"s":"x"}
+            Total       | {"s":"x"}
+            customer_id | {"s":"s"}
+            customer_id | {}
             """)
-    void whatWouldChangeIsCounted(String id, String document, String example) throws IOException {
-        ExportWriter.ReadBack readBack = export(List.of(row("1", "{\"s\":\"fine\"}"), row(id, document)));
+    void onlyARowThatFlatCellsCannotCarryIsWrittenWhole(String id, String document) throws IOException {
+        String csv = export(List.of(row("1", "{\"s\":\"fine\"}"), row(id, document), row("2", "{\"s\":\"fine\"}")));
 
-        assertThat(readBack.inexact()).isEqualTo(1);
-        assertThat(readBack.example()).startsWith(example);
+        assertThat(csv.lines().skip(1).map(line -> line.endsWith(","))).containsExactly(true, false, true);
     }
 
     @Test
     void everyBatchIsWrittenAndChecked() throws IOException {
         String large = "{\"untyped\":1,\"s\":\"" + "x".repeat(100_000) + "\"}";
 
-        ExportWriter.ReadBack readBack =
+        String csv =
                 export(IntStream.range(0, 7).mapToObj(i -> row("c" + i, large)).toList());
 
-        assertThat(out.toString(UTF_8).lines().map(line -> line.substring(0, 2)))
+        assertThat(csv.lines().map(line -> line.substring(0, 2)))
                 .containsExactly("cu", "c0", "c1", "c2", "c3", "c4", "c5", "c6");
-        assertThat(readBack.inexact()).isEqualTo(7);
     }
 
     @Test
-    void whatHasNoPlaceInATableIsRefused() {
+    void fieldsPastTheLimitsOfAHeaderGetNoColumn() throws IOException {
         String wide =
                 IntStream.range(0, 1001).mapToObj(i -> "\"f" + i + "\":1").collect(Collectors.joining(",", "{", "}"));
+        String quotes = IntStream.range(0, 1000)
+                .mapToObj(i -> "\"=" + "\\\"".repeat(100) + i + "\":\"x\"")
+                .collect(Collectors.joining(",", "{", "}"));
 
-        assertThatThrownBy(() -> export(List.of(row("42", "[1]")))).hasMessageContaining("'42' is not an object");
-        assertThatThrownBy(() -> export(List.of(row("42", wide)))).hasMessageContaining("over 1000 different fields");
+        assertThat(export(List.of(row("42", wide)))).contains(",f999,tiffin_row\r\n");
+        assertThat(export(List.of(row("42", quotes))).indexOf('\r')).isLessThan(64 << 10);
+    }
+
+    @Test
+    void theLargestDocumentFitsInARowThoughItIsWrittenTwice() throws IOException {
+        export(List.of(row("Total", "{\"s\":\"=" + "\\\"".repeat(160 << 10) + "\"}")));
     }
 
     private static ExportWriter.Row row(String id, String document) {
         return new ExportWriter.Row(id, Json.parse(document), "2026-03-01T12:00:00Z");
     }
 
-    private ExportWriter.ReadBack export(List<ExportWriter.Row> rows) throws IOException {
-        try (ExportWriter writer = ExportFormat.CSV.open(out, "prefs", Json.parse(SCHEMA))) {
-            for (ExportWriter.Row row : rows) {
-                writer.write(row);
-            }
-            return writer.finish();
-        }
+    /** The CSV, which has been imported back. */
+    @CanIgnoreReturnValue
+    private static String export(List<ExportWriter.Row> rows) throws IOException {
+        return new String(ExportRoundTrip.check(ExportFormat.CSV, Json.parse(SCHEMA), rows), UTF_8);
     }
 }
