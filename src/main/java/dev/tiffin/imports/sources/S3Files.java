@@ -2,82 +2,31 @@ package dev.tiffin.imports.sources;
 
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.imports.files.ByteRanges;
-import dev.tiffin.platform.config.Config;
-import dev.tiffin.platform.config.StartupException;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.platform.store.aws.AwsFailures;
-import dev.tiffin.platform.store.aws.AwsService;
-import dev.tiffin.platform.store.aws.PooledAwsClient;
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import java.time.Duration;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.async.AsyncResponseTransformer;
-import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.services.s3.S3AsyncClient;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Finds the objects at an {@code s3://} path. Every method blocks, and is safe on any thread but an event loop. */
-public final class S3Files implements AutoCloseable {
-    /** Hadoop's programs write s3a for the same thing. */
-    static final Pattern URL = Pattern.compile("(?s)s3[an]?://([^/]+)/?(.*)");
+final class S3Files implements AutoCloseable {
+    private final S3Connection s3;
+    private final S3Connection.Retries retries;
 
-    private static final AwsService.AddressKeys ADDRESS = AwsService.AddressKeys.under("s3");
-    private static final Duration TIMEOUT = Duration.ofSeconds(60);
-
-    /** {@code retries} runs a read again while it fails with a 429 or a 503, so a long import outlasts a short outage. */
-    public record Options(
-            @Nullable String endpoint,
-            @Nullable String region,
-            int connections,
-            Function<Supplier<byte[]>, byte[]> retries) {}
-
-    private final Options options;
-    private final Vertx vertx;
-    private final AwsService service;
-    private final PooledAwsClient<S3AsyncClient> s3;
-
-    S3Files(Options options) {
-        this.options = options;
-        Config config = config(options);
-        vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setUseDaemonThread(true));
-        try {
-            service = new AwsService(vertx, config, "S3", ADDRESS);
-        } catch (StartupException e) {
-            vertx.close();
-            throw Problems.malformed("found no AWS credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-                    + (options.endpoint == null ? ", or AWS_PROFILE" : ""));
-        }
-        s3 = service.pool(
-                S3AsyncClient.builder()
-                        .forcePathStyle(options.endpoint != null)
-                        .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED),
-                options.connections,
-                TIMEOUT);
-    }
-
-    private static Config config(Options options) {
-        if (options.region == null || options.region.isEmpty()) {
-            throw Problems.malformed("an s3:// path needs its bucket's region; give --s3-region or set AWS_REGION");
-        }
-        Map<String, String> given = new HashMap<>(Map.of(ADDRESS.region().name(), options.region));
-        if (options.endpoint != null) {
-            given.put(ADDRESS.endpoint().name(), options.endpoint);
-        }
-        return new Config(List.of(ADDRESS.region(), ADDRESS.endpoint())).with(given, "the command");
+    S3Files(S3Connection.Options options) {
+        s3 = new S3Connection(options);
+        retries = options.retries();
     }
 
     /**
@@ -85,7 +34,7 @@ public final class S3Files implements AutoCloseable {
      * Those come last, and include no folders, so that {@code day1} never means {@code day10/}.
      */
     List<SourceFile> list(String url) {
-        Matcher parts = URL.matcher(url);
+        Matcher parts = S3Connection.URL.matcher(url);
         if (!parts.matches()) {
             throw Problems.malformed(url + " is not like s3://BUCKET/PREFIX");
         }
@@ -108,13 +57,23 @@ public final class S3Files implements AutoCloseable {
         try {
             HeadObjectResponse head = call(
                     url, client -> client.headObject(get -> get.bucket(bucket).key(key)));
-            return Optional.of(file(bucket, key, "", head.contentLength(), head.eTag(), head.lastModified()));
+            return Optional.of(file(bucket, key, "", head.contentLength(), head.eTag(), timeOf(head)));
         } catch (TiffinException e) {
             // A refused HEAD has no body to say why. The listing that follows has one.
             if (!AwsFailures.isRefusal(e)) {
                 throw e;
             }
             return Optional.empty();
+        }
+    }
+
+    /** An export's rows may be as old as its start, so they must not overwrite what was written while it ran. */
+    private static Instant timeOf(HeadObjectResponse head) {
+        try {
+            String began = head.metadata().get(S3Connection.EXPORT_BEGAN);
+            return began == null ? head.lastModified() : Instant.parse(began);
+        } catch (DateTimeParseException notOurs) {
+            return head.lastModified();
         }
     }
 
@@ -154,7 +113,7 @@ public final class S3Files implements AutoCloseable {
             @Override
             public byte[] read(long offset, int length) {
                 String range = "bytes=" + offset + "-" + (offset + length - 1);
-                byte[] bytes = options.retries.apply(() -> call(
+                byte[] bytes = retries.run(() -> call(
                                 name,
                                 client -> client.getObject(
                                         get -> get.bucket(bucket)
@@ -171,22 +130,16 @@ public final class S3Files implements AutoCloseable {
         });
     }
 
-    /** A refusal is a 400, so that nobody tries it again. */
     private <T> T call(String url, Function<S3AsyncClient, CompletableFuture<T>> request) {
         try {
-            return s3.read(request).await();
+            return s3.call("cannot read " + url, request);
         } catch (TiffinException e) {
-            if (AwsFailures.hasStatus(e, 412)) {
-                throw SourceFile.changed(url);
-            }
-            int status = AwsFailures.isRefusal(e) ? 400 : e.status();
-            throw new TiffinException(status, "cannot read " + url + ": " + e.getMessage(), List.of(), null, e);
+            throw AwsFailures.hasStatus(e, 412) ? SourceFile.changed(url) : e;
         }
     }
 
     @Override
     public void close() {
-        service.close();
-        vertx.close();
+        s3.close();
     }
 }

@@ -15,7 +15,7 @@ public final class SourcePaths implements AutoCloseable {
 
     private final List<String> paths;
     private final PartFilter filter;
-    private final S3Files.Options s3Options;
+    private final S3Connection.Options s3Options;
     private final LocalFiles local = new LocalFiles();
 
     /** Null until a path needs it. */
@@ -25,7 +25,7 @@ public final class SourcePaths implements AutoCloseable {
     public record Listing(List<SourceFile> parts, List<String> notes) {}
 
     /** @param excluded patterns of the files to leave out, with {@code *} and {@code ?} */
-    public SourcePaths(List<String> paths, List<String> excluded, S3Files.Options s3Options) {
+    public SourcePaths(List<String> paths, List<String> excluded, S3Connection.Options s3Options) {
         this.paths = paths;
         this.filter = new PartFilter(excluded, paths.size() == 1);
         this.s3Options = s3Options;

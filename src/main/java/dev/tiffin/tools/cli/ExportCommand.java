@@ -6,11 +6,16 @@ import dev.tiffin.platform.async.Deadline;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.tools.export.ExportFile;
 import dev.tiffin.tools.export.ExportFormat;
 import dev.tiffin.tools.export.ExportTarget;
 import dev.tiffin.tools.export.ExportWriter;
+import dev.tiffin.tools.export.GzippedExport;
+import dev.tiffin.tools.export.PrintedExport;
+import dev.tiffin.tools.export.S3Export;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Callable;
@@ -27,16 +32,18 @@ import picocli.CommandLine.Spec;
         name = "export",
         sortOptions = false,
         description = {
-            "Exports a namespace's documents as NDJSON or CSV.",
+            "Exports a namespace's documents as NDJSON, CSV or Parquet.",
             "Exits with 0 only if the export is whole. It then imports back exactly."
         },
         footer = {
             "",
             "Examples:",
             "  tiffin export --namespace prefs --out prefs.ndjson.gz",
-            "  tiffin export --namespace prefs --format csv"
+            "  tiffin export --namespace prefs --format csv",
+            "  tiffin export --namespace prefs --out s3://exports/prefs.parquet"
         })
 public final class ExportCommand implements Callable<Integer> {
+    private static final String STANDARD_OUTPUT = "-";
     private static final int PAGE = 1000;
     private static final Duration PROGRESS_EVERY = Duration.ofSeconds(10);
 
@@ -46,22 +53,26 @@ public final class ExportCommand implements Callable<Integer> {
     @Option(
             names = "--format",
             paramLabel = "FORMAT",
-            description = "ndjson or csv. Default: csv if the file's name says so, or else ndjson.")
+            description = "ndjson, csv or parquet. Default: from the file's name, or else ndjson.")
     private @Nullable ExportFormat format;
 
     @Option(
             names = "--out",
             paramLabel = "PATH",
-            defaultValue = ExportTarget.STANDARD_OUTPUT,
-            description = "The file to create or replace, gzipped if it ends in .gz. Default: standard output.")
+            defaultValue = STANDARD_OUTPUT,
+            description =
+                    "The file or s3://BUCKET/KEY to create or replace, gzipped if it ends in .gz. Default: standard output.")
     private String out;
 
     @Option(
             names = "--retry-for",
             paramLabel = "DURATION",
             defaultValue = "5m",
-            description = "How long to keep trying a call while the node is away. Default: ${DEFAULT-VALUE}.")
+            description = "How long to keep trying a call while the node or S3 is away. Default: ${DEFAULT-VALUE}.")
     private String retryFor;
+
+    @Mixin
+    private S3AddressOptions s3;
 
     @Mixin
     private NodeAddressOptions remote;
@@ -74,22 +85,53 @@ public final class ExportCommand implements Callable<Integer> {
         Duration patience = RequestField.root(Json.object().put("--retry-for", retryFor))
                 .get("--retry-for")
                 .duration(Duration.ZERO, Duration.ofDays(30));
-        ExportFormat chosen = format == null ? ExportFormat.ofName(out) : format;
+        ExportFormat chosen = ExportFormat.choose(format, out);
         NodeHttpClient node = remote.caller();
         // Never tried again, so that a wrong address or namespace fails at once.
         JsonNode schema =
                 node.get(RequestPath.of("/v1/namespaces/*", namespace)).path("schema");
-        Instant began = Instant.now();
-        try (ExportTarget target = ExportTarget.open(out, spec.commandLine().getOut());
+        CallRetries retries = new CallRetries(patience, err());
+        try (ExportTarget target = open(chosen, retries);
                 ExportWriter writer = chosen.open(target.stream(), namespace, schema)) {
-            long documents = copy(node, new CallRetries(patience, err()), writer);
+            long documents = copy(node, retries, writer);
             writer.finish();
-            target.commit(began);
+            target.commit();
             err().println(TerminalText.plain("Exported " + count(documents) + " to " + destination() + "."));
             return ExitCode.OK;
         } catch (IOException e) {
             throw Problems.malformed("cannot write the export to " + destination() + ": " + Problems.describe(e));
         }
+    }
+
+    private ExportTarget open(ExportFormat chosen, CallRetries retries) throws IOException {
+        if (out.equals(STANDARD_OUTPUT)) {
+            return standardOutput(chosen);
+        }
+        Instant began = Instant.now();
+        ExportTarget target;
+        if (out.matches("(?s)s3[an]?://.*")) {
+            // The second connection is for an abort while a part is under way.
+            target = new S3Export(
+                    out,
+                    began,
+                    s3.with(2, retries::run),
+                    warning -> err().println(TerminalText.plain("tiffin: " + warning)));
+        } else if (out.matches("(?s)[A-Za-z][A-Za-z0-9+.-]+://.*")) {
+            throw Problems.malformed("--out takes a file, s3://BUCKET/KEY, or - for standard output, not another URL");
+        } else {
+            target = new ExportFile(Path.of(out), began);
+        }
+        return GzippedExport.isAskedFor(out) ? new GzippedExport(target) : target;
+    }
+
+    private ExportTarget standardOutput(ExportFormat chosen) throws IOException {
+        if (chosen != ExportFormat.PARQUET) {
+            return PrintedExport.ofText(spec.commandLine().getOut());
+        }
+        if (ImportProgressBar.onTerminal()) {
+            throw Problems.malformed("Parquet is not text; give --out, or redirect standard output");
+        }
+        return PrintedExport.ofBytes(System.out);
     }
 
     private long copy(NodeHttpClient node, CallRetries retries, ExportWriter writer) throws IOException {
@@ -134,7 +176,7 @@ public final class ExportCommand implements Callable<Integer> {
     }
 
     private String destination() {
-        return out.equals(ExportTarget.STANDARD_OUTPUT) ? "standard output" : out;
+        return out.equals(STANDARD_OUTPUT) ? "standard output" : out;
     }
 
     private PrintWriter err() {

@@ -41,7 +41,7 @@ final class ImportProgressBar implements AutoCloseable {
 
     /** Java 22 to 24 have a console even when output is redirected, and a new method that tells. */
     @SuppressWarnings("SystemConsoleNull")
-    private static boolean onTerminal() {
+    static boolean onTerminal() {
         Console console = System.console();
         try {
             return console != null

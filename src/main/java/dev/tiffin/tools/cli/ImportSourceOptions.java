@@ -1,16 +1,15 @@
 package dev.tiffin.tools.cli;
 
-import dev.tiffin.imports.sources.S3Files;
 import dev.tiffin.imports.sources.SourcePaths;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.json.Json;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The arguments that say where an import's parts are. Credentials are never options, since others can read those. */
+/** The arguments that say where an import's parts are. */
 final class ImportSourceOptions {
     /** So that the batches under way stay within what one node will hold. */
     private static final int MAX_PARALLEL = 16;
@@ -34,15 +33,8 @@ final class ImportSourceOptions {
             description = "Parts to read at once. Default: ${DEFAULT-VALUE}.")
     private int parallel;
 
-    @Option(
-            names = "--s3-region",
-            paramLabel = "REGION",
-            defaultValue = "${env:AWS_REGION:-${env:AWS_DEFAULT_REGION}}",
-            description = "The bucket's region. Default: AWS_REGION.")
-    private @Nullable String s3Region;
-
-    @Option(names = "--s3-endpoint", paramLabel = "URL", description = "An S3 server other than Amazon's.")
-    private @Nullable String s3Endpoint;
+    @Mixin
+    private S3AddressOptions s3;
 
     int parallel() {
         return RequestField.root(Json.object().put("--parallel", parallel))
@@ -51,7 +43,6 @@ final class ImportSourceOptions {
     }
 
     SourcePaths open(ImportJobClient calls) {
-        return new SourcePaths(
-                paths, excluded, new S3Files.Options(s3Endpoint, s3Region, parallel(), calls::withRetries));
+        return new SourcePaths(paths, excluded, s3.with(parallel(), calls::withRetries));
     }
 }

@@ -11,21 +11,22 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.Locale;
-import java.util.zip.GZIPOutputStream;
 
 /**
- * An export to a file, gzipped if its name ends in .gz. It is written under another name until it is whole, since half an
- * export looks like one whose customers have left. Only its owner may read it.
+ * An export to a file. It is written under another name until it is whole, since half an export looks like one whose
+ * customers have left. Only its owner may read it.
  */
-final class ExportFile implements ExportTarget {
+public final class ExportFile implements ExportTarget {
     private static final int BUFFER_BYTES = 64 << 10;
 
     private final Path file;
     private final Path partial;
+    private final Instant began;
     private final OutputStream stream;
 
-    ExportFile(Path name) throws IOException {
+    /** @param began the time before the export's first document was read */
+    public ExportFile(Path name, Instant began) throws IOException {
+        this.began = began;
         if (Files.exists(name) && !Files.isRegularFile(name)) {
             throw Problems.malformed(name + " is not a regular file; name one, or give --out - for standard output");
         }
@@ -36,9 +37,7 @@ final class ExportFile implements ExportTarget {
         }
         partial = Files.createTempFile(folder, ".tiffin-export-", ".partial");
         partial.toFile().deleteOnExit();
-        OutputStream bytes = Files.newOutputStream(partial);
-        boolean gzip = name.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
-        stream = new BufferedOutputStream(gzip ? new GZIPOutputStream(bytes, BUFFER_BYTES) : bytes, BUFFER_BYTES);
+        stream = new BufferedOutputStream(Files.newOutputStream(partial), BUFFER_BYTES);
     }
 
     @Override
@@ -47,7 +46,7 @@ final class ExportFile implements ExportTarget {
     }
 
     @Override
-    public void commit(Instant began) throws IOException {
+    public void commit() throws IOException {
         stream.close();
         // An import dates rows by their file, and must not overwrite what was written while this export ran.
         Files.setLastModifiedTime(partial, FileTime.from(began));

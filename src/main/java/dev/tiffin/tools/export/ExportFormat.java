@@ -6,23 +6,35 @@ import dev.tiffin.platform.json.Problems;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The formats of an export. */
 public enum ExportFormat {
     NDJSON,
-    CSV;
+    CSV,
+    PARQUET;
 
-    /** The format that a destination's name shows, or else NDJSON. */
-    public static ExportFormat ofName(String name) {
+    /** The given format, or else the one that the destination's name shows. Fails with a 400 if it can't be packed as named. */
+    public static ExportFormat choose(@Nullable ExportFormat given, String name) {
         String packing = name.substring(Compression.withoutEnding(name).length());
-        if (!packing.isEmpty() && !packing.equalsIgnoreCase(".gz")) {
+        if (!packing.isEmpty() && !GzippedExport.isAskedFor(name)) {
             throw Problems.malformed("an export is plain or gzipped, so end its name with .gz, not " + packing);
         }
+        ExportFormat format = given == null ? ofName(name) : given;
+        if (format == PARQUET && !packing.isEmpty()) {
+            throw Problems.malformed("Parquet compresses its own pages, so leave " + packing + " off its name");
+        }
+        return format;
+    }
+
+    private static ExportFormat ofName(String name) {
         String ending = name.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", "").replaceFirst("(?s).*\\.", "");
         return switch (ending) {
             case "csv" -> CSV;
-            case "tsv", "xlsx", "xls", "ods", "parquet", "avro", "orc", "zip" ->
-                throw Problems.malformed("an export is NDJSON or CSV, so name it .ndjson or .csv, not ." + ending);
+            case "parquet" -> PARQUET;
+            case "tsv", "xlsx", "xls", "ods", "avro", "orc", "zip" ->
+                throw Problems.malformed(
+                        "an export is NDJSON, CSV or Parquet, so name it .ndjson, .csv or .parquet, not ." + ending);
             default -> NDJSON;
         };
     }
@@ -32,6 +44,7 @@ public enum ExportFormat {
         return switch (this) {
             case NDJSON -> new NdjsonExportWriter(out);
             case CSV -> new CsvExportWriter(out, namespace, schema);
+            case PARQUET -> new ParquetExportWriter(out);
         };
     }
 }

@@ -5,29 +5,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
-import java.time.Instant;
-import org.apache.commons.io.output.ProxyWriter;
+import java.util.function.BooleanSupplier;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.apache.commons.io.output.WriterOutputStream;
 
-/** An export of text to the command's standard output. */
-final class PrintedExport implements ExportTarget {
+/** An export to the command's standard output. */
+public final class PrintedExport implements ExportTarget {
     private final OutputStream stream;
 
-    PrintedExport(PrintWriter out) throws IOException {
-        // A PrintWriter hides its failures, so a full disk would pass for a whole export.
-        ProxyWriter checked = new ProxyWriter(out) {
+    public static PrintedExport ofText(PrintWriter out) throws IOException {
+        OutputStream decoded = WriterOutputStream.builder()
+                .setWriter(out)
+                .setCharset(UTF_8)
+                .setWriteImmediately(true)
+                .get();
+        return new PrintedExport(decoded, out::checkError);
+    }
+
+    public static PrintedExport ofBytes(PrintStream out) {
+        return new PrintedExport(out, out::checkError);
+    }
+
+    private PrintedExport(OutputStream printed, BooleanSupplier hasFailed) {
+        // Printing hides its failures, so a full disk would pass for a whole export.
+        stream = new BufferedOutputStream(new ProxyOutputStream(printed) {
             @Override
-            protected void afterWrite(int chars) throws IOException {
-                if (((PrintWriter) out).checkError()) {
+            protected void afterWrite(int bytes) throws IOException {
+                if (hasFailed.getAsBoolean()) {
                     throw new IOException("it is closed, or its disk is full");
                 }
             }
-        };
-        stream = new BufferedOutputStream(WriterOutputStream.builder()
-                .setWriter(checked)
-                .setCharset(UTF_8)
-                .get());
+        });
     }
 
     @Override
@@ -36,7 +46,7 @@ final class PrintedExport implements ExportTarget {
     }
 
     @Override
-    public void commit(Instant began) throws IOException {
+    public void commit() throws IOException {
         stream.flush();
     }
 

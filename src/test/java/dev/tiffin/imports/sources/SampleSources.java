@@ -40,7 +40,7 @@ final class SampleSources {
         return new SourcePaths(
                 Stream.of(paths).map(Path::toString).toList(),
                 excluded,
-                new S3Files.Options(null, null, 1, Supplier::get));
+                new S3Connection.Options(null, null, 1, Supplier::get));
     }
 
     /** {@code pairs} are options' names and values in turn. */

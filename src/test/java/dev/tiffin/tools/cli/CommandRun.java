@@ -7,6 +7,8 @@ import dev.tiffin.platform.json.Json;
 import dev.tiffin.tools.Main;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One run of the command line, inside the test's JVM. */
@@ -20,6 +22,19 @@ record CommandRun(int exitCode, String out, String err) {
                 .setErr(new PrintWriter(err))
                 .execute(words);
         return new CommandRun(exitCode, out.toString(), err.toString());
+    }
+
+    /** The command that runs the same in a JVM of its own, for a test that needs signals or the real standard output. */
+    static List<String> inOwnJvm(List<String> arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName()));
+        command.addAll(arguments);
+        return command;
     }
 
     /** The output of a run that must have succeeded. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.platform.json.Json;
+import dev.tiffin.testing.ChildProcess;
 import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.StoreProxy.Call;
@@ -128,6 +129,23 @@ class ExportCommandIT {
 
         documents.forEach(
                 (id, document) -> assertThat(http.get(path(id, copy)).body()).isEqualTo(document));
+    }
+
+    @Test
+    void parquetFromStandardOutputImportsBackExactlyWithItsTimes() {
+        String source = namespace("{}", Map.of("42.0", "{\"n\":1e3,\"name\":\"Zoë 🍛\",\"none\":null}", "007", "null"));
+        String copy = namespace("{}", Map.of());
+        List<String> command = CommandRun.inOwnJvm(
+                List.of("export", "--namespace", source, "--format", "parquet", "--url", http.url()));
+
+        ChildProcess export = ChildProcess.start(Map.of(), command, folder).finish();
+        assertThat(export.exitCode()).as(export.err()).isZero();
+        run("import", folder.resolve("out").toString(), "--namespace", copy).ok();
+
+        assertThat(run("export", "--namespace", copy).ok().lines())
+                .hasSize(2)
+                .containsExactlyInAnyOrderElementsOf(
+                        run("export", "--namespace", source).ok().lines().toList());
     }
 
     @Test

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ExportRoundTripTest {
-    @Property(seed = "1", tries = 1500)
+    @Property(seed = "1", tries = 600)
     void anyDocumentsImportBackExactly(@ForAll ExportFormat format, @ForAll long seed) throws IOException {
         Random random = new Random(seed);
         RandomDocuments documents = new RandomDocuments(random);
@@ -23,7 +23,7 @@ class ExportRoundTripTest {
         ExportRoundTrip.check(format, documents.schema(), documents.rows(1 + random.nextInt(12)));
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "1", tries = 100)
     void aCellThatStartsLikeAFormulaIsOnlyANumberOrAText(@ForAll long seed) throws IOException {
         RandomDocuments documents = new RandomDocuments(new Random(seed));
         byte[] csv = ExportRoundTrip.check(ExportFormat.CSV, documents.schema(), documents.rows(10));

@@ -1,10 +1,14 @@
 package dev.tiffin.tools.export;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,14 +28,14 @@ class ExportTargetTest {
     @Test
     void aFileIsReplacedOnlyByAWholeExportAndIsDatedByItsStart() throws IOException {
         Path file = Files.writeString(folder.resolve("prefs.csv"), "yesterday");
-        try (ExportTarget failed = ExportTarget.open(file.toString(), out)) {
+        try (ExportTarget failed = new ExportFile(file, BEGAN)) {
             failed.stream().write('x');
         }
         assertThat(file).hasContent("yesterday");
 
-        try (ExportTarget whole = ExportTarget.open(file.toString(), out)) {
+        try (ExportTarget whole = new ExportFile(file, BEGAN)) {
             whole.stream().write('y');
-            whole.commit(BEGAN);
+            whole.commit();
         }
 
         assertThat(folder.toFile().list()).containsExactly("prefs.csv");
@@ -44,18 +48,44 @@ class ExportTargetTest {
     @Test
     void aClosedStandardOutputFailsTheExport() throws IOException {
         out.close();
-        try (ExportTarget target = ExportTarget.open("-", out)) {
+        try (ExportTarget target = PrintedExport.ofText(out)) {
             target.stream().write('x');
-            assertThatThrownBy(() -> target.commit(BEGAN)).hasMessageContaining("it is closed");
+            assertThatThrownBy(target::commit).hasMessageContaining("it is closed");
         }
     }
 
     @Test
+    void aClosedStandardOutputFailsAnExportOfBytesToo() throws IOException {
+        PrintStream closed = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+        closed.close();
+        try (ExportTarget target = PrintedExport.ofBytes(closed)) {
+            target.stream().write(0xff);
+            assertThatThrownBy(target::commit).hasMessageContaining("it is closed");
+        }
+    }
+
+    @Test
+    void printedTextKeepsTheCharactersThatItsBuffersCutInTwo() throws IOException {
+        StringWriter printed = new StringWriter();
+        String text = "é🍛x".repeat(10_000);
+        try (ExportTarget target = PrintedExport.ofText(new PrintWriter(printed))) {
+            for (byte next : text.getBytes(UTF_8)) {
+                target.stream().write(next);
+            }
+            target.commit();
+        }
+        assertThat(printed).hasToString(text);
+    }
+
+    @Test
     void aPlaceThatCannotTakeAnExportIsRefused() {
-        assertThatThrownBy(() -> ExportTarget.open("s3://bucket/prefs", out)).hasMessageContaining("not a URL");
-        assertThatThrownBy(() -> ExportTarget.open(folder.toString(), out)).hasMessageContaining("not a regular file");
-        assertThatThrownBy(() -> ExportTarget.open(folder + "/no/x.csv", out)).hasMessageContaining("no folder");
-        assertThatThrownBy(() -> ExportFormat.ofName("prefs.csv.zst")).hasMessageContaining("not .zst");
-        assertThatThrownBy(() -> ExportFormat.ofName("prefs.xlsx")).hasMessageContaining("not .xlsx");
+        assertThatThrownBy(() -> new ExportFile(folder, BEGAN)).hasMessageContaining("not a regular file");
+        assertThatThrownBy(() -> new ExportFile(folder.resolve("no/x.csv"), BEGAN))
+                .hasMessageContaining("no folder");
+        assertThatThrownBy(() -> ExportFormat.choose(null, "prefs.csv.zst")).hasMessageContaining("not .zst");
+        assertThatThrownBy(() -> ExportFormat.choose(null, "prefs.xlsx")).hasMessageContaining("not .xlsx");
+        assertThatThrownBy(() -> ExportFormat.choose(ExportFormat.CSV, "prefs.br"))
+                .hasMessageContaining("not .br");
+        assertThatThrownBy(() -> ExportFormat.choose(null, "prefs.parquet.gz")).hasMessageContaining("leave .gz off");
     }
 }
