@@ -166,12 +166,12 @@ public final class OpenApiContract {
     private void checkText(String what, JsonNode described, String text, List<String> faults) {
         if (text != null) {
             JsonNode schema = described.required("schema");
-            boolean literal = reference.resolve(schema).path("type").asText().matches("integer|boolean")
-                    && text.matches("true|false|[0-9]+");
+            boolean literal = reference.resolve(schema).path("type").asText().matches("integer|number|boolean")
+                    && text.matches("true|false|[0-9]+(\\.[0-9]+)?");
             // A node takes the plus of a time's offset though it is not escaped, and so arrives as a space.
             boolean time = reference.resolve(schema).path("format").asText().equals("date-time");
             JsonNode value = literal
-                    ? Json.parse(text.replaceFirst("^0+(?=.)", ""))
+                    ? Json.parse(text.replaceFirst("^0+(?=[0-9])", ""))
                     : TextNode.valueOf(time ? text.replace(' ', '+') : text);
             faults.addAll(schemas.faults(what, schema, value));
         } else if (described.path("required").asBoolean()) {

@@ -135,12 +135,17 @@ final class CellConverter {
      * writes integers as text and times with a space, MySQL writes true as 1, and pandas writes null for what is missing.
      */
     JsonNode convertJson(String name, JsonNode value, FieldSchema field) {
+        return convertJson(name, value, field, options.merges);
+    }
+
+    /** A merge patch replaces a list whole, so what is inside one is no patch. */
+    private JsonNode convertJson(String name, JsonNode value, FieldSchema field, boolean patch) {
         if (value instanceof ObjectNode object) {
-            return convertObject(withSchemaNames(object, field), field);
+            return convertObject(withSchemaNames(object, field), field, patch);
         }
         if (value instanceof ArrayNode array) {
             for (int i = 0; i < array.size(); i++) {
-                array.set(i, convertJson(name, array.get(i), field.item(i)));
+                array.set(i, convertJson(name, array.get(i), field.item(i), false));
             }
         } else if (value.isTextual()) {
             return convertJsonText(name, value.textValue(), field);
@@ -175,15 +180,18 @@ final class CellConverter {
     }
 
     /** Spark, BigQuery and Snowflake leave a null out, so a field that must be there and may be null is null. */
-    private JsonNode convertObject(ObjectNode object, FieldSchema union) {
+    private JsonNode convertObject(ObjectNode object, FieldSchema union, boolean patch) {
         FieldSchema rules = union.branch(tag -> object.path(tag).asText());
         object.properties()
-                .removeIf(field -> field.getValue().isNull()
+                .removeIf(field -> !patch
+                        && field.getValue().isNull()
                         && !rules.property(field.getKey()).allows(NULL));
         object.properties()
-                .forEach(field ->
-                        field.setValue(convertJson(field.getKey(), field.getValue(), rules.property(field.getKey()))));
-        rules.requiredNulls().forEach(name -> object.putIfAbsent(name, object.nullNode()));
+                .forEach(field -> field.setValue(
+                        convertJson(field.getKey(), field.getValue(), rules.property(field.getKey()), patch)));
+        if (!patch) {
+            rules.requiredNulls().forEach(name -> object.putIfAbsent(name, object.nullNode()));
+        }
         return object;
     }
 

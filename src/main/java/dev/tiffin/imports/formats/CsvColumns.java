@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The columns under one CSV header: which is the id, and which field of the document each of the others fills. */
 final class CsvColumns {
@@ -119,6 +120,19 @@ final class CsvColumns {
         return idIndex < cells.size() ? cells.get(idIndex) : ABSENT;
     }
 
+    /** Null unless a rejected row surely is that customer's, since a snapshot would otherwise delete the real one. */
+    @Nullable
+    String idOfRejected(List<CsvCell> cells) {
+        CsvCell cell = idCell(cells);
+        boolean shifted = idIndex > 0 && (cells.size() < width || cells.size() > names.size());
+        boolean unsure = shifted
+                || cell.isNull()
+                || cell.text().isEmpty()
+                || converter.mayBeNull(cell)
+                || REWRITTEN_ID.matcher(cell.text()).matches();
+        return unsure ? null : cell.text();
+    }
+
     String customerId(List<CsvCell> cells) {
         CsvCell cell = cells.get(idIndex);
         FieldText id = new FieldText(names.get(idIndex), cell.text());
@@ -196,7 +210,7 @@ final class CsvColumns {
                 result.set(property, value);
             }
         });
-        if (whole || !result.isEmpty()) {
+        if (!options.merges && (whole || !result.isEmpty())) {
             for (String property : rules.requiredNulls()) {
                 ColumnNode field = object.fields.get(property);
                 if (field != null && !result.has(property)) {

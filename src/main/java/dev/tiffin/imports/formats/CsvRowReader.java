@@ -165,8 +165,7 @@ final class CsvRowReader {
             JsonNode document = columns.document(cells, () -> ambiguity.noteEmptyAsNull(line));
             return new ImportRow.Change(customerId, requireNonNull(options.namespace), document, null);
         } catch (TiffinException e) {
-            String customer = columns.idCell(cells).text();
-            return ImportRow.Invalid.of(customer.isEmpty() ? null : customer, e.getMessage());
+            return ImportRow.Invalid.of(columns.idOfRejected(cells), e.getMessage());
         }
     }
 

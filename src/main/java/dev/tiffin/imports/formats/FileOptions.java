@@ -58,6 +58,9 @@ public final class FileOptions {
     final @Nullable ZoneId timeZone;
     final CsvDialect csv;
 
+    /** The rows are merge patches, in which a null removes its field. So a flat row gains no null that it lacks. */
+    final boolean merges;
+
     // Each of these three overrides the CSV dialect's own way, and is null unless the sender gave it.
     final @Nullable Boolean backslashes;
 
@@ -98,6 +101,7 @@ public final class FileOptions {
         timeZone = read("timezone", "a zone like UTC or Europe/Paris", ZoneId::of);
         backslashes = readChoice("escape", Map.of("quote", false, "none", false, "backslash", true));
         quote = readChoice("quote", Map.of("double", "\"", "single", "'", "none", ""));
+        merges = lookup.apply("mode").filter("merge"::equals).isPresent();
         nullText = lookup.apply("null").orElse(null);
         csv = requireNonNullElse(readChoice("dialect", DIALECTS), CsvDialect.UNNAMED);
         if (namespace == null && (format == Format.CSV || idColumn != null)) {

@@ -82,6 +82,27 @@ class GuardedImportsIT {
     }
 
     @Test
+    void aFlatRowOfAMergeClearsOnlyAFieldThatItGivesAsNull() {
+        String path = "/v1/imports?mode=merge&id_column=id&namespace=" + prefs.namespace();
+        http.put("/v1/namespaces/" + prefs.namespace() + "?force=true", """
+                {"owner": "growth", "schema": {"required": ["note"], "properties": {"note": {"type": ["string", "null"]},
+                  "n": {"type": "integer"}, "city": {"type": "string"}}}}""").expect(200);
+        http.put(prefs.path("a"), "{\"note\":\"x\",\"city\":\"Pune\"}").expect(200);
+
+        prefs.done(http.post(path, "id,note,n\na,,1\n", "Content-Type", "text/csv")
+                .expect(202)
+                .json()
+                .get("id")
+                .asText());
+        prefs.done(http.post(path, "[{\"id\":\"a\",\"city\":null}]")
+                .expect(202)
+                .json()
+                .get("id")
+                .asText());
+        assertThat(prefs.document("a")).isEqualTo("{\"note\":\"x\",\"n\":1}");
+    }
+
+    @Test
     void aMergeSetsOnlyItsFieldsAndIsCheckedAsAWholeWithOrWithoutAGuard() {
         for (ImportTestClient client : List.of(prefs, FLEET.client().with("\"max_cleared\":1"))) {
             client.done(client.send(

@@ -13,6 +13,7 @@ import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.TestHttpClient;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -106,6 +107,20 @@ class SnapshotImportsIT {
         http.delete("/v1/imports/" + id).expect(200);
         http.post("/v1/imports/" + id + "/approve", "").expect(409);
         prefs.assertStored(1, 20);
+    }
+
+    @Test
+    void aRejectedCsvRowWhoseIdWasRewrittenOrShiftedHoldsTheDeletes() {
+        prefs.done(prefs.send(day(1), row("42", "{}")));
+        for (String csv : List.of("customer_id,n\n42.0,1\n", "postcode,customer_id\na,b,42\n")) {
+            String path = "/v1/imports?mode=snapshot&max_deleted=1&namespace=" + prefs.namespace();
+            String id = http.post(path, csv, "Content-Type", "text/csv")
+                    .expect(202)
+                    .json()
+                    .get("id")
+                    .asText();
+            assertThat(prefs.reaches(id, "held").get("reason").asText()).contains("no customer's id");
+        }
     }
 
     @Test
