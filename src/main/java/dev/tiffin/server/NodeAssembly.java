@@ -87,6 +87,7 @@ final class NodeAssembly {
         KafkaClusters kafka = openKafka();
         Optional<Bucket> bucket = BucketWiring.open(vertx, config, lifecycle);
         Storage storage = new Storage(vertx, config, bucket, lifecycle);
+        storage.report(meters);
         health.register("store", storage::status);
         LocalBus bus = lifecycle.closeOnStop(new LocalBus(vertx));
         VerticleDeployer verticles = scalableVerticles(storage);

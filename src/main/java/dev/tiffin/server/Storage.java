@@ -16,6 +16,7 @@ import dev.tiffin.platform.store.dynamo.DynamoStateStore;
 import dev.tiffin.platform.store.sqlite.SqliteDatabase;
 import dev.tiffin.platform.store.sqlite.SqliteStateStore;
 import dev.tiffin.platform.telemetry.HealthStatus;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
@@ -79,6 +80,12 @@ public final class Storage {
     /** One kind of run-time setting, loaded. {@code title} completes "cannot read ...". */
     public <T> SettingsCatalog<T> catalog(String title, String kind, Class<T> type) {
         return BlockingWait.await("read " + title, settings.catalog(kind, type));
+    }
+
+    void report(MeterRegistry meters) {
+        if (database instanceof DynamoDatabase dynamo) {
+            dynamo.units().bindTo(meters);
+        }
     }
 
     /** Empty on DynamoDB. */

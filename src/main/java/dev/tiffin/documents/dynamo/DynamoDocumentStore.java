@@ -57,6 +57,7 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
     public Future<List<DocumentVersion>> read(String customerId) {
         QueryRequest query = QueryRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .consistentRead(true)
                 .keyConditionExpression("#customer_id = :customer")
                 .projectionExpression("#namespace,#format,#incarnation,#version,#updated_at,#expires_ms,#document")
@@ -74,8 +75,10 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
         Map<String, AttributeValue> key = key(new DocumentKey(customerId, namespace));
         return dynamo.read(
                         workload,
-                        client -> client.getItem(
-                                get -> get.tableName(table).consistentRead(true).key(key)))
+                        client -> client.getItem(get -> get.tableName(table)
+                                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
+                                .consistentRead(true)
+                                .key(key)))
                 .map(found -> found.item().isEmpty()
                         ? StoredDocument.empty(customerId, namespace)
                         : new DynamoDocumentItem(found.item()).storedDocument());
@@ -87,7 +90,10 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
                 .consistentRead(true)
                 .keys(documentKeys.stream().map(DynamoDocumentItem::key).toList())
                 .build();
-        return dynamo.read(workload, client -> client.batchGetItem(get -> get.requestItems(Map.of(table, keys))))
+        return dynamo.read(
+                        workload,
+                        client -> client.batchGetItem(get -> get.requestItems(Map.of(table, keys))
+                                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)))
                 .map(reply -> {
                     Map<DocumentKey, StoredDocument> found = new HashMap<>();
                     documentKeys.forEach(
@@ -108,6 +114,7 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
     public Future<Boolean> put(StoredDocument stored) {
         PutItemRequest.Builder put = PutItemRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .item(DynamoDocumentItem.of(stored))
                 .expressionAttributeNames(Map.of("#write_id", WRITE_ID));
         stored.writeIds()
@@ -123,6 +130,7 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
     public Future<Page<ScannedItem>> scan(@Nullable String cursor, int limit) {
         ScanRequest.Builder scan = ScanRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .consistentRead(true)
                 .limit(limit)
                 .projectionExpression("#customer_id,#namespace,#incarnation,#erased")
@@ -141,6 +149,7 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
     public Future<NamespaceScan> scanNamespace(String namespace, @Nullable DocumentKey after, int limit) {
         ScanRequest scan = ScanRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .consistentRead(true)
                 .limit(limit)
                 .exclusiveStartKey(after == null ? null : key(after))
@@ -148,7 +157,6 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
                 .projectionExpression(String.join(",", READ.keySet()))
                 .expressionAttributeNames(READ)
                 .expressionAttributeValues(Map.of(":namespace", AttributeValue.fromS(namespace)))
-                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .build();
         return dynamo.read(workload, client -> client.scan(scan)).map(page -> {
             List<NamespaceScan.Found> found = page.items().stream()
@@ -176,6 +184,7 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
     public Future<Void> remove(String customerId, String namespace, long incarnation) {
         DeleteItemRequest delete = DeleteItemRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .key(key(new DocumentKey(customerId, namespace)))
                 .conditionExpression("#incarnation <= :last AND attribute_not_exists(#erased) AND #format <= :known")
                 .expressionAttributeNames(aliases(INCARNATION, ERASED, FORMAT))

@@ -23,12 +23,10 @@ class GuardedImportsIT {
     private final ImportTestClient prefs = FLEET.client();
     private final TestHttpClient http = prefs.http();
 
-    private static final String HALF_CLEARED = rows(1, 600).replaceAll("\\{\"n\":\\d*[02468]}", "{\"spent\":1}");
-
     @Test
     void anImportThatWouldClearTooMuchIsHeldBeforeItWritesAndGoesOnWhenApproved() {
         prefs.with("\"max_cleared\":0.2").done(prefs.send(day(1), rows(1, 600)));
-        String id = prefs.send(day(2), HALF_CLEARED + row("new", "{}") + row("bad", "1"));
+        String id = prefs.send(day(2), halfCleared(1, 600) + row("new", "{}") + row("bad", "1"));
 
         JsonNode held = prefs.reaches(id, "held");
         assertThat(held.get("reason").asText()).contains("'/n' in 300 of the 600", "0.2");
@@ -49,8 +47,8 @@ class GuardedImportsIT {
 
     @Test
     void aHeldSnapshotThatIsCancelledLeavesNoRowBehindAndKeepsNoExportOut() {
-        prefs.with("\"max_cleared\":0.2").done(prefs.send(day(1), rows(1, 600)));
-        String id = prefs.send(snapshot(9), HALF_CLEARED);
+        prefs.with("\"max_cleared\":0.2").done(prefs.send(day(1), rows(3001, 3600)));
+        String id = prefs.send(snapshot(9), halfCleared(3001, 3600));
         prefs.reaches(id, "held");
 
         FLEET.proxy.clearCalls();
@@ -59,7 +57,7 @@ class GuardedImportsIT {
                 .until(() -> FLEET.proxy.answered(
                                 call -> call.operation().equals("DeleteItem") && call.mentions("held-rows/"))
                         == 300);
-        assertThat(prefs.done(prefs.send(day(2), row("c1", "{\"n\":0}")))).isEqualTo("rows=1 written=1");
+        assertThat(prefs.done(prefs.send(day(2), row("c3001", "{\"n\":0}")))).isEqualTo("rows=1 written=1");
     }
 
     @Test
@@ -122,5 +120,9 @@ class GuardedImportsIT {
             assertThat(client.undo(id)).isEqualTo("restored=1201 kept=0");
             assertThat(client.document("a")).isEqualTo("{\"n\":1,\"postcode\":\"x\"}");
         }
+    }
+
+    private static String halfCleared(int first, int last) {
+        return rows(first, last).replaceAll("\\{\"n\":\\d*[02468]}", "{\"spent\":1}");
     }
 }

@@ -127,9 +127,12 @@ class SnapshotImportsIT {
     void unchangedRowsCostNoWriteAndAnOlderExportStillLoses() {
         prefs.done(prefs.send(snapshot(1), rows(1, 600)));
         FLEET.proxy.clearCalls();
+        double units = writeUnits();
         assertThat(prefs.done(prefs.send(snapshot(5), rows(1, 599) + row("c600", "{}"))))
                 .isEqualTo("rows=600 written=1 unchanged=599");
         assertThat(documentPuts()).isEqualTo(1);
+
+        assertThat(writeUnits() - units).isBetween(2.0, 20.0);
 
         String older = row("c1", "{}") + row("left", "{}");
         assertThat(prefs.done(prefs.send(day(3), older))).isEqualTo("rows=2 stale=2");
@@ -248,6 +251,12 @@ class SnapshotImportsIT {
                         .expect(400)
                         .detail())
                 .contains("from 0 to 1");
+    }
+
+    private static double writeUnits() {
+        return Stream.of(FLEET.first, FLEET.second)
+                .mapToDouble(node -> node.http().metric("tiffin_store_units_total", "kind", "write", "work", "imports"))
+                .sum();
     }
 
     private long documentPuts() {

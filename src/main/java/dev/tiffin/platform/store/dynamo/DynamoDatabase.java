@@ -55,6 +55,7 @@ public final class DynamoDatabase implements AutoCloseable {
     private final String prefix;
     private final Map<Workload, PooledAwsClient<DynamoDbAsyncClient>> pools = new EnumMap<>(Workload.class);
     private final DynamoTables tables;
+    private final ConsumedUnits units = new ConsumedUnits();
 
     /** Blocks while it finds credentials and warms the SDK up. It doesn't call DynamoDB. */
     public DynamoDatabase(Vertx vertx, Config config) {
@@ -94,13 +95,19 @@ public final class DynamoDatabase implements AutoCloseable {
 
     public <T> Future<T> read(Workload workload, Function<DynamoDbAsyncClient, CompletableFuture<T>> call) {
         // A node that can't read its settings doesn't start. Other reads would rather fail than wait.
-        return workload == Workload.STATE
+        Future<T> read = workload == Workload.STATE
                 ? tables.onceCreated(() -> pool(workload).read(call))
                 : pool(workload).read(call);
+        return read.onSuccess(reply -> units.addRead(workload, reply));
     }
 
     public <T> Future<T> write(Workload workload, Function<DynamoDbAsyncClient, CompletableFuture<T>> call) {
-        return pool(workload).write(call);
+        return pool(workload).write(call).onSuccess(reply -> units.addWrite(workload, reply));
+    }
+
+    /** Of the calls that ask for {@code ReturnConsumedCapacity}. */
+    public ConsumedUnits units() {
+        return units;
     }
 
     /** A conditional write. False means that its condition failed, and that this call stored nothing. */

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
+import software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity;
 
 /** All items in one table. DynamoDB removes expired items days late, so every read and condition checks the expiry. */
 public final class DynamoStateStore implements StateStore {
@@ -65,8 +66,10 @@ public final class DynamoStateStore implements StateStore {
     public Future<Optional<StateItem>> get(String partition, String sort) {
         return dynamo.read(
                         workload,
-                        client -> client.getItem(get ->
-                                get.tableName(table).key(key(partition, sort)).consistentRead(true)))
+                        client -> client.getItem(get -> get.tableName(table)
+                                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
+                                .key(key(partition, sort))
+                                .consistentRead(true)))
                 .map(found -> Optional.of(found.item())
                         .filter(attributes -> !attributes.isEmpty())
                         .map(DynamoStateStore::item)
@@ -77,6 +80,7 @@ public final class DynamoStateStore implements StateStore {
     public Future<List<StateItem>> list(String partition, @Nullable String after, int limit) {
         QueryRequest query = QueryRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .consistentRead(true)
                 .keyConditionExpression("#p = :p")
                 .filterExpression(LIVE)
@@ -96,6 +100,7 @@ public final class DynamoStateStore implements StateStore {
         return dynamo.writeIf(
                 workload,
                 client -> client.putItem(put -> put.tableName(table)
+                        .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                         .item(attributes(item))
                         .conditionExpression(condition)
                         .expressionAttributeNames(Map.of("#f", FORMAT, "#v", VERSION, "#e", EXPIRES))
@@ -110,6 +115,7 @@ public final class DynamoStateStore implements StateStore {
         return dynamo.writeIf(
                         workload,
                         client -> client.putItem(put -> put.tableName(table)
+                                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                                 .item(attributes(item))
                                 .conditionExpression(NOT_NEWER)
                                 .expressionAttributeNames(Map.of("#f", FORMAT))
@@ -122,6 +128,7 @@ public final class DynamoStateStore implements StateStore {
         return dynamo.writeIf(
                         workload,
                         client -> client.deleteItem(delete -> delete.tableName(table)
+                                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                                 .key(key(partition, sort))
                                 .conditionExpression(NOT_NEWER)
                                 .expressionAttributeNames(Map.of("#f", FORMAT))
@@ -133,6 +140,7 @@ public final class DynamoStateStore implements StateStore {
     public Future<Void> deleteAll(String partition, String prefix) {
         QueryRequest.Builder query = QueryRequest.builder()
                 .tableName(table)
+                .returnConsumedCapacity(ReturnConsumedCapacity.TOTAL)
                 .consistentRead(true)
                 .projectionExpression("#s")
                 .expressionAttributeNames(Map.of("#p", PARTITION, "#s", SORT))
