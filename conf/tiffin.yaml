@@ -111,6 +111,8 @@ store.dynamodb.region: eu-west-1
 #imports.concurrency: 4
 # How long a job's report is kept, and its name taken, from when the job began.
 #imports.retention: 30d
+# How long an import can be undone, and so how long the versions that it replaced are kept.
+#imports.undo_window: 7d
 
 # ---- Tasks (docs/reference/guarantees.md) ----
 

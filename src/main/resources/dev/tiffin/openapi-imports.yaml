@@ -231,6 +231,11 @@ paths:
       security: [{bearer: ["metadata:write:*"]}]
       summary: Let a held job go on
       description: A job may be held twice, for the fields that it would clear and for what it would delete.
+      parameters:
+        - name: hold
+          in: query
+          description: The `hold` of the report that you saw. A second hold needs it, so that a repeated call can't pass it.
+          schema: {$ref: "#/components/schemas/ImportHold"}
       responses:
         "200": {$ref: "#/components/responses/ImportReport"}
         "409": {$ref: "#/components/responses/Conflict"}
@@ -379,6 +384,7 @@ components:
         deleted: {type: integer, description: "Documents that a row deleted, or that a snapshot didn't name."}
         lost_fields: {$ref: "#/components/schemas/LostFields"}
         max_deleted: {type: number}
+        hold: {$ref: "#/components/schemas/ImportHold"}
         reason: {type: string, description: "Why the job is held, or why Tiffin cancelled it."}
         preview:
           type: object
@@ -405,9 +411,13 @@ components:
           properties:
             restored: {type: integer}
             kept: {type: integer, description: "Documents that a later write, snapshot or erasure has settled."}
+            expired: {type: integer, description: "Documents whose earlier version is no longer kept, if there are any."}
             by: {type: string}
         undo_until: {$ref: "#/components/schemas/Time"}
         dry_run: {type: boolean, description: The counts are what a snapshot would do.}
+    ImportHold:
+      enum: [writing, deleting]
+      description: What approval would let a held job do.
     ImportMode:
       enum: [upsert, merge, snapshot]
     LostFields:

@@ -16,6 +16,7 @@ import dev.tiffin.imports.jobs.ImportPace;
 import dev.tiffin.imports.jobs.ImportRowApplier;
 import dev.tiffin.imports.jobs.ImportSubmitter;
 import dev.tiffin.imports.jobs.ImportTurns;
+import dev.tiffin.imports.jobs.JobNamespaces;
 import dev.tiffin.imports.jobs.RowSchemaChecker;
 import dev.tiffin.imports.model.ImportSettings;
 import dev.tiffin.imports.steps.HeldRowSteps;
@@ -57,6 +58,7 @@ final class ImportWiring {
     private final DocumentLister lister;
     private final HeldRows heldRows;
     private final ImportJobs jobs;
+    private final JobNamespaces jobNamespaces;
     private final ImportAdmission admission;
     private final ImportCommands commands;
     private final ImportSubmitter submitter;
@@ -79,8 +81,9 @@ final class ImportWiring {
         heldRows = new HeldRows(storage.state(Workload.IMPORTS));
         jobs = new ImportJobs(storage.state(), clock, config.get(RETENTION));
         PartialBatchSubmitter queue = tasks.systemQueue(ImportSubmitter.CHUNK.queue(), 2 * concurrency, TURN_TIMEOUT);
-        admission = new ImportAdmission(jobs, namespaces, tasks.upgrades(), config.get(UNDO_WINDOW));
-        commands = new ImportCommands(jobs, queue, tasks.upgrades(), clock);
+        jobNamespaces = new JobNamespaces(namespaces, writer.orders(), jobs);
+        admission = new ImportAdmission(jobs, jobNamespaces, tasks.upgrades(), config.get(UNDO_WINDOW));
+        commands = new ImportCommands(jobs, queue, jobNamespaces, tasks.upgrades(), clock);
         submitter = new ImportSubmitter(jobs, admission, commands, queue);
         applier = new ImportRowApplier(new RowSchemaChecker(namespaces), writer, heldRows);
         pace = new ImportPace(
@@ -94,7 +97,7 @@ final class ImportWiring {
         WorkerExecutor readers = vertx.createSharedWorkerExecutor("tiffin-import-reader", READER_THREADS);
         lifecycle.closeOnStop(readers::close);
         UploadReader uploads = new UploadReader(readers, namespaces, limits, clock);
-        ImportDryRuns dryRuns = new ImportDryRuns(vertx, readers, jobs, admission, commands, applier);
+        ImportDryRuns dryRuns = new ImportDryRuns(vertx, readers, jobs, jobNamespaces, admission, commands, applier);
         new ImportRoutes(uploads, submitter, dryRuns, commands, jobs, pace).mount(routes);
     }
 
@@ -104,15 +107,17 @@ final class ImportWiring {
         ImportStepHandler steps = new ImportStepHandler(
                 jobs,
                 turns,
-                namespaces,
-                writer.orders(),
+                jobNamespaces,
                 writer.leases(),
                 new HeldRowSteps(jobs, turns, applier, heldRows),
                 new SnapshotSteps(jobs, turns, lister, writer),
-                new UndoSteps(jobs, turns, writer, namespaces),
+                new UndoSteps(jobs, turns, writer, jobNamespaces),
                 meters.counter("tiffin.import.holds"));
         return handlers -> {
-            handlers.handleBlocking(ImportSubmitter.CHUNK, concurrency, new ImportChunkHandler(jobs, turns, applier));
+            handlers.handleBlocking(
+                    ImportSubmitter.CHUNK,
+                    concurrency,
+                    new ImportChunkHandler(jobs, jobNamespaces, commands, turns, applier));
             handlers.handleBlocking(ImportCommands.STEP, concurrency, steps);
         };
     }

@@ -29,13 +29,17 @@ public record DocumentProvenance(
             @Nullable Long replacedVersion,
             @Nullable Instant replacedExpiry) {}
 
-    /** After a direct write that made a version. */
+    /** After a direct write, which no undo may take back. */
     DocumentProvenance writtenBy(DocumentAuthor writer) {
         return new DocumentProvenance(writer, erasedBelow, null, null);
     }
 
     DocumentProvenance erasedAt(long version) {
         return new DocumentProvenance(author, version, null, null);
+    }
+
+    DocumentProvenance withErasedBelow(long version) {
+        return new DocumentProvenance(author, version, stampBeforeImport, origin);
     }
 
     DocumentProvenance withStampBeforeImport(@Nullable WriteStamp stamp) {

@@ -127,7 +127,12 @@ public record DocumentState(
         Instant end = expiry(namespace, now);
         IdempotencyReceipts valid = receipts.withoutExpired(now);
         return new DocumentState(
-                incarnation, number, namespace.version(), json, end, false, madeBy, stamp, end, valid, provenance);
+                incarnation, number, namespace.version(), json, end, false, madeBy, stamp, end, valid, withErasure());
+    }
+
+    /** The first release records an erasure only in its tombstone. */
+    DocumentProvenance withErasure() {
+        return erased ? provenance.withErasedBelow(version) : provenance;
     }
 
     /** A tombstone. Deleting what is already deleted makes no new version. */

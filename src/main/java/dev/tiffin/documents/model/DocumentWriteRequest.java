@@ -92,9 +92,9 @@ public record DocumentWriteRequest(
                     : state.written(settings, json, stamp, now);
         }
         boolean newVersion = next.version() > state.version();
-        if (newVersion) {
-            next = next.with(next.provenance().writtenBy(DocumentAuthor.of(by)));
-        }
+        next = next.with(next.provenance()
+                .writtenBy(
+                        newVersion ? DocumentAuthor.of(by) : next.provenance().author()));
         Result result = Result.of(next);
         if (key.isPresent()) {
             next = next.with(receipt(key.get(), result, now));

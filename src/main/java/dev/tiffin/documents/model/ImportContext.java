@@ -24,7 +24,9 @@ public record ImportContext(
         boolean skipsUnchanged) {
     /** What history keeps of a version that the job, or its undo, replaces. */
     Optional<KeptVersion> keep(DocumentState replaced, Instant now) {
-        return Stream.of(undoWindow, namespace.history())
+        // A large undo that starts at the end of the window needs its versions for a while longer.
+        Duration forUndo = undoWindow == null ? null : undoWindow.plus(undoWindow.dividedBy(10));
+        return Stream.of(forUndo, namespace.history())
                 .filter(Objects::nonNull)
                 .max(Comparator.naturalOrder())
                 .flatMap(time -> KeptVersion.of(replaced, time, namespace, now));

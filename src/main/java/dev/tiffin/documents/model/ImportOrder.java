@@ -29,8 +29,15 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
         COMPLETE
     }
 
-    /** @param undatedRows some row has no time of its own, and so was true at {@code asOf} */
-    public record Snapshot(String job, Instant asOf, Extent extent, boolean undatedRows) {
+    /**
+     * @param id the job's name
+     * @param undatedRows some row has no time of its own, and so was true at {@code asOf}
+     */
+    public record Snapshot(String job, String id, Instant asOf, Extent extent, boolean undatedRows) {
+        public Snapshot cancelled() {
+            return new Snapshot(job, id, asOf, Extent.CANCELLED, undatedRows);
+        }
+
         private boolean isAfter(Instant time, String otherJob) {
             return !job.equals(otherJob) && stamp().compareTo(new WriteStamp(time, otherJob, 0)) > 0;
         }
@@ -51,6 +58,7 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
                 .orElse(snapshot);
         Snapshot advanced = new Snapshot(
                 known.job,
+                known.id,
                 known.asOf,
                 known.extent == Extent.RUNNING ? snapshot.extent : known.extent,
                 known.undatedRows || snapshot.undatedRows);
@@ -73,10 +81,13 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
         return snapshots.stream().filter(each -> !each.job.equals(job));
     }
 
-    /** The document's newest stamp that still counts. */
+    /** The document's newest stamp that still counts. An item remembers two, and then the one that made its version. */
     WriteStamp latestOf(DocumentState state) {
         WriteStamp before = state.provenance().stampBeforeImport();
-        return before != null && undone.contains(state.latest().job()) ? before : state.latest();
+        if (before == null || !undone.contains(state.latest().job())) {
+            return state.latest();
+        }
+        return undone.contains(before.job()) ? Collections.min(List.of(before, state.changed())) : before;
     }
 
     /**
@@ -89,6 +100,12 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
                 .filter(snapshot -> documentExists || snapshot.extent == Extent.COMPLETE)
                 .anyMatch(snapshot ->
                         snapshot.isAfter(documentExists && snapshot.undatedRows ? row.at() : knownAt, row.job()));
+    }
+
+    public List<Snapshot> runningAfter(String job, Instant exportedAt) {
+        return snapshots.stream()
+                .filter(snapshot -> snapshot.extent == Extent.RUNNING && snapshot.isAfter(exportedAt, job))
+                .toList();
     }
 
     /** Whether a later snapshot stands for all that the job wrote, so that undoing the job must leave it. */

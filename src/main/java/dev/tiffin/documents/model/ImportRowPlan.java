@@ -80,7 +80,7 @@ public record ImportRowPlan(
 
     /** If the job writes a document twice, undo goes back to before the first time. */
     private static DocumentProvenance provenance(DocumentState before, String job, ImportContext context) {
-        DocumentProvenance was = before.provenance();
+        DocumentProvenance was = before.withErasure();
         boolean known = before.version() > 0 || !before.latest().equals(WriteStamp.NEVER);
         DocumentProvenance.ImportOrigin origin = was.isFrom(job)
                 ? was.origin()

@@ -23,7 +23,9 @@ public record ImportUndo(String job, ImportContext context) {
         /** The undo of another row for the same document restored it. */
         RESTORED_ELSEWHERE,
         /** The job never wrote it, or a later write, snapshot or erasure stands. */
-        KEEP
+        KEEP,
+        /** History no longer has the version to restore. */
+        EXPIRED
     }
 
     public Verdict verdict(DocumentState stored, long row) {
@@ -32,7 +34,9 @@ public record ImportUndo(String job, ImportContext context) {
             return state.changed().row() == row ? Verdict.RESTORED : Verdict.RESTORED_ELSEWHERE;
         }
         boolean newest = state.latest().job().equals(job)
-                || context.order().latestOf(state).job().equals(job);
+                || context.order()
+                        .undone()
+                        .contains(context.order().latestOf(state).job());
         return state.provenance().isFrom(job) && newest && !context.order().confirms(job, context.exportedAt())
                 ? Verdict.RESTORE
                 : Verdict.KEEP;

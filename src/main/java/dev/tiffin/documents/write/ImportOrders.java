@@ -20,7 +20,7 @@ public final class ImportOrders {
         this.state = state;
     }
 
-    Future<ImportOrder> get(Namespace namespace) {
+    public Future<ImportOrder> get(Namespace namespace) {
         return table(namespace).get(StateTable.ONLY_KEY).map(order -> order.orElse(ImportOrder.NONE));
     }
 

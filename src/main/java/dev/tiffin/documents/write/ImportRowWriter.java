@@ -205,8 +205,8 @@ public record ImportRowWriter(
     private Future<ImportRowProposer.Rules> snapshotRules(ImportWrite write, List<Row> rows, Deadline deadline) {
         Namespace namespace = rows.get(0).namespace();
         boolean undated = rows.stream().anyMatch(row -> !row.absent && row.updatedAt.equals(write.exportedAt()));
-        ImportOrder.Snapshot snapshot =
-                new ImportOrder.Snapshot(write.job(), write.exportedAt(), ImportOrder.Extent.RUNNING, undated);
+        ImportOrder.Snapshot snapshot = new ImportOrder.Snapshot(
+                write.job(), write.author().job(), write.exportedAt(), ImportOrder.Extent.RUNNING, undated);
         return orders.update(namespace, order -> order.with(snapshot))
                 .compose(order -> leases.all().map(active -> {
                     boolean alone = active.stream()

@@ -52,7 +52,7 @@ final class ImportUndoProposer implements UpdateProposer {
                 .orElseGet(() -> Future.succeededFuture(Optional.of(DocumentState.NONE)))
                 .map(earlier -> {
                     if (earlier.isEmpty()) {
-                        verdict = ImportUndo.Verdict.KEEP;
+                        verdict = ImportUndo.Verdict.EXPIRED;
                         return new Proposal(stored, List.of(), List.of());
                     }
                     ImportRowPlan plan = undo.restore(stored, earlier.get(), row.number(), now);

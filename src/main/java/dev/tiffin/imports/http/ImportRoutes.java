@@ -47,9 +47,10 @@ public record ImportRoutes(
                         request -> ok(commands.cancel(request.path("id"), sender(request))))
                 .post("/v1/imports/{id}/finish", SENDERS, this::finish)
                 .post(
-                        "/v1/imports/{id}/approve",
+                        "/v1/imports/{id}/approve?hold",
                         SENDERS,
-                        request -> ok(commands.approve(request.path("id"), sender(request))))
+                        request -> ok(commands.approve(
+                                request.path("id"), request.query("hold").orElse(null), sender(request))))
                 .post(
                         "/v1/imports/{id}/undo",
                         SENDERS,

@@ -1,19 +1,13 @@
 package dev.tiffin.imports.jobs;
 
 import dev.tiffin.documents.model.ImportMode;
-import dev.tiffin.documents.model.Namespace;
-import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.ImportPlan;
 import dev.tiffin.imports.model.ImportRequest;
 import dev.tiffin.imports.model.RowRanges;
-import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.coordination.UpgradeGuard;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +15,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param undoWindow for the jobs that begin here
  */
-public record ImportAdmission(ImportJobs jobs, NamespaceLookup namespaces, UpgradeGuard upgrades, Duration undoWindow) {
+public record ImportAdmission(ImportJobs jobs, JobNamespaces namespaces, UpgradeGuard upgrades, Duration undoWindow) {
     /** With no name it is a new job. */
     Future<ImportJob> admit(
             @Nullable String name, ImportSubmitter.Upload upload, ImportRequest request, ImportAccess access) {
         if (request.mode() != null && request.mode() != ImportMode.UPSERT) {
             upgrades.require("the mode " + request.mode().word());
         }
-        return existing(upload.namespaces())
+        return namespaces
+                .existing(upload.namespaces())
                 .compose(known -> {
                     if (known.stream().anyMatch(namespace -> namespace.maxCleared() != null)) {
                         upgrades.require("an import into a namespace with max_cleared");
@@ -47,14 +42,5 @@ public record ImportAdmission(ImportJobs jobs, NamespaceLookup namespaces, Upgra
                         : jobs.progress(job.ref())
                                 .requireSource(upload.source(), !job.received().equals(RowRanges.NONE))
                                 .map(job));
-    }
-
-    /** Those of these namespaces that exist. */
-    Future<List<Namespace>> existing(Set<String> names) {
-        return Futures.mapBounded(
-                        List.copyOf(names),
-                        ImportJobs.MAX_PARALLEL_CALLS,
-                        name -> Futures.unlessNotFound(namespaces.require(name)))
-                .map(found -> found.stream().flatMap(Optional::stream).toList());
     }
 }

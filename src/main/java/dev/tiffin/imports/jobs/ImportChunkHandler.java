@@ -16,7 +16,8 @@ import java.util.Optional;
 import java.util.SortedMap;
 
 /** Writes and counts a chunk's rows or, under a namespace's guard, checks them and sets them aside. */
-public record ImportChunkHandler(ImportJobs jobs, ImportTurns turns, ImportRowApplier applier)
+public record ImportChunkHandler(
+        ImportJobs jobs, JobNamespaces namespaces, ImportCommands commands, ImportTurns turns, ImportRowApplier applier)
         implements BlockingTaskHandler<byte[]> {
     @Override
     public Outcome handle(Delivery<byte[]> delivery) throws InterruptedException {
@@ -48,6 +49,12 @@ public record ImportChunkHandler(ImportJobs jobs, ImportTurns turns, ImportRowAp
             return false;
         }
         ImportPlan plan = job.plan();
+        if (plan != null
+                && plan.incarnation() != null
+                && await(namespaces.only(job)).isEmpty()) {
+            await(commands.abandon(job));
+            return true;
+        }
         if (plan != null) {
             await(progress.recordKeys(rows));
         }

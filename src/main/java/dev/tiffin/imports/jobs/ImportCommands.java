@@ -15,9 +15,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Finishes, cancels, approves and undoes jobs, and starts the task that then takes their steps. Safe on any thread. */
-public record ImportCommands(ImportJobs jobs, PartialBatchSubmitter tasks, UpgradeGuard upgrades, Clock clock) {
+public record ImportCommands(
+        ImportJobs jobs, PartialBatchSubmitter tasks, JobNamespaces namespaces, UpgradeGuard upgrades, Clock clock) {
     public static final TaskType<byte[]> STEP = TaskType.of(ImportSubmitter.CHUNK.queue(), "step", byte[].class);
     public static final StoredCodec<ImportJob.Ref> STEP_PAYLOAD =
             ImportJob.FORMAT.formatByteThenJson(ImportJob.Ref.class);
@@ -33,14 +35,25 @@ public record ImportCommands(ImportJobs jobs, PartialBatchSubmitter tasks, Upgra
         return decide(id, access, (job, counts) -> job.cancel(counts, null));
     }
 
-    public Future<ImportReport> approve(String id, ImportAccess access) {
-        return decide(id, access, (job, counts) -> job.approve(clock.instant()));
+    public Future<ImportReport> approve(String id, @Nullable String hold, ImportAccess access) {
+        return decide(id, access, (job, counts) -> job.approve(hold, clock.instant()));
     }
 
     public Future<ImportReport> undo(String id, ImportAccess access) {
         upgrades.require("undo");
-        return decide(
-                id, access, (job, counts) -> job.undo(counts, access.caller().authorName(), clock.instant()));
+        return jobs.require(id, access)
+                .compose(job -> job.plan() == null || job.stage().undo() != null
+                        ? Future.succeededFuture()
+                        : namespaces.requireNoLaterSnapshot(job))
+                .compose(free -> decide(
+                        id,
+                        access,
+                        (job, counts) -> job.undo(counts, access.caller().authorName(), clock.instant())));
+    }
+
+    /** For a job whose namespace is gone. */
+    Future<ImportJob> abandon(ImportJob seen) {
+        return change(seen, ImportJob::abandon);
     }
 
     private Future<ImportReport> decide(

@@ -36,6 +36,7 @@ public record ImportDryRuns(
         Vertx vertx,
         WorkerExecutor parsers,
         ImportJobs jobs,
+        JobNamespaces namespaces,
         ImportAdmission admission,
         ImportCommands commands,
         ImportRowApplier applier) {
@@ -53,7 +54,7 @@ public record ImportDryRuns(
         if (request.mode() != ImportMode.SNAPSHOT) {
             ImportJob unstored = ImportJob.begin(jobs.newRef(name, true), null);
             return results(unstored, batch, request)
-                    .compose(result -> admission
+                    .compose(result -> namespaces
                             .existing(upload.namespaces())
                             .map(known -> new Answer(
                                     whole ? result.asWholeJob(0, guardReason(result, known)) : result, null)));

@@ -106,6 +106,10 @@ public final class ImportJobs {
         return jobs.get(ref.id()).map(job -> job.filter(found -> found.ref().equals(ref)));
     }
 
+    Future<Optional<ImportJob>> find(String id) {
+        return jobs.get(id);
+    }
+
     public ImportProgress progress(ImportJob.Ref job) {
         return new ImportProgress(store, job, "");
     }

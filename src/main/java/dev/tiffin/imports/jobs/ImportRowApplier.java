@@ -1,5 +1,6 @@
 package dev.tiffin.imports.jobs;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tiffin.documents.model.DocumentAuthor;
@@ -121,7 +122,17 @@ public final class ImportRowApplier {
             }
         });
         return checker.check(rows, write.mode() == ImportMode.MERGE).compose(checked -> {
-            List<ImportRowWriter.Row> valid = checked.valid().values().stream()
+            // A snapshot deletes only once it is complete and within max_deleted, so such a row just leaves its
+            // customer out.
+            Map<Boolean, List<RowSchemaChecker.ValidRow>> leftOut = checked.valid().values().stream()
+                    .collect(Collectors.partitioningBy(row ->
+                            write.mode() == ImportMode.SNAPSHOT && row.change().data() == null));
+            List<RowResult> settled = Stream.concat(
+                            checked.rejected().values().stream().map(RowResult::of),
+                            requireNonNull(leftOut.get(true)).stream()
+                                    .map(row -> RowResult.of(row.number(), RowStatus.UNCHANGED)))
+                    .toList();
+            List<ImportRowWriter.Row> valid = requireNonNull(leftOut.get(false)).stream()
                     .map(row -> new ImportRowWriter.Row(
                             row.change().customerId(),
                             row.namespace(),
@@ -133,8 +144,7 @@ public final class ImportRowApplier {
                     .toList();
             Future<List<RowResult>> results = valid.isEmpty() ? Future.succeededFuture(List.of()) : use.apply(valid);
             return results.map(
-                    some -> Stream.concat(checked.rejected().values().stream().map(RowResult::of), some.stream())
-                            .toList());
+                    some -> Stream.concat(settled.stream(), some.stream()).toList());
         });
     }
 

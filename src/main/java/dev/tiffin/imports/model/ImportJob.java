@@ -3,6 +3,7 @@ package dev.tiffin.imports.model;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.documents.model.Namespace;
@@ -178,7 +179,7 @@ public record ImportJob(
 
     /** A job that is done stays done. {@code reason} is null if a user asked. */
     public ImportJob cancel(RowCounts counted, @Nullable String reason) {
-        if (cancelled || isDone(counted) || stage.undo() != null) {
+        if (isStopped() || isDone(counted)) {
             return this;
         }
         if (stage.phase() == ImportStage.Phase.DELETING && reason == null) {
@@ -188,9 +189,20 @@ public record ImportJob(
         return new ImportJob(ref, received, total, true, namespaces, plan, next);
     }
 
-    /** A repeat changes nothing. The time for an undo starts again, since the job has yet to do what was approved. */
-    public ImportJob approve(Instant now) {
+    public ImportJob abandon() {
+        return cancel(RowCounts.ZERO, "its namespace was deleted");
+    }
+
+    /**
+     * A repeat changes nothing, so a second hold must be named. The time for an undo starts again, since the job has yet to
+     * do what was approved.
+     */
+    public ImportJob approve(@Nullable String hold, Instant now) {
         if (stage.phase().isHeld()) {
+            if (hold == null ? stage.approved() : !hold.equals(stage.phase().hold())) {
+                throw conflict("is now held before " + stage.phase().hold() + ", because " + stage.reason()
+                        + ". To approve that, give ?hold=" + stage.phase().hold());
+            }
             return new ImportJob(
                     ref,
                     received,
@@ -200,10 +212,16 @@ public record ImportJob(
                     requireNonNull(plan).undoableFrom(now, ref),
                     stage.approve());
         }
-        if (stage.approved() && !cancelled && stage.undo() == null) {
+        if (stage.approved() && !isStopped()) {
             return this;
         }
         throw conflict("is not held, so it needs no approval");
+    }
+
+    /** A job that is cancelled, or being undone, writes no more. */
+    @JsonIgnore
+    public boolean isStopped() {
+        return cancelled || stage.undo() != null;
     }
 
     /** It also stops the job. A repeat tries again for the documents that were kept, if there are any. */
@@ -243,6 +261,11 @@ public record ImportJob(
     /** Whether it is finished, and each of its rows has been written or set aside. */
     public boolean hasEveryRow(JobCounts counted) {
         return total != null && counted.seen() >= total;
+    }
+
+    /** Whether every row has come, and so few lack a result that the rest will soon have one. */
+    public boolean hasFewRowsLeft(JobCounts counted) {
+        return total != null && received.count() >= total && total - counted.seen() <= 4 * RowResultBlock.ROWS;
     }
 
     /** Whether a step task has work, or must wait for the rows. */

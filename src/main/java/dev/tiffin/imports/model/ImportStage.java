@@ -2,6 +2,7 @@ package dev.tiffin.imports.model;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,13 @@ public record ImportStage(
         UNDONE;
 
         public boolean isHeld() {
-            return this == HELD_BEFORE_WRITING || this == HELD_BEFORE_DELETING;
+            return hold() != null;
+        }
+
+        /** What an approval would let the job do. */
+        @Nullable
+        String hold() {
+            return this == HELD_BEFORE_WRITING ? "writing" : this == HELD_BEFORE_DELETING ? "deleting" : null;
         }
     }
 
@@ -47,8 +54,15 @@ public record ImportStage(
         static final AbsentCount NONE = new AbsentCount(0, 0, 0);
     }
 
-    /** @param kept documents that the job wrote, and that a later write, snapshot or erasure has settled since */
-    public record UndoCount(long restored, long kept, String by) {}
+    /**
+     * @param kept documents that the job wrote, and that a later write, snapshot or erasure has settled since
+     * @param expired documents whose earlier version is no longer kept
+     */
+    public record UndoCount(
+            long restored,
+            long kept,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long expired,
+            String by) {}
 
     public ImportStage enter(Phase next, @Nullable String why) {
         return new ImportStage(next, 0, why, approved, search, undo);
@@ -68,7 +82,7 @@ public record ImportStage(
                 undo);
     }
 
-    public ImportStage undid(long restored, long kept) {
+    public ImportStage undid(long restored, long kept, long expired) {
         UndoCount was = requireNonNull(undo);
         return new ImportStage(
                 phase,
@@ -76,7 +90,7 @@ public record ImportStage(
                 reason,
                 approved,
                 search,
-                new UndoCount(was.restored + restored, was.kept + kept, was.by));
+                new UndoCount(was.restored + restored, was.kept + kept, was.expired + expired, was.by));
     }
 
     ImportStage approve() {
@@ -85,6 +99,6 @@ public record ImportStage(
     }
 
     ImportStage startUndo(String by) {
-        return new ImportStage(Phase.STARTING_UNDO, 0, null, approved, search, new UndoCount(0, 0, by));
+        return new ImportStage(Phase.STARTING_UNDO, 0, null, approved, search, new UndoCount(0, 0, 0, by));
     }
 }

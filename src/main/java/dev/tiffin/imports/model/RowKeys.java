@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record RowKeys(long block, List<@Nullable Key> keys) {
     /** An invalid row has no namespace, and may have no customer. */
     @JsonFormat(shape = JsonFormat.Shape.ARRAY)
-    public record Key(@Nullable String customerId, @Nullable String namespace) {}
+    public record Key(@Nullable String customerId, @Nullable String namespace, boolean deletes) {}
 
     public static RowKeys none(long block) {
         return new RowKeys(block, Collections.nCopies(RowResultBlock.ROWS, null));
@@ -29,7 +29,9 @@ public record RowKeys(long block, List<@Nullable Key> keys) {
         List<@Nullable Key> more = new ArrayList<>(keys);
         rows.forEach((number, row) -> more.set(
                 RowResultBlock.indexOf(number),
-                new Key(row.customerId(), row instanceof ImportRow.Change change ? change.namespace() : null)));
+                row instanceof ImportRow.Change change
+                        ? new Key(row.customerId(), change.namespace(), change.data() == null)
+                        : new Key(row.customerId(), null, false)));
         return new RowKeys(block, more);
     }
 

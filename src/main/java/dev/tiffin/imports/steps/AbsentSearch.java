@@ -98,7 +98,9 @@ final class AbsentSearch implements AutoCloseable {
         }
         if (key.customerId() == null) {
             unidentified++;
-        } else if (!named.add(key.customerId()) && !requireNonNull(job.plan()).dryRun()) {
+        } else if (named.put(key.customerId(), !key.deletes())
+                && !key.deletes()
+                && !requireNonNull(job.plan()).dryRun()) {
             repeated.add(new ImportRowWriter.NamedRow(new DocumentKey(key.customerId(), namespace.name()), row));
         }
     }
@@ -135,7 +137,7 @@ final class AbsentSearch implements AutoCloseable {
             last = scan.last();
             for (NamespaceScan.Found found : scan.documents()) {
                 documents++;
-                if (!named.contains(found.customerId())
+                if (!named.stays(found.customerId())
                         && unnamed.add(found.customerId())
                         && unnamed.size() == RowResultBlock.ROWS) {
                     last = found.key();

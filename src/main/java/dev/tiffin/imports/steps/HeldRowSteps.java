@@ -30,7 +30,7 @@ import java.util.function.LongPredicate;
 
 /** Writes, or discards, the rows that a guard has set aside. Each step gives the stage that follows it. */
 public record HeldRowSteps(ImportJobs jobs, ImportTurns turns, ImportRowApplier applier, HeldRows heldRows) {
-    private static final int CALLS_AT_ONCE = 32;
+    private static final int CALLS_AT_ONCE = 16;
 
     /** Writes some of the next block's rows, in their order. Empty once there are none left. */
     Optional<ImportStage> release(ImportJob job) throws InterruptedException {
@@ -42,16 +42,41 @@ public record HeldRowSteps(ImportJobs jobs, ImportTurns turns, ImportRowApplier 
         long number = next.get(0).block();
         RowResultBlock block = await(progress.block(number));
         List<HeldRows.Key> held = keys(job, next.get(0), row -> block.is(row, RowStatus.HELD));
-        List<HeldRows.Key> permitted = turns.permitted(held);
-        if (held.isEmpty() || !permitted.isEmpty()) {
-            turns.record(progress, number, write(job, permitted));
-            await(Futures.mapBounded(permitted, CALLS_AT_ONCE, heldRows::remove));
+        if (held.isEmpty()) {
+            // A try that recorded the block's last rows may not have counted or removed them.
+            turns.record(progress, number, List.of());
+            remove(keys(job, next.get(0), row -> block.is(row, RowStatus.WRITTEN)));
+            return Optional.of(job.stage().at(number + 1));
         }
-        return Optional.of(permitted.size() == held.size() ? job.stage().at(number + 1) : job.stage());
+        List<Optional<byte[]>> stored = read(turns.permitted(held));
+        List<HeldRows.Key> taken = held.subList(0, stored.size());
+        if (!taken.isEmpty()) {
+            turns.record(progress, number, write(job, taken, stored));
+            remove(taken);
+        }
+        return Optional.of(taken.size() == held.size() ? job.stage().at(number + 1) : job.stage());
     }
 
-    private List<RowResult> write(ImportJob job, List<HeldRows.Key> keys) throws InterruptedException {
-        List<Optional<byte[]>> stored = await(Futures.mapBounded(keys, CALLS_AT_ONCE, heldRows::get));
+    /** The first of the rows, up to about a chunk's bytes. */
+    private List<Optional<byte[]>> read(List<HeldRows.Key> keys) throws InterruptedException {
+        List<Optional<byte[]>> stored = new ArrayList<>();
+        long bytes = 0;
+        while (stored.size() < keys.size() && bytes < ImportChunk.MAX_BYTES) {
+            List<HeldRows.Key> some = keys.subList(stored.size(), Math.min(keys.size(), stored.size() + CALLS_AT_ONCE));
+            for (Optional<byte[]> row : await(Futures.mapBounded(some, CALLS_AT_ONCE, heldRows::get))) {
+                stored.add(row);
+                bytes += row.map(chunk -> chunk.length).orElse(0);
+            }
+        }
+        return stored;
+    }
+
+    private void remove(List<HeldRows.Key> keys) throws InterruptedException {
+        await(Futures.mapBounded(keys, CALLS_AT_ONCE, heldRows::remove));
+    }
+
+    private List<RowResult> write(ImportJob job, List<HeldRows.Key> keys, List<Optional<byte[]>> stored)
+            throws InterruptedException {
         List<RowResult> results = new ArrayList<>();
         Map<ExportTime, SortedMap<Long, ImportRow>> byTime = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
@@ -82,7 +107,7 @@ public record HeldRowSteps(ImportJobs jobs, ImportTurns turns, ImportRowApplier 
         }
         RowResultBlock block = await(progress.block(next.get(0).block()));
         List<HeldRows.Key> held = keys(job, next.get(0), row -> block.is(row, RowStatus.HELD) || !block.hasResult(row));
-        await(Futures.mapBounded(held, CALLS_AT_ONCE, heldRows::remove));
+        remove(held);
         return Optional.of(job.stage().at(next.get(0).block() + 1));
     }
 

@@ -8,26 +8,21 @@ import dev.tiffin.api.Delivery;
 import dev.tiffin.api.Outcome;
 import dev.tiffin.documents.model.ImportOrder;
 import dev.tiffin.documents.model.Namespace;
-import dev.tiffin.documents.store.NamespaceLookup;
-import dev.tiffin.documents.write.ImportOrders;
 import dev.tiffin.documents.write.ImportWriteLeases;
 import dev.tiffin.imports.jobs.ImportCommands;
 import dev.tiffin.imports.jobs.ImportJobs;
 import dev.tiffin.imports.jobs.ImportTurns;
+import dev.tiffin.imports.jobs.JobNamespaces;
 import dev.tiffin.imports.model.HoldReasons;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.ImportPlan;
 import dev.tiffin.imports.model.ImportStage;
 import dev.tiffin.imports.model.ImportStage.Phase;
 import dev.tiffin.imports.model.JobCounts;
-import dev.tiffin.imports.model.RowCounts;
 import dev.tiffin.imports.model.RowTotals;
 import dev.tiffin.platform.async.Deadline;
-import dev.tiffin.platform.async.Futures;
-import dev.tiffin.platform.json.Problems;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,8 +35,7 @@ import org.slf4j.LoggerFactory;
 public record ImportStepHandler(
         ImportJobs jobs,
         ImportTurns turns,
-        NamespaceLookup namespaces,
-        ImportOrders orders,
+        JobNamespaces namespaces,
         ImportWriteLeases leases,
         HeldRowSteps heldRows,
         SnapshotSteps snapshots,
@@ -69,6 +63,9 @@ public record ImportStepHandler(
         private final Deadline shortWait = Deadline.after(SHORT_WAIT);
         private @Nullable AbsentSearch search;
 
+        /** What the job waits for may be only a moment away. */
+        private boolean soon = true;
+
         JobSteps(Delivery<byte[]> delivery) {
             this.delivery = delivery;
         }
@@ -86,7 +83,7 @@ public record ImportStepHandler(
             ImportJob next = next(job);
             if (next == null) {
                 ImportTurns.sleep(POLL_INTERVAL);
-                return shortWait.hasPassed() ? Optional.of(Outcome.release(LONG_WAIT)) : Optional.empty();
+                return !soon || shortWait.hasPassed() ? Optional.of(Outcome.release(LONG_WAIT)) : Optional.empty();
             }
             if (!next.stage().equals(job.stage())) {
                 store(job, next);
@@ -114,10 +111,8 @@ public record ImportStepHandler(
                 case STARTING_UNDO -> startUndo(job);
                 case UNDOING -> job.with(undo.undo(job).orElseGet(() -> stage.enter(Phase.UNDONE, null)));
                 default -> {
-                    Optional<Namespace> namespace = namespaceOf(job);
-                    yield namespace.isPresent()
-                            ? proceed(job, namespace.get())
-                            : job.cancel(RowCounts.ZERO, "its namespace was deleted");
+                    Optional<Namespace> namespace = await(namespaces.only(job));
+                    yield namespace.isPresent() ? proceed(job, namespace.get()) : job.abandon();
                 }
             };
         }
@@ -127,6 +122,7 @@ public record ImportStepHandler(
             switch (stage.phase()) {
                 case ROWS -> {
                     JobCounts counts = await(jobs.progress(job.ref()).counts());
+                    soon = job.hasFewRowsLeft(counts);
                     return job.hasEveryRow(counts) ? job.with(afterRows(job, counts.totals())) : null;
                 }
                 case RELEASING -> {
@@ -141,7 +137,7 @@ public record ImportStepHandler(
                 }
                 default -> {
                     if (stage.position() == 0) {
-                        recordEnd(job, namespace, ImportOrder.Extent.COMPLETE);
+                        await(namespaces.recordEnd(job, namespace, ImportOrder.Extent.COMPLETE));
                     }
                     return job.with(snapshots.delete(job, namespace).orElseGet(() -> stage.enter(Phase.ENDED, null)));
                 }
@@ -176,50 +172,28 @@ public record ImportStepHandler(
     /** A job that its guard stopped before it wrote leaves no trace, so that it keeps no older export out. */
     private ImportStage clearUp(ImportJob job) throws InterruptedException {
         ImportPlan plan = requireNonNull(job.plan());
-        Optional<Namespace> namespace = namespaceOf(job);
+        Optional<Namespace> namespace = await(namespaces.only(job));
         if (job.stage().position() == 0 && namespace.isPresent() && plan.isSnapshot() && !plan.dryRun()) {
             if (plan.checksFirst()
                     && await(jobs.progress(job.ref()).counts()).rows().written() == 0) {
-                await(orders.update(
-                        namespace.get(), order -> order.withUndone(job.ref().rank())));
+                await(namespaces.recordUndone(job));
             } else {
-                recordEnd(job, namespace.get(), ImportOrder.Extent.CANCELLED);
+                await(namespaces.recordEnd(job, namespace.get(), ImportOrder.Extent.CANCELLED));
             }
         }
         return heldRows.discard(job)
                 .orElseGet(() -> job.stage().enter(Phase.ENDED, job.stage().reason()));
     }
 
-    private void recordEnd(ImportJob job, Namespace namespace, ImportOrder.Extent extent) throws InterruptedException {
-        Instant asOf = requireNonNull(job.plan()).asOf().at();
-        await(orders.update(
-                namespace,
-                order -> order.with(new ImportOrder.Snapshot(job.ref().rank(), asOf, extent, false))));
-    }
-
     /** Once the namespaces have the job as undone, only the writes that hold a lease can still store its rows. */
     private @Nullable ImportJob startUndo(ImportJob job) throws InterruptedException {
         String rank = job.ref().rank();
         if (job.stage().position() == 0) {
-            for (String name : job.namespacesAmong(namespaces.live().keySet())) {
-                await(Futures.unlessNotFound(namespaces
-                        .require(name)
-                        .compose(namespace -> orders.update(namespace, order -> order.withUndone(rank)))));
-            }
+            await(namespaces.recordUndone(job));
             if (await(leases.all()).stream().anyMatch(lease -> lease.job().equals(rank))) {
                 return null;
             }
         }
         return job.with(heldRows.discard(job).orElseGet(() -> job.stage().enter(Phase.UNDOING, null)));
-    }
-
-    private Optional<Namespace> namespaceOf(ImportJob job) throws InterruptedException {
-        long incarnation = requireNonNull(requireNonNull(job.plan()).incarnation());
-        Optional<Namespace> found =
-                await(Futures.unlessNotFound(namespaces.require(job.namespace().orElseThrow())));
-        if (found.isPresent() && found.get().incarnation() < incarnation) {
-            throw Problems.unavailable("this node hasn't caught up with the job's namespace", null);
-        }
-        return found.filter(namespace -> namespace.incarnation() == incarnation);
     }
 }

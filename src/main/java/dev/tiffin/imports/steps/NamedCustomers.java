@@ -15,8 +15,8 @@ import org.apache.commons.io.input.NullInputStream;
 import org.slf4j.LoggerFactory;
 
 /**
- * The customers that a snapshot names, as a set of 64-bit digests in a temporary file, so that the heap stays level. It
- * takes 16 bytes a row. A false match, about once in 2^64 / rows tries, keeps a document until the next snapshot. One
+ * The customers that a snapshot names, as a set of 63-bit digests in a temporary file, so that the heap stays level. It
+ * takes 16 bytes a row. A false match, about once in 2^63 / rows tries, keeps a document until the next snapshot. One
  * thread owns it.
  */
 final class NamedCustomers implements AutoCloseable {
@@ -60,23 +60,23 @@ final class NamedCustomers implements AutoCloseable {
                 "cannot use a temporary file for a snapshot: " + Problems.describe(failure), failure);
     }
 
-    /** False if the customer was already there. */
-    boolean add(String customerId) {
+    /** Says whether the customer's latest row keeps their document. False if they had no row before. */
+    boolean put(String customerId, boolean stays) {
         long digest = digest(customerId);
         long slot = find(digest);
-        boolean added = get(slot) == 0;
-        segment(slot).put((int) (slot % SEGMENT_SLOTS), digest);
-        return added;
+        boolean known = get(slot) != 0;
+        segment(slot).put((int) (slot % SEGMENT_SLOTS), digest << 1 | (stays ? 1 : 0));
+        return known;
     }
 
-    boolean contains(String customerId) {
-        return get(find(digest(customerId))) != 0;
+    boolean stays(String customerId) {
+        return (get(find(digest(customerId))) & 1) == 1;
     }
 
     /** The slot that has the digest, or else the empty one where it belongs. */
     private long find(long digest) {
-        long slot = Long.remainderUnsigned(digest, slots);
-        while (get(slot) != 0 && get(slot) != digest) {
+        long slot = digest % slots;
+        while (get(slot) != 0 && get(slot) >>> 1 != digest) {
             slot = (slot + 1) % slots;
         }
         return slot;
@@ -91,8 +91,7 @@ final class NamedCustomers implements AutoCloseable {
     }
 
     private long digest(String customerId) {
-        long digest = ShortDigests.of(salt + customerId);
-        return digest == 0 ? 1 : digest;
+        return Math.max(1, ShortDigests.of(salt + customerId) >>> 1);
     }
 
     /** Java can't unmap the file, so this gives its space back by emptying it. */

@@ -7,33 +7,33 @@ import dev.tiffin.documents.model.DocumentAuthor;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.ImportUndo;
 import dev.tiffin.documents.model.Namespace;
-import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.documents.write.ImportRowWriter;
 import dev.tiffin.documents.write.ImportWrite;
 import dev.tiffin.imports.jobs.ImportJobs;
 import dev.tiffin.imports.jobs.ImportProgress;
 import dev.tiffin.imports.jobs.ImportTurns;
+import dev.tiffin.imports.jobs.JobNamespaces;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.ImportPlan;
 import dev.tiffin.imports.model.ImportStage;
 import dev.tiffin.imports.model.RowKeys;
 import dev.tiffin.imports.model.RowResultBlock;
 import dev.tiffin.imports.model.RowResultBlock.RowStatus;
-import dev.tiffin.platform.async.Futures;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * Undoes a job's rows and then its deletes, in their order. The stage's position is the last row that is undone, and the
  * deletes are numbered past any row.
  */
-public record UndoSteps(ImportJobs jobs, ImportTurns turns, ImportRowWriter writer, NamespaceLookup namespaces) {
+public record UndoSteps(ImportJobs jobs, ImportTurns turns, ImportRowWriter writer, JobNamespaces namespaces) {
     private static final long DELETES = 2 * ImportJob.MAX_ROWS;
 
     /** Undoes some of the next block. Empty once there is none left. */
@@ -74,7 +74,13 @@ public record UndoSteps(ImportJobs jobs, ImportTurns turns, ImportRowWriter writ
                 .map(row -> new ImportRowWriter.NamedRow(row.getValue(), offset + row.getKey()))
                 .toList();
         List<ImportRowWriter.NamedRow> permitted = turns.permitted(left);
-        Map<String, Namespace> live = existing(permitted);
+        Map<String, Namespace> live =
+                await(namespaces.existing(permitted.stream()
+                                .map(row -> row.key().namespace())
+                                .distinct()
+                                .toList()))
+                        .stream()
+                        .collect(Collectors.toMap(Namespace::name, namespace -> namespace));
         List<ImportRowWriter.NamedRow> rows = permitted.stream()
                 .filter(row -> live.containsKey(row.key().namespace()))
                 .toList();
@@ -87,7 +93,8 @@ public record UndoSteps(ImportJobs jobs, ImportTurns turns, ImportRowWriter writ
                 .filter(i -> verdicts.get(i) == ImportUndo.Verdict.KEEP
                         && block.is(rows.get(i).number() - offset, RowStatus.WRITTEN))
                 .count();
-        ImportStage counted = job.stage().undid(restored, kept);
+        ImportStage counted =
+                job.stage().undid(restored, kept, Collections.frequency(verdicts, ImportUndo.Verdict.EXPIRED));
         if (permitted.size() == left.size()) {
             return counted.at(offset + RowResultBlock.firstRowOf(number + 1) - 1);
         }
@@ -98,15 +105,6 @@ public record UndoSteps(ImportJobs jobs, ImportTurns turns, ImportRowWriter writ
 
     private static boolean mayBeWritten(RowResultBlock block, long row) {
         return block.is(row, RowStatus.WRITTEN) || block.is(row, RowStatus.HELD) || !block.hasResult(row);
-    }
-
-    private Map<String, Namespace> existing(List<ImportRowWriter.NamedRow> rows) throws InterruptedException {
-        Map<String, Namespace> existing = new HashMap<>();
-        for (String name :
-                rows.stream().map(row -> row.key().namespace()).distinct().toList()) {
-            await(Futures.unlessNotFound(namespaces.require(name))).ifPresent(found -> existing.put(name, found));
-        }
-        return existing;
     }
 
     private static ImportWrite writeOf(ImportJob job) {

@@ -97,7 +97,8 @@ class ImportSubmitterTest {
             fleet.list().await();
         }
         UpgradeGuard upgrades = new UpgradeGuard(fleet);
-        ImportAdmission admission = new ImportAdmission(jobs, null, upgrades, Duration.ofDays(1));
-        return new ImportSubmitter(jobs, admission, new ImportCommands(jobs, tasks, upgrades, clock), tasks);
+        ImportAdmission admission =
+                new ImportAdmission(jobs, new JobNamespaces(null, null, jobs), upgrades, Duration.ofDays(1));
+        return new ImportSubmitter(jobs, admission, new ImportCommands(jobs, tasks, null, upgrades, clock), tasks);
     }
 }

@@ -67,7 +67,10 @@ class GuardedImportsIT {
         assertThat(prefs.reaches(id, "held").get("reason").asText()).contains("clear");
         prefs.approve(id);
         assertThat(prefs.reaches(id, "held").get("reason").asText()).contains("delete 3");
-        prefs.approve(id);
+        http.post("/v1/imports/" + id + "/approve", "").expect(409);
+        http.post("/v1/imports/" + id + "/approve?hold=writing", "").expect(409);
+        assertThat(prefs.report(id).get("hold").asText()).isEqualTo("deleting");
+        http.post("/v1/imports/" + id + "/approve?hold=deleting", "").expect(200);
         assertThat(prefs.reaches(id, "done").get("deleted").asInt()).isEqualTo(3);
     }
 

@@ -1,9 +1,15 @@
 package dev.tiffin.imports.steps;
 
 import dev.tiffin.imports.jobs.ImportTestClient;
+import dev.tiffin.platform.store.StateStore;
+import dev.tiffin.platform.store.dynamo.DynamoDatabase;
+import dev.tiffin.platform.store.dynamo.DynamoStateStore;
+import dev.tiffin.testing.Dynalite;
 import dev.tiffin.testing.StoreProxy;
 import dev.tiffin.testing.TestDeployment;
 import dev.tiffin.testing.TestNode;
+import java.time.Clock;
+import java.util.Map;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -14,6 +20,8 @@ final class ImportFleet implements BeforeAllCallback, AfterEachCallback, AfterAl
     StoreProxy proxy;
     TestNode first;
     TestNode second;
+    StateStore state;
+    private DynamoDatabase dynamo;
 
     @Override
     public void beforeAll(ExtensionContext context) {
@@ -21,6 +29,10 @@ final class ImportFleet implements BeforeAllCallback, AfterEachCallback, AfterAl
         TestDeployment deployment = proxy.inFrontOf(TestDeployment.dynamo());
         first = deployment.start();
         second = deployment.start();
+        dynamo = Dynalite.open(
+                first.vertx(),
+                Map.of("store.dynamodb.table_prefix", deployment.settings().get("store.dynamodb.table_prefix")));
+        state = DynamoStateStore.open(dynamo, Clock.systemUTC()).await();
     }
 
     @Override
@@ -33,6 +45,7 @@ final class ImportFleet implements BeforeAllCallback, AfterEachCallback, AfterAl
 
     @Override
     public void afterAll(ExtensionContext context) {
+        dynamo.close();
         second.close();
         first.close();
         proxy.close();

@@ -15,6 +15,7 @@ import dev.tiffin.testing.TestHttpClient;
 import dev.tiffin.testing.TestNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -84,6 +85,48 @@ class ImportUndoIT {
             assertThat(fresh.undo(bad)).isEqualTo("restored=2 kept=0");
             assertThat(fresh.document("c21") + fresh.document("c22")).isEqualTo("{\"n\":21}{\"n\":22}");
         }
+    }
+
+    @Test
+    void aBadExportThatWasLoadedThreeTimesIsUndone() {
+        prefs.done(prefs.send(day(1), rows(51, 52)));
+        List<String> loads = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            loads.add(0, prefs.send(day(5), row("c51", "{}") + row("c52", "{}")));
+            prefs.done(loads.get(0));
+            if (i == 0) {
+                http.put(prefs.path("c52"), "{}").expect(200);
+            }
+        }
+
+        assertThat(loads.stream().map(prefs::undo))
+                .containsExactly("restored=0 kept=0", "restored=0 kept=0", "restored=1 kept=1");
+        assertThat(prefs.document("c51")).isEqualTo("{\"n\":51}");
+    }
+
+    @Test
+    void aLaterSnapshotThatHasNotEndedMustBeDecidedFirst() {
+        prefs.done(prefs.send(day(1), rows(61, 62)));
+        String bad = prefs.send(day(2), row("c61", "{}"));
+        prefs.done(bad);
+        String later = prefs.send(snapshot(3), row("c61", "{}"));
+        prefs.reaches(later, "held");
+
+        assertThat(http.post("/v1/imports/" + bad + "/undo", "").expect(409).detail())
+                .contains(later);
+        http.delete("/v1/imports/" + later).expect(200);
+        assertThat(prefs.undo(bad)).isEqualTo("restored=1 kept=0");
+    }
+
+    @Test
+    void aVersionThatHistoryNoLongerHasIsCountedApart() {
+        prefs.done(prefs.send(day(1), rows(71, 71)));
+        String bad = prefs.send(day(2), row("c71", "{}"));
+        prefs.done(bad);
+        FLEET.state.deleteAll("history/c71", "").await();
+
+        assertThat(prefs.undo(bad)).isEqualTo("restored=0 kept=0");
+        assertThat(prefs.report(bad).at("/undo/expired").asInt()).isEqualTo(1);
     }
 
     @Test

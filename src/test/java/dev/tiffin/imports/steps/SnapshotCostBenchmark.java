@@ -60,6 +60,6 @@ class SnapshotCostBenchmark {
     }
 
     private static double units(ImportTestClient prefs, String kind) {
-        return prefs.http().metric("tiffin_store_units_total", "kind", kind);
+        return prefs.http().metric("tiffin_store_units_total", "kind=\"" + kind + "\"");
     }
 }

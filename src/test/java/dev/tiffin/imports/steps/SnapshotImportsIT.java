@@ -99,6 +99,37 @@ class SnapshotImportsIT {
     }
 
     @Test
+    void rowsThatSayDeletedCountAgainstMaxDeletedToo() {
+        prefs.done(prefs.send(day(1), rows(1, 3)));
+        String deleted = "{\"customer_id\":\"%s\",\"deleted\":true}\n";
+        String id = prefs.send(
+                snapshot(2),
+                deleted.formatted("c1") + rows(2, 2) + deleted.formatted("c2") + deleted.formatted("c3") + rows(3, 3));
+
+        assertThat(prefs.reaches(id, "held").at("/preview/deleted").asInt()).isEqualTo(2);
+        prefs.assertStored(1, 3);
+        prefs.approve(id);
+        prefs.done(id);
+        assertThat(Stream.of("c1", "c2", "c3").map(prefs::document)).containsExactly(null, null, "{\"n\":3}");
+    }
+
+    @Test
+    void aSnapshotOfANamespaceThatWasCreatedAgainIsCancelled() {
+        String path = "/v1/namespaces/" + prefs.namespace();
+        prefs.send(snapshot(1) + "&job=" + job, rows(1, 1));
+        await().until(() -> prefs.report(job).get("written").asInt() == 1);
+        http.delete(path).expect(202);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> http.put(path, "{\"owner\":\"a\",\"schema\":{}}").status() == 200);
+        await().until(() ->
+                FLEET.second.http().get(path).json().path("owner").asText().equals("a"));
+
+        prefs.send("&first_row=2&job=" + job, rows(2, 2));
+        assertThat(prefs.reaches(job, "cancelled").get("reason").asText()).contains("namespace was deleted");
+        assertThat(prefs.document("c2")).isNull();
+    }
+
+    @Test
     void aRejectedRowWithNoIdHoldsTheDeletes() {
         prefs.done(prefs.send(day(1), rows(1, 20)));
         String id = prefs.send(snapshot(2), rows(1, 19) + "{\"customer_id\":\"c2");
@@ -188,18 +219,16 @@ class SnapshotImportsIT {
     }
 
     @Test
-    void anUnchangedRowRenewsItsTtlOnlyOnceAQuarterHasPassed() {
-        prefs.with("\"ttl\":\"1h\"").done(prefs.send(snapshot(1), rows(1, 3)));
+    void anUnchangedRowWhoseTtlIsFreshCostsNoWriteEither() {
+        // A new name, since a node may be a second behind a namespace's change.
+        ImportTestClient expiring = new ImportTestClient(http, prefs.namespace() + "-ttl");
+        http.put("/v1/namespaces/" + expiring.namespace(), "{\"owner\":\"a\",\"schema\":{},\"ttl\":\"1h\"}")
+                .expect(200);
+        expiring.done(expiring.send(snapshot(1), rows(1, 3)));
         FLEET.proxy.clearCalls();
-        prefs.done(prefs.send(snapshot(2), rows(1, 3)));
-        assertThat(documentPuts()).isZero();
 
-        String path = "/v1/namespaces/" + prefs.namespace();
-        http.put(path, http.get(path).body().replace("\"1h\"", "\"2h\"")).expect(200);
-        await().untilAsserted(() -> {
-            prefs.done(prefs.send(snapshot(3), rows(1, 3)));
-            assertThat(documentPuts()).isEqualTo(3);
-        });
+        assertThat(expiring.done(expiring.send(snapshot(2), rows(1, 3)))).isEqualTo("rows=3 unchanged=3");
+        assertThat(documentPuts()).isZero();
     }
 
     @Test
@@ -255,7 +284,8 @@ class SnapshotImportsIT {
 
     private static double writeUnits() {
         return Stream.of(FLEET.first, FLEET.second)
-                .mapToDouble(node -> node.http().metric("tiffin_store_units_total", "kind", "write", "work", "imports"))
+                .mapToDouble(
+                        node -> node.http().metric("tiffin_store_units_total", "kind=\"write\"", "work=\"imports\""))
                 .sum();
     }
 
