@@ -26,7 +26,7 @@ import software.amazon.awssdk.utils.BinaryUtils;
 
 /**
  * One bounded pool of connections for the SDK, on Vert.x's event loops. The SDK's own Netty client brings threads of its
- * own, and drops connections after a failed condition. Bodies are held whole: the largest is a page of 1 MB.
+ * own, and drops connections after a failed condition. Bodies are held whole: a node's largest is a page of 1 MB.
  */
 final class AwsVertxHttpClient implements SdkAsyncHttpClient {
     private static final int WAITERS_PER_CONNECTION = 32;
