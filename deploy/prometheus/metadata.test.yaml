@@ -105,6 +105,20 @@ tests:
         expr: *firing
         exp_samples: []
 
+  - name: an import is held
+    interval: 1m
+    input_series:
+      - {series: 'up{job="tiffin", role="api", instance="a"}', values: 1x90}
+      - {series: 'tiffin_import_holds_total{job="tiffin"}', values: 0x10 1x80}
+    promql_expr_test:
+      - eval_time: 9m
+        expr: *firing
+        exp_samples: []
+      - eval_time: 15m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TiffinImportNeedsApproval", severity="ticket", owner="tiffin"}'}
+
   - name: an import waits for the store
     interval: 1m
     input_series:

@@ -173,6 +173,14 @@ groups:
           summary: "Imports keep waiting for the store or Kafka"
           runbook_url: docs/runbook.md#tiffinimportheldup
 
+      - alert: TiffinImportNeedsApproval
+        expr: |
+          sum by (job) (increase(tiffin_import_holds_total{job="tiffin"}[1h])) > 0
+        labels: {severity: ticket, owner: tiffin}
+        annotations:
+          summary: "An import was held, and waits for someone to approve or cancel it"
+          runbook_url: docs/runbook.md#tiffinimportneedsapproval
+
   - name: tiffin-queues
     rules:
       - record: tiffin:dead_letters:increase15m

@@ -30,6 +30,8 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
     }
 
     /**
+     * One snapshot of the namespace.
+     *
      * @param id the job's name
      * @param undatedRows some row has no time of its own, and so was true at {@code asOf}
      */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tiffin.platform.json.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +36,9 @@ class SnapshotRowPlanTest {
                 .isEqualTo(
                         !stored
                                 ? first.expires()
-                                : ttlNow == null ? null : NOW.plus(later).plus(ttlNow));
+                                : ttlNow == null
+                                        ? null
+                                        : NOW.plus(later).plus(ttlNow).truncatedTo(ChronoUnit.MILLIS));
         assertThat(second.next().latest().job()).isEqualTo(stored ? "second" : "first");
     }
 
