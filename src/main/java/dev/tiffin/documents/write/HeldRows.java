@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** Import rows that wait for a namespace's guard. Each customer has one partition, for erasures. Safe on any thread. */
 public record HeldRows(StateStore state) {
-    /** @param job as a {@link WriteStamp} names it */
+    /** One row of the job, which is named as in a {@link WriteStamp}. */
     public record Key(String customerId, String job, long row) {
         private String sort() {
             return job + "/" + row;

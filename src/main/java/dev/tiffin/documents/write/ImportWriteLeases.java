@@ -25,7 +25,7 @@ public final class ImportWriteLeases {
     /** The rest is for its last puts, and for clocks that differ. */
     private static final Duration LIFE = USE.multipliedBy(2);
 
-    /** @param job as a {@link WriteStamp} names it */
+    /** One write of the job, which is named as in a {@link WriteStamp}. */
     public record Lease(String job, Set<String> namespaces) {}
 
     private final StateTable<Lease> table;

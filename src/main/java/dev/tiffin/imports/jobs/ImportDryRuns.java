@@ -43,7 +43,7 @@ public record ImportDryRuns(
     private static final Duration MAX_WAIT = Duration.ofSeconds(20);
     private static final long POLL_MS = 50;
 
-    /** @param unfinishedJob the job to ask for the deletes, if the batch is a whole snapshot whose scan is still going on */
+    /** If the batch is a whole snapshot whose scan is still going on, the report of {@code unfinishedJob} will have the result. */
     public record Answer(DryRunResult result, @Nullable String unfinishedJob) {}
 
     /** With no name, the batch is a whole job. */

@@ -45,6 +45,7 @@ public record ImportJob(
     /** Keeps the job within one stored item. */
     private static final int MAX_GAPS = 5000;
 
+    private static final int FEW_ROWS = 2000;
     private static final int MAX_NAMESPACES = 100;
     private static final String ANY_NAMESPACE = "*";
 
@@ -265,7 +266,7 @@ public record ImportJob(
 
     /** Whether every row has come, and so few lack a result that the rest will soon have one. */
     public boolean hasFewRowsLeft(JobCounts counted) {
-        return total != null && received.count() >= total && total - counted.seen() <= 4 * RowResultBlock.ROWS;
+        return total != null && received.count() >= total && total - counted.seen() <= FEW_ROWS;
     }
 
     /** Whether a step task has work, or must wait for the rows. */

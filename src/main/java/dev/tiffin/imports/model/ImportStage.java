@@ -55,6 +55,8 @@ public record ImportStage(
     }
 
     /**
+     * What an undo has done so far.
+     *
      * @param kept documents that the job wrote, and that a later write, snapshot or erasure has settled since
      * @param expired documents whose earlier version is no longer kept
      */

@@ -81,9 +81,9 @@ class RowAccountingTest {
                         null,
                         Instant.EPOCH,
                         null));
-        long written = rows - rows / 10;
+        int written = rows - rows / 10;
         assertThat(counts.totals().done())
-                .isEqualTo(new ImportEffects(0, written, 0, written, Map.of("/diet", written)));
+                .isEqualTo(new ImportEffects(0, written, 0, written, Map.of("/diet", (long) written)));
         assertThat(blocks.values().stream()
                         .mapToInt(block -> block.rejects().size())
                         .sum())
