@@ -1,5 +1,5 @@
 import { api, newQueue } from "./api.js";
-import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
+import { audit, expect, follow, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 test("dead letters are inspected, paged, redriven and discarded", async ({ page, attach }) => {
   const name = await newQueue();
@@ -22,7 +22,7 @@ test("dead letters are inspected, paged, redriven and discarded", async ({ page,
 
   await page.goto("/#/dead");
   await expect(row(page, name)).toContainText("53");
-  await page.getByRole("link", { name }).click();
+  await follow(page, name);
   await press(page, "Inspect a");
   await expect(page.getByRole("group", { name: "Payload" })).toHaveText("[ 12345678901234567890, 19.90 ]");
   await expect(page.getByRole("group", { name: "Error" })).toHaveText(SHOWN);
@@ -71,7 +71,7 @@ test("a redrive that takes two calls leaves a task that died again between them"
   await page.route("**/dead/redrive", outOfTime, { times: 1 });
 
   await page.goto("/#/dead");
-  await page.getByRole("link", { name }).click();
+  await follow(page, name);
   await press(page, "Redrive all");
   await submit(page, "Redrive");
   await told(page, "Redrove 1 dead letter.");

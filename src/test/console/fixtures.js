@@ -38,6 +38,18 @@ export const row = (scope, text) => scope.getByRole("row").filter({ hasText: tex
 
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 
+/** Clicks a link, and waits until the earlier page has gone: a locator that matches twice there would fail at once. */
+export async function follow(scope, name) {
+  const link = scope.getByRole("link", { name });
+  const page = link.page();
+  // The console's own listener is older, so it has cleared the page when this one runs.
+  await page.evaluate(() => {
+    window.navigated = new Promise((resolve) => addEventListener("hashchange", () => resolve(), { once: true }));
+  });
+  await link.click();
+  await page.evaluate("window.navigated");
+}
+
 /** Fills in the open dialog, and presses its button. */
 export async function submit(page, verb, fields = {}) {
   const dialog = page.getByRole("dialog");

@@ -1,5 +1,5 @@
 import { api, newQueue, unique } from "./api.js";
-import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
+import { audit, expect, follow, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 const region = (page, name) => page.getByRole("region", { name, exact: true });
 
@@ -13,7 +13,7 @@ test("tomorrow's tasks are found, inspected, run now and cancelled", async ({ pa
   ]);
   await page.goto("/");
   await expect(row(page, name)).toContainText("Scheduled");
-  await page.getByRole("link", { name: `2 delayed in ${name}` }).click();
+  await follow(page, `2 delayed in ${name}`);
   await expect(row(page, "remind")).toHaveCount(2);
 
   await page.getByLabel("Due before").fill(new Date(Date.now() + 3 * 86_400_000).toISOString().slice(0, 16));
@@ -75,7 +75,7 @@ test("caps and weights are set, and the backlog shows by priority, group and cap
     ...Array(3).fill({ name: "charge", group: "quiet", priority: "high" }),
   ]);
   await attach(name, () => new Promise(() => {}));
-  await page.getByRole("link", { name: "Activity" }).click();
+  await follow(page, "Activity");
   await expect(row(page, "Each group's concurrency").getByRole("cell").last()).toHaveText("9");
   await expect(page.getByText("Capped")).toBeVisible();
   await expect(row(region(page, "Waiting by priority"), "Low").getByRole("cell").nth(1)).toHaveText("7");
@@ -87,7 +87,7 @@ test("caps and weights are set, and the backlog shows by priority, group and cap
   await running.getByLabel("Group").fill("quiet");
   await press(running, "Search");
   await expect(row(running, "charge")).toHaveText([/quiet/]);
-  await page.getByRole("link", { name: SHOWN }).click();
+  await follow(page, SHOWN);
   await expect(page.getByLabel("Group")).toHaveValue(HOSTILE);
   // The eighth is running.
   await expect(row(page, SHOWN)).toHaveCount(7);

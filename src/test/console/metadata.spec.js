@@ -1,5 +1,5 @@
 import { api, newQueue, unique } from "./api.js";
-import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
+import { audit, expect, follow, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 async function newNamespace(schema) {
   const name = unique("prefs");
@@ -13,7 +13,7 @@ test("a schema that could refuse stored documents needs a second yes", async ({ 
   await press(page, "New namespace");
   await submit(page, "Save", { Name: name, Owner: HOSTILE, "JSON Schema": '{"maximum": 9007199254740993}' });
   await expect(row(page, name)).toContainText(SHOWN);
-  await page.getByRole("link", { name }).click();
+  await follow(page, name);
   await press(page, "Edit");
   await submit(page, "Save", { "JSON Schema": '{"maximum": 5}' });
   await expect(page.getByRole("alert")).toContainText("5");
@@ -79,13 +79,13 @@ test("an import shows its progress and rejects, and obeys pause, pace and stop",
   await page.reload();
   await expect(row(page, job)).toContainText(/Running0%/);
   await audit(page, "imports");
-  await page.getByRole("link", { name: open }).click();
+  await follow(page, open);
   await press(page, "Stop");
   await submit(page, "Stop");
   await told(page, `Import ${open} is cancelled.`);
   await page.goBack();
   await press(page, "Resume all");
-  await page.getByRole("link", { name: job }).click();
+  await follow(page, job);
   await expect(page.getByRole("heading", { level: 1 })).toContainText(job);
   await expect(page.getByRole("progressbar")).toHaveAttribute("value", "100");
   await expect(row(page, SHOWN)).toContainText(/^2.*object/);

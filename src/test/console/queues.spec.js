@@ -1,5 +1,5 @@
 import { api, newQueue, unique } from "./api.js";
-import { audit, expect, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
+import { audit, expect, follow, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 test("the list follows a queue's backlog, and a refresh leaves the filter alone", async ({ page }) => {
   const [name, other] = [await newQueue({ owner: HOSTILE }), await newQueue()];
@@ -76,9 +76,9 @@ test("workers and running tasks are shown, and a stuck task can be failed", asyn
   await press(page, `Fail ${HOSTILE}`);
   await submit(page, "Fail");
   await expect.poll(async () => (await api("GET", `queues/${name}/dead`)).items).toMatchObject([{ id: HOSTILE }]);
-  await page.getByRole("link", { name: "Partitions" }).click();
+  await follow(page, "Partitions");
   await expect(row(page, "main").getByRole("cell").last()).toHaveText("51");
-  await page.getByRole("link", { name: "Workers" }).click();
+  await follow(page, "Workers");
   await expect(row(page, name)).toContainText("of 7");
   await audit(page, "workers");
 });

@@ -1,5 +1,5 @@
 import { newQueue } from "./api.js";
-import { audit, expect, press, submit, test } from "./fixtures.js";
+import { audit, expect, follow, press, submit, test } from "./fixtures.js";
 
 test.describe("with no token", () => {
   test.use({ token: "" });
@@ -18,7 +18,7 @@ test.describe("with no token", () => {
     await expect(page.getByRole("alert")).toContainText("queues:manage");
     await page.reload();
     await expect(page.getByRole("heading", { name })).toBeVisible();
-    await page.getByRole("link", { name: "Customers" }).click();
+    await follow(page, "Customers");
     await press(page, "Sign out");
     await expect(page.getByLabel("Token")).toBeVisible();
     expect(await page.evaluate("sessionStorage.length + localStorage.length + document.cookie.length")).toBe(0);
@@ -40,7 +40,7 @@ test.describe("for a team that has nothing yet", () => {
       "Nodes and scaling": "ops:read",
       Queues: "./tiffin queue put",
     })) {
-      await page.getByRole("link", { name: title }).click();
+      await follow(page, title);
       await expect(page.getByRole("main")).toContainText(words);
       await expect(page.getByRole("heading", { level: 1, name: title })).toBeFocused();
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(390);
