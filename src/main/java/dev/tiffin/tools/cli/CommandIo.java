@@ -6,8 +6,11 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -101,7 +104,26 @@ final class CommandIo {
 
     /** Goes to the standard error, so that it stays out of a script's input. */
     void printNote(String text) {
-        command.commandLine().getErr().println("tiffin: " + TerminalText.plain(text));
+        err().println("tiffin: " + TerminalText.plain(text));
+    }
+
+    PrintWriter err() {
+        return command.commandLine().getErr();
+    }
+
+    /** What a suggested command needs in order to reach the same node: nothing, or options that start with a space. */
+    String addressArguments() {
+        return Stream.of("--url", "--ca-cert")
+                .map(name -> command.commandLine().getParseResult().matchedOption(name))
+                .filter(Objects::nonNull)
+                .map(option -> " " + option.longestName() + " " + shellWord(option.getValue()))
+                .collect(Collectors.joining());
+    }
+
+    private static String shellWord(String text) {
+        return text.matches("[\\w:/.-]+")
+                ? text
+                : "'" + TerminalText.plain(text).replace("'", "'\\''") + "'";
     }
 
     ParameterException usageError(String complaint) {

@@ -1,6 +1,7 @@
 package dev.tiffin.tools.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.RowPrecheck;
 import dev.tiffin.imports.sources.ImportPart;
@@ -15,10 +16,12 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,13 +35,14 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description = {
             "Imports customers' documents from CSV, JSON, NDJSON or Parquet, as one job.",
-            "Exits with 0 only if no row was rejected."
+            "Exits with 0 only if the job is done, not held, and no row was rejected."
         },
         footer = {
             "",
             "Examples:",
             "  tiffin import export.csv.gz --namespace prefs --dry-run",
             "  tiffin import export.csv.gz --namespace prefs --job nightly --json",
+            "  tiffin import export/ --namespace prefs --mode snapshot --max-deleted 0.05",
             "  tiffin import s3://exports/prefs/ --namespace prefs --s3-region eu-west-1"
         })
 public final class ImportCommand implements Callable<Integer> {
@@ -47,6 +51,9 @@ public final class ImportCommand implements Callable<Integer> {
 
     @Mixin
     private ImportFormatOptions formatOptions;
+
+    @Mixin
+    private ImportModeOptions modeOptions;
 
     @Option(
             names = "--job",
@@ -58,10 +65,10 @@ public final class ImportCommand implements Callable<Integer> {
             names = "--as-of",
             paramLabel = "TIME",
             description =
-                    "When the rows were true; later writes stand. A pipe needs it. Default: each file's modification time, which undoes no erasure.")
+                    "When the rows were true; later writes stand. A pipe needs it. Default: each file's modification time, or for a snapshot the oldest, which undoes no erasure.")
     private @Nullable String asOf;
 
-    @Option(names = "--dry-run", description = "Checks every row, and writes none.")
+    @Option(names = "--dry-run", description = "Shows what the job would do, and writes nothing.")
     private boolean dryRun;
 
     @Option(
@@ -99,13 +106,16 @@ public final class ImportCommand implements Callable<Integer> {
                 .put("--retry-for", retryFor));
         int batchRows = given.get("--batch-size").integer(1, 1_000_000);
         Optional<Instant> time = given.get("--as-of").optional(RequestField::time);
-        String name = job == null
+        modeOptions.check(io);
+        // A snapshot's dry run is a job too, and must leave the name to the real one.
+        String name = job == null || dryRun
                 ? ImportJob.newId(Instant.now(), ThreadLocalRandom.current().nextInt())
                 : ResourceNames.check("job", job);
         ImportJobClient calls = new ImportJobClient(
                 io.node(),
                 name,
-                new CallRetries(given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err));
+                new CallRetries(given.get("--retry-for").duration(Duration.ZERO, Duration.ofDays(30)), err),
+                dryRun ? "Nothing was written" : "To resume, run the same command with --job " + name);
         try (SourcePaths paths = sourceOptions.open(calls)) {
             if (time.isEmpty() && paths.hasPipe()) {
                 throw Problems.malformed("standard input or a pipe has no date, so an old export would overwrite newer "
@@ -114,7 +124,7 @@ public final class ImportCommand implements Callable<Integer> {
             if (rejects != null) {
                 RejectsFile.requireWritable(rejects, sourceOptions.paths);
             }
-            ImportPart.Settings settings = formatOptions.settings(schema(calls.node()));
+            ImportPart.Settings settings = formatOptions.settings(schema(calls.node()), modeOptions.mode);
             SourcePaths.Listing listing = paths.list();
             listing.notes().forEach(note -> err.println(TerminalText.plain(note)));
 
@@ -134,8 +144,11 @@ public final class ImportCommand implements Callable<Integer> {
             });
             requireUnchanged.run();
 
-            ImportUpload upload = new ImportUpload(calls, source, file -> route(file, time), batchRows, io);
-            return (dryRun ? upload.check(rejects) : upload.write(requireUnchanged, rejects)) ? 0 : 1;
+            ImportSender sender = new ImportSender(calls, source, modeOptions.mode, routes(listing, time), batchRows);
+            boolean passed = dryRun
+                    ? new ImportDryRun(sender, io).run(rejects)
+                    : new ImportUpload(sender, io).run(requireUnchanged, rejects);
+            return passed ? 0 : 1;
         }
     }
 
@@ -152,10 +165,18 @@ public final class ImportCommand implements Callable<Integer> {
         return source;
     }
 
-    /** Without a stated time each part has its own, as if it were imported alone. */
-    private static RequestPath route(SourceFile file, Optional<Instant> stated) {
-        RequestPath route = RequestPath.of("/v1/imports");
-        return stated.isPresent() ? route.with("as_of", stated.get()) : route.with("file_time", file.modified());
+    /**
+     * Without a stated time each part has its own, as if it were imported alone. A snapshot has one time, and takes the
+     * oldest, so that it deletes no document that was written while the export ran.
+     */
+    private Function<SourceFile, RequestPath> routes(SourcePaths.Listing listing, Optional<Instant> stated) {
+        RequestPath route = modeOptions.route(formatOptions.namespace);
+        if (stated.isPresent()) {
+            return file -> route.with("as_of", stated.get());
+        }
+        Instant oldest = Collections.min(
+                listing.parts().stream().map(SourceFile::modified).toList());
+        return file -> route.with("file_time", modeOptions.mode == ImportMode.SNAPSHOT ? oldest : file.modified());
     }
 
     /** Never tried again, so that a wrong address or namespace fails at once. */

@@ -1,6 +1,7 @@
 package dev.tiffin.tools.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.imports.sources.ImportPart;
 import dev.tiffin.imports.sources.PartFormats;
 import java.util.HashMap;
@@ -88,9 +89,10 @@ final class ImportFormatOptions {
     @Nullable
     String escape;
 
-    ImportPart.Settings settings(JsonNode schema) {
+    ImportPart.Settings settings(JsonNode schema, ImportMode mode) {
         Map<String, @Nullable String> given = new HashMap<>();
         given.put("namespace", namespace);
+        given.put("mode", mode.word());
         given.put("id_column", idColumn);
         given.put("ignore_columns", ignoreColumns);
         given.put("encoding", encoding);

@@ -2,6 +2,7 @@ package dev.tiffin.tools.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.platform.json.Json;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -10,11 +11,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "imports",
-        description = "Follow and stop import jobs, and set their pace.",
+        description = "Follow, approve, stop and undo import jobs, and set their pace.",
         footer = {"", "Examples:", "  tiffin imports list", "  tiffin imports rejects nightly"})
 public final class ImportJobsCommand {
     private static final String ONE = "/v1/imports/*";
     private static final RequestPath SETTINGS = RequestPath.of("/v1/settings/imports");
+    private static final Duration RETRY_FOR = Duration.ofMinutes(5);
 
     @Command(
             name = "list",
@@ -32,6 +34,11 @@ public final class ImportJobsCommand {
                 "unchanged",
                 "stale",
                 "rejected",
+                "deleted",
+                "mode",
+                "namespace",
+                "phase",
+                "by",
                 "began_at");
     }
 
@@ -40,7 +47,12 @@ public final class ImportJobsCommand {
             description = "Show a job's report.",
             footer = {"", "Example:", "  tiffin imports get nightly"})
     void get(@Parameters(paramLabel = "JOB", description = "The job.") String job, @Mixin CommandIo io) {
-        io.describe(RequestPath.of(ONE, job));
+        JsonNode report = io.node().get(RequestPath.of(ONE, job));
+        io.show(report, out -> {
+            TextTable.fields(report).print(out);
+            out.flush();
+            new ImportReportPrinter(report, io).printNextSteps();
+        });
     }
 
     @Command(
@@ -61,6 +73,27 @@ public final class ImportJobsCommand {
     void cancel(@Parameters(paramLabel = "JOB", description = "The job.") String job, @Mixin CommandIo io) {
         JsonNode reply = io.node().send("DELETE", RequestPath.of(ONE, job), null);
         io.printResult(reply, "Import " + job + " is " + reply.path("state").asText() + ".");
+    }
+
+    @Command(
+            name = "approve",
+            description = {"Let a held job go on, and wait for it.", "Exits with 0 only if the job is then done."},
+            footer = {"", "Example:", "  tiffin imports approve nightly"})
+    int approve(@Parameters(paramLabel = "JOB", description = "The job.") String job, @Mixin CommandIo io) {
+        ImportJobClient calls = client(job, io);
+        return await("done", calls, calls.approve(), io);
+    }
+
+    @Command(
+            name = "undo",
+            description = {
+                "Put back what a job created, changed or deleted, and wait for that.",
+                "It stops the job first. Later writes and erasures stand."
+            },
+            footer = {"", "Example:", "  tiffin imports undo nightly"})
+    int undo(@Parameters(paramLabel = "JOB", description = "The job.") String job, @Mixin CommandIo io) {
+        ImportJobClient calls = client(job, io);
+        return await("undone", calls, calls.undo(), io);
     }
 
     @Command(
@@ -96,6 +129,21 @@ public final class ImportJobsCommand {
             footer = {"", "Example:", "  tiffin imports resume"})
     void resume(@Mixin CommandIo io) {
         printSettings(io.node().send("PUT", SETTINGS, Json.object().put("paused", false)), io);
+    }
+
+    private static ImportJobClient client(String job, CommandIo io) {
+        return new ImportJobClient(
+                io.node(),
+                job,
+                new CallRetries(RETRY_FOR, io.err()),
+                "The job goes on; to see it, run: tiffin imports get " + job + io.addressArguments());
+    }
+
+    /** The exit code: 0 if the job ends in the wanted state. */
+    private static int await(String wanted, ImportJobClient calls, JsonNode first, CommandIo io) {
+        JsonNode report = ImportJobWatcher.awaitEnd(calls, first);
+        new ImportReportPrinter(report, io).print();
+        return report.path("state").asText().equals(wanted) ? 0 : 1;
     }
 
     private static void printSettings(JsonNode settings, CommandIo io) {

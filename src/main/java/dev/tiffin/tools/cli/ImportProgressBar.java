@@ -11,14 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One phase of an import: a bar on a terminal, and elsewhere a line every few seconds, as a log wants. Safe on any thread. */
 final class ImportProgressBar implements AutoCloseable {
+    static final long UNKNOWN_TOTAL = -1;
+
     private static final long BETWEEN_LINES = TimeUnit.SECONDS.toNanos(5);
     private static final int WIDTH = 79;
 
     private final String phase;
-    private final long total;
     private final String unit;
     private final PrintWriter err;
     private final @Nullable ProgressBar bar;
+    private long total;
     private long done;
     private long lastLine = System.nanoTime();
 
@@ -52,16 +54,25 @@ final class ImportProgressBar implements AutoCloseable {
     }
 
     synchronized void add(long more) {
-        advanceTo(done + more);
+        advanceTo(done + more, total);
     }
 
-    synchronized void advanceTo(long count) {
-        done = count;
+    /** Fills the bar, since a phase ends between two looks at it. */
+    synchronized void complete() {
         if (bar != null) {
-            bar.stepTo(done);
+            long all = Math.max(done, total);
+            bar.maxHint(all).stepTo(all);
+        }
+    }
+
+    synchronized void advanceTo(long count, long newTotal) {
+        done = count;
+        total = newTotal;
+        if (bar != null) {
+            bar.maxHint(total).stepTo(done);
         } else if (System.nanoTime() - lastLine >= BETWEEN_LINES) {
             lastLine = System.nanoTime();
-            err.println(phase + ": " + done + " of " + total + " " + unit);
+            err.println(phase + ": " + done + (total == UNKNOWN_TOTAL ? "" : " of " + total) + " " + unit);
         }
     }
 
