@@ -25,6 +25,12 @@ export async function newQueue(settings) {
   return name;
 }
 
+export async function newNamespace(schema, settings) {
+  const name = unique("prefs");
+  await api("PUT", `namespaces/${name}`, { owner: "growth", schema, ...settings });
+  return name;
+}
+
 /** A bridge worker. `answer` gives a delivery's result, or a promise of it. Returns the function that ends it. */
 export async function work(queue, answer, { credits = 100, names } = {}) {
   const socket = new WebSocket(`${TIFFIN_URL.replace("http", "ws")}/eventbus/websocket`, { headers });

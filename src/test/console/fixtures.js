@@ -36,6 +36,11 @@ export const test = base.extend({
 
 export const row = (scope, text) => scope.getByRole("row").filter({ hasText: text });
 
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** The value under a label in a list of facts. */
+export const fact = (scope, label) => scope.locator(`dt:text-is("${label}") + dd`);
+
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 
 /** Clicks a link, and waits until the earlier page has gone: a locator that matches twice there would fail at once. */

@@ -1,7 +1,5 @@
 import { api, newQueue, unique } from "./api.js";
-import { audit, expect, follow, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
-
-const region = (page, name) => page.getByRole("region", { name, exact: true });
+import { audit, expect, follow, HOSTILE, press, region, row, SHOWN, submit, test, told } from "./fixtures.js";
 
 test("tomorrow's tasks are found, inspected, run now and cancelled", async ({ page, attach }) => {
   const name = await newQueue();

@@ -1,11 +1,5 @@
-import { api, newQueue, unique } from "./api.js";
+import { api, newNamespace, newQueue, unique } from "./api.js";
 import { audit, expect, follow, HOSTILE, press, row, SHOWN, submit, test, told } from "./fixtures.js";
-
-async function newNamespace(schema) {
-  const name = unique("prefs");
-  await api("PUT", `namespaces/${name}`, { owner: "growth", schema });
-  return name;
-}
 
 test("a schema that could refuse stored documents needs a second yes", async ({ page }) => {
   const name = unique("prefs");

@@ -2,6 +2,7 @@ const UNKNOWN = "–";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const fine = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 10 });
 
 /** @typedef {(value: number | null | undefined) => string} Format */
 
@@ -21,6 +22,9 @@ export function duration(ms) {
   if (minutes) return `${minutes}m ${seconds % 60}s`;
   return seconds || !ms ? `${seconds}s` : "<1s";
 }
+
+/** A share from 0 to 1, which `parse` may have left as its digits. @type {(value: unknown) => string} */
+export const share = (value) => (value === undefined ? UNKNOWN : percent.format(Number(JSON.stringify(value))));
 
 /** @type {(amount: number, noun: string) => string} */
 export const counted = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;

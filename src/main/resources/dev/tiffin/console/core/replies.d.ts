@@ -25,10 +25,11 @@ type DeadLetter = Schemas["DeadLetter"];
 type Schedule = Schemas["Schedule"];
 type Rule = WithDecimals<Schemas["Routing"]["rules"][number], "percent">;
 type Cluster = Schemas["Cluster"];
-type Namespace = Schemas["Namespace"];
+type Namespace = WithDecimals<Schemas["Namespace"], "max_cleared">;
 type Customer =
   import("tiffin-openapi").operations["lookUpCustomers"]["responses"][200]["content"]["application/json"]["items"][number];
-type ImportReport = Schemas["ImportReport"];
+type HistoryEntry = Schemas["HistoryEntry"];
+type ImportReport = WithDecimals<Schemas["ImportReport"], "max_deleted">;
 type Reject = Schemas["ImportReject"];
 type Pace = Schemas["ImportSettings"];
 type Member = Schemas["Node"];

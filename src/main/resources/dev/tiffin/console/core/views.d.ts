@@ -39,6 +39,13 @@ interface Edits {
   applyTo(stored: Values, shown: Values): Values;
 }
 
+/** One place in which two JSON values differ. Each side is JSON text, or undefined if it lacks the place. */
+interface Difference {
+  pointer: string;
+  before?: string;
+  after?: string;
+}
+
 /** A time, and the figure then, if it was known. */
 type Sample = [number, number | null];
 
@@ -46,4 +53,5 @@ type Sample = [number, number | null];
 interface JSON {
   parse(text: string, reviver: (key: string, value: unknown, context: { source?: string }) => unknown): unknown;
   rawJSON(text: string): unknown;
+  isRawJSON(value: unknown): boolean;
 }

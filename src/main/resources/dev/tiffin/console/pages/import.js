@@ -1,38 +1,44 @@
-import { attempt, get, path, send } from "../core/api.js";
+import { attempt, get, path } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count } from "../core/format.js";
-import { ask } from "../ui/dialog.js";
+import { capital, count, share } from "../core/format.js";
+import { actions } from "../imports/actions.js";
+import { lostFields, preview } from "../imports/effects.js";
+import { noteHeld } from "../imports/held.js";
+import { progress, state } from "../imports/status.js";
 import { Pager } from "../ui/pager.js";
-import { badge, button, empty, facts, heading, notice, orProblem, padded, panel, text, when } from "../ui/parts.js";
+import { empty, facts, heading, link, notice, orProblem, padded, panel, text, when } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 
 /** @type {(job: ImportReport) => Child} */
-export function state({ state, rejected }) {
-  if (state === "done" && rejected) return badge("warn", "done, with rejects");
-  return badge(state === "cancelled" ? "muted" : "good", state);
-}
+const rowCounts = (job) =>
+  facts({
+    Rows: count(job.rows),
+    Written: count(job.written),
+    Unchanged: count(job.unchanged),
+    "Older than what is stored": count(job.stale),
+    Rejected: count(job.rejected),
+    [job.state === "cancelled" || job.skipped ? "Skipped" : "Waiting"]: count(job.pending + job.skipped),
+  });
 
 /** @type {(job: ImportReport) => Child} */
-export function progress({ id, state, rows, pending, skipped }) {
-  const percent = rows ? Math.floor((100 * (rows - pending - skipped)) / rows) : state === "done" ? 100 : 0;
-  return [
-    h("progress", { value: percent, max: 100, "aria-label": `Progress of ${id}` }),
-    `${percent}%${state === "open" ? " of the rows so far" : ""}`,
-  ];
-}
+const documentCounts = (job) => [
+  padded(facts({ Created: count(job.created), Changed: count(job.changed), Deleted: count(job.deleted) })),
+  lostFields(job.lost_fields, "Documents that lost it"),
+];
 
-/** @type {(id: string) => void} */
-const cancel = (id) =>
-  ask({
-    title: `Stop ${id}?`,
-    verb: "Stop",
-    about: "What is written stays. The other rows are skipped.",
-    danger: true,
-    async change() {
-      /** @type {ImportReport} */
-      const job = await send("DELETE", path`v1/imports/${id}`);
-      return `Import ${id} is ${job.state}.`;
-    },
+/** @type {(undo: NonNullable<ImportReport["undo"]>) => Child} */
+const undoCounts = ({ restored, kept, by }) =>
+  facts({ Restored: count(restored), "Kept as they are": count(kept), "Undone by": text(by) });
+
+/** @type {(job: ImportReport) => Child} */
+const settings = ({ mode = "upsert", namespace, by, as_of, max_deleted, undo_until }) =>
+  facts({
+    Mode: capital(mode),
+    Namespace: namespace ? link(namespace, "namespaces", namespace) : text(null),
+    "Sent by": text(by),
+    "Rows are as of": when(as_of),
+    ...(mode === "snapshot" && { "Held if it deletes over": share(max_deleted) }),
+    "Time to undo ends": undo_until ? when(undo_until) : "It can't be undone",
   });
 
 /** @type {(rejects: Reject[]) => Child} */
@@ -60,24 +66,19 @@ export function importPage(id) {
         get(path`v1/imports/${id}`),
         attempt(pager.load(path`v1/imports/${id}/rejects`)),
       ]);
-      const counts = facts({
-        Rows: count(job.rows),
-        Written: count(job.written),
-        Unchanged: count(job.unchanged),
-        "Older than what is stored": count(job.stale),
-        Rejected: count(job.rejected),
-        [job.state === "cancelled" ? "Skipped" : "Waiting"]: count(job.pending + job.skipped),
-      });
+      noteHeld([job]);
       return () => [
-        heading(
-          id,
-          [state(job), " Began ", when(job.began_at)],
-          ["open", "running"].includes(job.state) && button("Stop", () => cancel(id), { class: "danger" }),
-        ),
+        heading(id, [state(job), " Began ", when(job.began_at)], actions(job)),
+        job.state === "held" &&
+          panel("Waiting for approval", padded(notice("bad", capital(job.reason ?? "")), preview(job))),
+        job.state === "cancelled" && job.reason ? notice("warn", `Tiffin cancelled it: ${job.reason}`) : null,
         job.first_missing_row
           ? notice("warn", `The batch from row ${count(job.first_missing_row)} has not arrived.`)
           : null,
-        panel("Progress", padded(counts), progress(job)),
+        panel("Progress", padded(rowCounts(job)), progress(job)),
+        job.undo && panel("Undo", padded(undoCounts(job.undo))),
+        job.created !== undefined && panel("Documents", documentCounts(job)),
+        panel("Settings", padded(settings(job))),
         panel(
           "Rejected rows",
           orProblem(rejects, ({ items, controls }) => [rows(items), controls]),

@@ -1,10 +1,13 @@
 import { attempt, get, list, Problem, send } from "../core/api.js";
-import { count } from "../core/format.js";
+import { h } from "../core/dom.js";
+import { capital, count } from "../core/format.js";
+import { actions } from "../imports/actions.js";
+import { noteHeld } from "../imports/held.js";
+import { progress, state } from "../imports/status.js";
 import { act, ask } from "../ui/dialog.js";
 import { input } from "../ui/fields.js";
-import { button, empty, heading, link, notice, panel, problem, when } from "../ui/parts.js";
+import { button, empty, heading, link, notice, panel, problem, text, when } from "../ui/parts.js";
 import { table } from "../ui/table.js";
-import { progress, state } from "./import.js";
 
 const SETTINGS = "v1/settings/imports";
 const SHOWN = 200;
@@ -45,16 +48,32 @@ const top = (pace) => [
   pace.paused && notice("warn", "Imports are paused. Rows are still taken, and wait."),
 ];
 
+/** @type {(job: ImportReport) => Child} */
+const title = ({ id, mode = "upsert", namespace }) => [
+  link(id, "imports", id),
+  h("p", { class: "muted" }, capital(mode), namespace && ` ${mode === "snapshot" ? "of" : "into"} ${namespace}`),
+];
+
 /** @type {Column<ImportReport>[]} */
 const COLUMNS = [
-  { title: "Job", cell: ({ id }) => link(id, "imports", id) },
+  { title: "Job", cell: title },
   { title: "State", cell: state },
   { title: "Progress", cell: progress },
   { title: "Rows", kind: "number", cell: ({ rows }) => count(rows) },
   { title: "Written", kind: "number", cell: ({ written }) => count(written) },
   { title: "Unchanged", kind: "number", cell: ({ unchanged }) => count(unchanged) },
+  { title: "Deleted", kind: "number", cell: ({ deleted }) => count(deleted) },
   { title: "Rejected", kind: "number", cell: ({ rejected }) => count(rejected) },
   { title: "Began", cell: ({ began_at }) => when(began_at) },
+];
+
+/** @type {Column<ImportReport>[]} */
+const HELD_COLUMNS = [
+  { title: "Job", cell: title },
+  { title: "Why it is held", cell: ({ reason = "" }) => h("p", { class: "bad" }, capital(reason)) },
+  { title: "Sent by", cell: ({ by }) => text(by) },
+  { title: "Began", cell: ({ began_at }) => when(began_at) },
+  { title: "Actions", kind: "actions", cell: (job) => actions(job, true) },
 ];
 
 /** @type {() => Page} */
@@ -65,6 +84,8 @@ export const importsPage = () => ({
     /** @type {[ImportReport[], Pace | Problem]} */
     const [jobs, pace] = await Promise.all([list("v1/imports"), attempt(get(SETTINGS))]);
     const newest = jobs.sort((a, b) => Date.parse(b.began_at) - Date.parse(a.began_at)).slice(0, SHOWN);
+    const held = jobs.filter((job) => job.state === "held");
+    noteHeld(jobs, true);
     const none = empty(
       "No imports yet",
       "An import loads a file of documents.",
@@ -72,6 +93,11 @@ export const importsPage = () => ({
     );
     return () => [
       pace instanceof Problem ? [heading("Imports", null), problem(pace)] : top(pace),
+      held.length > 0 &&
+        panel(
+          "Waiting for approval",
+          table(held, ({ id }) => id, null, HELD_COLUMNS),
+        ),
       panel(
         jobs.length > SHOWN ? `The newest ${SHOWN} jobs` : "Jobs",
         table(newest, ({ id }) => id, none, COLUMNS),

@@ -1,7 +1,8 @@
 import { byId, draw, h } from "../core/dom.js";
+import { countHeld, heldCount, watchHeld } from "../imports/held.js";
 import { queuePage } from "../queue/page.js";
-import { address, empty, heading } from "../ui/parts.js";
-import { open } from "../ui/screen.js";
+import { address, badge, empty, heading } from "../ui/parts.js";
+import { open, redraw } from "../ui/screen.js";
 import { drawSession, watchHealth } from "../ui/session.js";
 import { batchesPage, batchPage } from "./batches.js";
 import { customersPage } from "./customers.js";
@@ -57,16 +58,26 @@ function segments() {
   }
 }
 
-/** @type {(focus: boolean) => void} */
-function navigate(focus) {
-  const [current, ...rest] = segments();
+function drawMenu() {
+  const [current] = segments();
   draw(
     byId("menu"),
     SECTIONS.map(({ id, title, group }) => [
       group ? h("p", {}, group) : null,
-      h("a", { href: address(id), "aria-current": id === current && "page" }, title),
+      h(
+        "a",
+        { href: address(id), "aria-current": id === current && "page" },
+        title,
+        id === "imports" && heldCount() > 0 && [" ", badge("bad", `${heldCount()} held`)],
+      ),
     ]),
   );
+}
+
+/** @type {(focus: boolean) => void} */
+function navigate(focus) {
+  const [current, ...rest] = segments();
+  drawMenu();
   document.querySelector("dialog")?.close();
   open(SECTIONS.find(({ id }) => id === current)?.page(...rest) ?? MISSING, focus);
 }
@@ -74,6 +85,9 @@ function navigate(focus) {
 byId("skip").onclick = () => document.querySelector("h1")?.focus();
 addEventListener("hashchange", () => navigate(true));
 addEventListener("signin", drawSession);
+addEventListener("signin", countHeld);
+addEventListener("heldimports", drawMenu);
+addEventListener("heldimports", redraw);
 addEventListener("keydown", (event) => {
   const search = /** @type {HTMLElement | null} */ (document.querySelector("#page [type=search]"));
   if (event.key === "/" && search && !document.activeElement?.closest("[type=search], dialog")) {
@@ -84,3 +98,4 @@ addEventListener("keydown", (event) => {
 navigate(false);
 drawSession();
 watchHealth();
+watchHeld();

@@ -1,6 +1,7 @@
 import { get, path, send } from "../core/api.js";
 import { create, update } from "../core/conditional.js";
 import { h } from "../core/dom.js";
+import { share } from "../core/format.js";
 import { pretty, typed } from "../core/json.js";
 import { ask } from "../ui/dialog.js";
 import { area, control, input, NAME, pair, retype, select } from "../ui/fields.js";
@@ -11,13 +12,22 @@ import { refresh } from "../ui/screen.js";
 const ACCESS = { none: "None", read: "Read", write: "Read and write" };
 
 /** @type {(namespace: Namespace) => Values} */
-const toForm = ({ owner, ttl = "", self_access, schema }) => ({ owner, ttl, self_access, schema: pretty(schema) });
+const toForm = ({ owner, ttl = "", self_access, history = "", max_cleared, schema }) => ({
+  owner,
+  ttl,
+  self_access,
+  history,
+  max_cleared: pretty(max_cleared),
+  schema: pretty(schema),
+});
 
 /** @type {(values: Values) => object} */
-const fromForm = ({ owner, ttl, self_access, schema = "" }) => ({
+const fromForm = ({ owner, ttl, self_access, history, max_cleared, schema = "" }) => ({
   owner,
   ttl: ttl || undefined,
   self_access,
+  history: history || undefined,
+  max_cleared: max_cleared ? typed("The share", max_cleared.replace(/^\./, "0.")) : undefined,
   schema: typed("The schema", schema),
 });
 
@@ -36,6 +46,17 @@ export const editNamespace = (old) =>
           hint: "From each write, like 90d.",
         }),
         select("self_access", "Customers' own access", ACCESS, old?.self_access),
+        input("history", "History is kept", {
+          value: old?.history,
+          placeholder: "Only for undo",
+          hint: "For every replaced version, like 30d.",
+        }),
+        input("max_cleared", "Share that an import may clear", {
+          value: pretty(old?.max_cleared),
+          inputmode: "decimal",
+          placeholder: "Any",
+          hint: "From 0 to 1. With 0.1, a job that clears a field in over a tenth of its documents is held.",
+        }),
       ),
       area("schema", "JSON Schema", pretty(old?.schema ?? { type: "object", properties: {} }), {
         required: true,
@@ -75,10 +96,15 @@ const remove = (name) =>
   });
 
 /** @type {(namespace: Namespace) => Child} */
-const settings = ({ ttl, self_access, on_change }) =>
+const settings = ({ ttl, self_access, history, max_cleared, on_change }) =>
   facts({
     "Documents live": ttl ?? "For ever",
     "Customers' own access": ACCESS[self_access],
+    "History is kept": history ?? "Only for undo",
+    "An import is held":
+      max_cleared === undefined
+        ? "Never for cleared fields"
+        : `If it clears a field in over ${share(max_cleared)} of its documents`,
     "A change starts": on_change.length
       ? on_change.map(({ queue, name }) => h("div", {}, name, " in ", link(queue, "queues", queue)))
       : "No task",

@@ -2,11 +2,13 @@ import { list } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { count, counted, duration, total } from "../core/format.js";
 import { record, samples } from "../core/history.js";
+import { heldCount } from "../imports/held.js";
+import { heldSentence } from "../imports/status.js";
 import { createQueue, togglePause } from "../queue/actions.js";
 import { condition, deadCount, delayedCount, figures } from "../queue/condition.js";
 import { chart, plot } from "../ui/chart.js";
 import { control } from "../ui/fields.js";
-import { badge, button, empty, heading, link, panel, rowButton, text } from "../ui/parts.js";
+import { badge, button, empty, heading, link, notice, panel, rowButton, text } from "../ui/parts.js";
 import { redraw } from "../ui/screen.js";
 import { table } from "../ui/table.js";
 
@@ -112,6 +114,7 @@ export function queuesPage() {
       );
       return () => [
         heading("Queues", summary(queues), button("New queue", createQueue, { class: "primary" })),
+        heldCount() > 0 && notice("bad", `${heldSentence(heldCount())}. `, link("See why", "imports")),
         queues.length ? body(queues) : panel("All queues", none),
       ];
     },
