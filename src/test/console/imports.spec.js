@@ -101,10 +101,13 @@ test("a yes to one hold does not approve the next", async ({ page }) => {
   await expect(page.getByRole("alert")).toContainText(`Someone else has changed import ${job}`);
   expect((await report(job)).state).toBe("held");
   await page.keyboard.press("Escape");
+  await expect(fact(page, "Would be deleted")).toHaveText("6");
   await press(page, "Undo");
   await expect(page.getByRole("dialog")).toContainText("The job stops first.");
-  await submit(page, "Undo");
-  await reaches(job, "undone");
+  await page.keyboard.press("Escape");
+  await press(page, "Approve");
+  await submit(page, "Approve");
+  await reaches(job, "done");
 });
 
 test("a phase shows with or without a total, and an older job's report has no undo", async ({ page }) => {

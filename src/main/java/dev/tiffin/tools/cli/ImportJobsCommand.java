@@ -136,7 +136,7 @@ public final class ImportJobsCommand {
                 io.node(),
                 job,
                 new CallRetries(RETRY_FOR, io.err()),
-                "The job goes on; to see it, run: tiffin imports get " + job + io.addressArguments());
+                "To see the job's state, run: tiffin imports get " + job + io.addressArguments());
     }
 
     /** The exit code: 0 if the job ends in the wanted state. */

@@ -52,6 +52,9 @@ record ImportReportPrinter(JsonNode report, CommandIo io) {
         if (undo.path("kept").asLong() > 0) {
             out.println("A kept document stays as it is, because a later write, snapshot or erasure stands.");
         }
+        if (undo.path("expired").asLong() > 0) {
+            out.println("Not restored, since their earlier version is no longer kept: " + undo.path("expired") + ".");
+        }
     }
 
     private void printEnd(PrintWriter out) {

@@ -1,5 +1,5 @@
 // Approving, stopping and undoing an import, each behind a question that shows what will happen.
-import { get, path, send } from "../core/api.js";
+import { get, path, send, withQuery } from "../core/api.js";
 import { capital, count, counted } from "../core/format.js";
 import { ask } from "../ui/dialog.js";
 import { Conflict } from "../ui/edits.js";
@@ -19,8 +19,8 @@ const approve = (job) =>
       /** @type {ImportReport} */
       const current = await get(path`v1/imports/${job.id}`);
       // A job can be held a second time, and nobody should approve what they were not shown.
-      if (current.state !== "held" || current.reason !== job.reason) throw new Conflict(`import ${job.id}`);
-      await send("POST", path`v1/imports/${job.id}/approve`);
+      if (current.state !== "held" || current.hold !== job.hold) throw new Conflict(`import ${job.id}`);
+      await send("POST", withQuery(path`v1/imports/${job.id}/approve`, { hold: job.hold }));
       return `Import ${job.id} is approved.`;
     },
   });

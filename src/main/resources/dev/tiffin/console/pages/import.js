@@ -27,8 +27,13 @@ const documentCounts = (job) => [
 ];
 
 /** @type {(undo: NonNullable<ImportReport["undo"]>) => Child} */
-const undoCounts = ({ restored, kept, by }) =>
-  facts({ Restored: count(restored), "Kept as they are": count(kept), "Undone by": text(by) });
+const undoCounts = ({ restored, kept, expired, by }) =>
+  facts({
+    Restored: count(restored),
+    "Kept as they are": count(kept),
+    ...(expired ? { "Earlier version no longer kept": count(expired) } : {}),
+    "Undone by": text(by),
+  });
 
 /** @type {(job: ImportReport) => Child} */
 const settings = ({ mode = "upsert", namespace, by, as_of, max_deleted, undo_until }) =>

@@ -108,8 +108,9 @@ class ImportModesIT {
         CommandRun second = tiffin("imports", "approve", job);
         assertThat(second.exitCode()).isOne();
         assertThat(second.out()).contains("is held", "4 written", "6 deleted").doesNotContain("It would then delete");
-        assertThat(tiffin("imports", "cancel", job).ok()).contains("is cancelled");
         assertThat(prefs.document("c10")).isNotNull();
+        assertThat(tiffin("imports", "approve", job).ok()).contains("is done", "6 deleted");
+        assertThat(prefs.document("c10")).isNull();
     }
 
     @Test
