@@ -65,6 +65,20 @@ def test_partial_writes(client, namespace, customer):
     assert metadata.read(customer).namespaces[namespace].data == {"tags": [None, "b", exact]}
 
 
+def test_history_goes_through_every_page(client, customer, node):
+    node.call("PUT", "/v1/namespaces/kept", {"owner": "shop", "schema": {}, "history": "1h"})
+    metadata, exact = client.metadata, Decimal("0.10000000000000000001")
+    metadata.put(customer, "kept", {"n": exact})
+    for _ in range(100):
+        metadata.increment(customer, "kept", {"/m": 1})
+    deleted = metadata.delete(customer, "kept")
+    newest, *_, oldest = versions = list(metadata.history(customer, "kept"))
+    assert [entry.version for entry in versions] == list(range(102, 0, -1))
+    assert (newest.deleted, newest.data, newest.updated_at) == (True, None, deleted.updated_at)
+    assert (oldest.deleted, oldest.data, oldest.by, oldest.job) == (False, {"n": exact}, "anonymous", None)
+    assert refusal(list, metadata.history(customer, "missing")).status == 404
+
+
 def test_every_metadata_call(client, namespace, customer, node):
     metadata, big = client.metadata, 2**64 + 1
     written = metadata.put(customer, namespace, {"spent": Decimal("0.10"), "gone": True}, if_version=0)

@@ -4,6 +4,7 @@ export { type FieldError, TiffinError, type WriteOutcome } from "./errors.js";
 export type {
   CustomerMetadata,
   Document,
+  HistoryEntry,
   Increments,
   ListValues,
   MergePatch,

@@ -15,6 +15,17 @@ export interface Document<Data = unknown> extends Written {
   readonly data: Data;
 }
 
+interface Authored extends Written {
+  /** A token's name or a JWT's subject. It is null if an older release wrote the version. */
+  readonly by: string | null;
+  /** The import that wrote it, or whose undo did. */
+  readonly job?: string;
+}
+
+/** One version of a document. */
+export type HistoryEntry<Data = unknown> = Authored &
+  ({ readonly deleted: false; readonly data: Data } | { readonly deleted: true });
+
 export interface CustomerMetadata<Namespaces = UntypedNamespaces> {
   readonly customerId: string;
   /** It is empty for an unknown customer. */
@@ -66,6 +77,10 @@ interface WrittenJson {
   readonly updated_at: string;
 }
 
+interface HistoryEntryJson extends WrittenJson, Pick<Authored, "by" | "job"> {
+  readonly data?: unknown;
+}
+
 interface CustomerJson extends Pick<CustomerMetadata, "source" | "age"> {
   readonly customer_id: string;
   readonly namespaces: Record<string, WrittenJson & { readonly data: unknown }>;
@@ -95,6 +110,22 @@ export class Metadata<Namespaces = UntypedNamespaces> {
     const body = { customer_ids: customerIds };
     const { items } = await this.#read<{ items: CustomerJson[] }>("tiffin.metadata.lookup", body, options);
     return items.map(toCustomer<Pick<Namespaces, Name>>);
+  }
+
+  /** The present version and those that are kept, newest first. It asks for each page as needed. */
+  async *history<Name extends NamespaceName<Namespaces>>(
+    customerId: string,
+    namespace: Name,
+  ): AsyncGenerator<HistoryEntry<Namespaces[Name]>, void> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.#calls.read<{ items: HistoryEntryJson[]; next: string | null }>(() => ({
+        address: "tiffin.metadata.history",
+        json: JSON.stringify({ customer_id: customerId, namespace, cursor }),
+      }));
+      yield* page.items.map(toHistoryEntry<Namespaces[Name]>);
+      cursor = page.next ?? undefined;
+    } while (cursor !== undefined);
   }
 
   put<Name extends NamespaceName<Namespaces>>(
@@ -211,6 +242,11 @@ export class Metadata<Namespaces = UntypedNamespaces> {
 
 function toWritten({ version, updated_at }: WrittenJson): Written {
   return { version, updatedAt: new Date(updated_at) };
+}
+
+function toHistoryEntry<Data>(json: HistoryEntryJson): HistoryEntry<Data> {
+  const authored = { ...toWritten(json), by: json.by, ...(json.job !== undefined && { job: json.job }) };
+  return "data" in json ? { ...authored, deleted: false, data: json.data as Data } : { ...authored, deleted: true };
 }
 
 function toCustomer<Namespaces>({ customer_id, namespaces, source, age }: CustomerJson): CustomerMetadata<Namespaces> {

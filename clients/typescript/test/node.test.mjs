@@ -153,6 +153,23 @@ describe("on a real node", { concurrency: true }, () => {
     assert.deepEqual((await metadata.read("p1")).namespaces[name].data, { tags: [null, "b", 2n ** 64n] });
   });
 
+  test("a document's history comes through every page", async (t) => {
+    const { tiffin, queue } = await setUp(t);
+    const { metadata } = tiffin;
+    const { name } = queue;
+    await http("PUT", `namespaces/${name}`, '{"owner": "tests", "schema": {}, "history": "1h"}');
+    const first = await metadata.put("h1", name, { n: 2n ** 64n });
+    await Promise.all(Array.from({ length: 100 }, () => metadata.increment("h1", name, { "/m": 1 })));
+    const deleted = await metadata.delete("h1", name);
+
+    const versions = [];
+    for await (const entry of metadata.history("h1", name)) versions.push(entry);
+
+    assert.equal(versions.length, 102);
+    assert.deepEqual(versions[0], { ...deleted, by: "anonymous", deleted: true });
+    assert.deepEqual(versions.at(-1), { ...first, by: "anonymous", deleted: false, data: { n: 2n ** 64n } });
+  });
+
   test("every metadata call works", async (t) => {
     const { tiffin, queue } = await setUp(t);
     const { metadata } = tiffin;

@@ -96,6 +96,11 @@ await tiffin.metadata.put("42", "prefs", { spice: 1 });
 await tiffin.metadata.increment("42", "orders", { count: 1 });
 await tiffin.metadata.add("42", "prefs", { "/tags": ["a"] });
 await tiffin.metadata.jsonPatch("42", "prefs", [{ op: "move", from: "/a", path: "/b" }]);
+for await (const entry of tiffin.metadata.history("42", "prefs")) {
+  // @ts-expect-error: it may be a delete
+  entry.data;
+  if (!entry.deleted) typeOf(entry.data.spice).is<number>(true);
+}
 // @ts-expect-error: the values go in a list
 await tiffin.metadata.remove("42", "prefs", { "/tags": "a" });
 // @ts-expect-error: a test needs a value

@@ -9,7 +9,7 @@ from .client import Client
 from .delivery import Delivery
 from .errors import Disconnected, TiffinError
 from .finding import WaitingTask
-from .metadata import Customer, Document, Written
+from .metadata import Customer, Document, HistoryEntry, Written
 from .outcomes import Fail, Release, Retry
 from .parents import BatchParent, DeadParent, DoneParent, Parent
 from .task_fields import Callback, Debounce, NextTask, Priority, Task
@@ -29,6 +29,7 @@ __all__ = [
     "Document",
     "DoneParent",
     "Fail",
+    "HistoryEntry",
     "NextTask",
     "Parent",
     "Priority",

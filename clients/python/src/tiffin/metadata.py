@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import Any, Literal
 from .caller import Caller
 from .exact_json import Json
 from .times import Duration, parse_instant
-from .waiting import Blocking, blocking
+from .waiting import Blocking, blocking, blocking_iterator
 
 #: The version that the document must have. 0 means that it must be absent, and ``"*"`` that it must exist.
 Version = int | Literal["*"]
@@ -33,6 +33,18 @@ class Customer:
 class Written:
     version: int
     updated_at: datetime
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    """One version. If it is ``deleted``, ``data`` is None. ``by`` is None if an older release wrote it."""
+
+    version: int
+    updated_at: datetime
+    by: str | None
+    job: str | None
+    deleted: bool
+    data: Any
 
 
 class AsyncMetadata:
@@ -63,6 +75,17 @@ class AsyncMetadata:
         body = {"customer_ids": _texts("customer_ids", customer_ids), **_selection(namespaces, consistent)}
         reply = await self._caller.call("tiffin.metadata.lookup", body, repeatable=True, timeout=timeout)
         return [_customer(item) for item in reply["items"]]
+
+    async def history(self, customer_id: str, namespace: str) -> AsyncIterator[HistoryEntry]:
+        """The present version and those that are kept, newest first. It asks for each page as it is needed."""
+        body = {"customer_id": customer_id, "namespace": namespace}
+        while True:
+            page = await self._caller.call("tiffin.metadata.history", body, repeatable=True)
+            for item in page["items"]:
+                yield _history_entry(item)
+            if not page["next"]:
+                return
+            body["cursor"] = page["next"]
 
     async def put(
         self,
@@ -161,6 +184,7 @@ class AsyncMetadata:
 class Metadata(Blocking[AsyncMetadata]):
     read = blocking(AsyncMetadata.read)
     lookup = blocking(AsyncMetadata.lookup)
+    history = blocking_iterator(AsyncMetadata.history)
     put = blocking(AsyncMetadata.put)
     patch = blocking(AsyncMetadata.patch)
     json_patch = blocking(AsyncMetadata.json_patch)
@@ -179,6 +203,17 @@ def _texts(name: str, values: Iterable[str]) -> list[str]:
     if isinstance(values, str):
         raise TypeError(f"{name} is a list, so write [{values!r}]")
     return list(values)
+
+
+def _history_entry(item: Json) -> HistoryEntry:
+    return HistoryEntry(
+        version=item["version"],
+        updated_at=parse_instant(item["updated_at"]),
+        by=item["by"],
+        job=item.get("job"),
+        deleted="data" not in item,
+        data=item.get("data"),
+    )
 
 
 def _customer(reply: Json) -> Customer:
