@@ -12,6 +12,7 @@ import dev.tiffin.tools.cli.DeadLetterCommand;
 import dev.tiffin.tools.cli.ExportCommand;
 import dev.tiffin.tools.cli.FleetCommand;
 import dev.tiffin.tools.cli.GetCustomerCommand;
+import dev.tiffin.tools.cli.HistoryCommand;
 import dev.tiffin.tools.cli.ImportCommand;
 import dev.tiffin.tools.cli.ImportJobsCommand;
 import dev.tiffin.tools.cli.NamespaceCommand;
@@ -50,6 +51,7 @@ public final class Main {
             ImportJobsCommand.class,
             ExportCommand.class,
             GetCustomerCommand.class,
+            HistoryCommand.class,
             QueueCommand.class,
             SubmitCommand.class,
             TaskCommand.class,

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +48,16 @@ public final class NamespaceCommand {
         @Option(names = "--ttl", paramLabel = "DURATION", description = "Documents expire this long after a write.")
         private @Nullable String ttl;
 
+        @Option(names = "--history", paramLabel = "DURATION", description = "Keep every replaced version this long.")
+        private @Nullable String history;
+
+        @Option(
+                names = "--max-cleared",
+                paramLabel = "SHARE",
+                description =
+                        "Hold an import that would clear a field in more than this share of its documents, such as 0.2.")
+        private @Nullable BigDecimal maxCleared;
+
         @Option(
                 names = "--self-access",
                 paramLabel = "ACCESS",
@@ -69,6 +80,8 @@ public final class NamespaceCommand {
         public void run() {
             ObjectNode body = Json.object().put("owner", owner);
             CommandInput.put(body, "ttl", ttl);
+            CommandInput.put(body, "history", history);
+            CommandInput.put(body, "max_cleared", maxCleared);
             CommandInput.put(body, "self_access", selfAccess);
             subscriptions.forEach(each -> body.withArrayProperty("on_change").add(each.json(io)));
             body.set("schema", CommandInput.json(schema));
@@ -85,7 +98,7 @@ public final class NamespaceCommand {
         }
 
         private void noteDropped(JsonNode before, JsonNode body) {
-            for (String field : List.of("ttl", "self_access")) {
+            for (String field : List.of("ttl", "history", "max_cleared", "self_access")) {
                 String old = before.path(field).asText("none");
                 if (!old.equals("none") && !body.has(field)) {
                     io.printNote("this drops --" + field.replace('_', '-') + " " + old);

@@ -50,6 +50,34 @@ class CommandsIT {
     }
 
     @Test
+    void aDocumentsHistory() {
+        String put = "namespace put kept --owner growth --schema examples/prefs.schema.json";
+        JsonNode namespace =
+                tiffin(put + " --history 30d --max-cleared 0.25 --json").json();
+        assertThat(namespace.get("history") + " " + namespace.get("max_cleared"))
+                .isEqualTo("\"30d\" 0.25");
+        assertThat(tiffin("history 42 kept").ok()).isEqualTo("Customer 42 has no history in kept.\n");
+        node.http()
+                .put("/v1/customers/42/metadata/kept", "{\"diet\": \"vegan\"}")
+                .expect(200);
+        node.http().delete("/v1/customers/42/metadata/kept").expect(200);
+
+        assertThat(tiffin("history 42 kept").ok().lines().map(line -> line.replaceAll(" +(\\S+Z +)?", " ")))
+                .containsExactly(
+                        "VERSION UPDATED_AT BY JOB DATA",
+                        "2 anonymous - (deleted)",
+                        "1 anonymous - {\"diet\":\"vegan\"}");
+        CommandRun newest = tiffin("history 42 kept --limit 1 --json");
+        assertThat(newest.json().get("items")).hasSize(1);
+        assertThat(newest.err()).contains("raise --limit");
+        tiffin("history 42 missing").fails(1, "there is no namespace");
+        assertThat(tiffin(put).err()).contains("drops --history 30d", "drops --max-cleared 0.25");
+
+        tiffin("namespace delete kept").ok();
+        awaitOutput("namespace list", "There are no namespaces.");
+    }
+
+    @Test
     void namespacesAndDocuments(@TempDir Path folder) throws IOException {
         assertThat(tiffin("namespace put prefs --owner growth --ttl 30d --schema examples/prefs.schema.json")
                         .ok())
