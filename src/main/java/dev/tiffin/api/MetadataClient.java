@@ -4,6 +4,7 @@ import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes customers' documents. It is safe on any thread and never blocks. A future fails within its deadline
@@ -55,7 +56,17 @@ public interface MetadataClient {
         return notImplemented();
     }
 
-    /** Deletes all of a customer's documents. Once it succeeds, no node serves them. */
+    /** The document's present version and those that are kept, newest first. It reads from the store. */
+    default Future<HistoryPage> history(String customerId, String namespace) {
+        return history(customerId, namespace, null);
+    }
+
+    /** {@code cursor} is a page's {@link HistoryPage#next}, or null for the first page. */
+    default Future<HistoryPage> history(String customerId, String namespace, @Nullable String cursor) {
+        return notImplemented();
+    }
+
+    /** Deletes all of a customer's documents, and their history. Once it succeeds, no node serves them. */
     default Future<Void> erase(String customerId) {
         return notImplemented();
     }

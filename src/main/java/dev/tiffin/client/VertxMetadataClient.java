@@ -1,6 +1,7 @@
 package dev.tiffin.client;
 
 import dev.tiffin.api.CustomerMetadata;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.api.WriteOption;
 import dev.tiffin.api.Written;
@@ -34,6 +35,11 @@ public final class VertxMetadataClient implements MetadataClient {
     @Override
     public Future<List<CustomerMetadata>> lookup(List<String> customerIds, String... namespaces) {
         return context.of(metadata.lookup(customerIds, namespaces));
+    }
+
+    @Override
+    public Future<HistoryPage> history(String customerId, String namespace, @Nullable String cursor) {
+        return context.of(metadata.history(customerId, namespace, cursor));
     }
 
     @Override

@@ -24,6 +24,8 @@ import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.documents.store.NamespaceMetrics;
 import dev.tiffin.documents.write.CustomerEraser;
 import dev.tiffin.documents.write.DocumentCommitter;
+import dev.tiffin.documents.write.ErasureScope;
+import dev.tiffin.documents.write.HeldRows;
 import dev.tiffin.documents.write.ImportOrders;
 import dev.tiffin.documents.write.ImportRowWriter;
 import dev.tiffin.documents.write.ImportWriteLeases;
@@ -107,9 +109,10 @@ final class DocumentWiring {
         BiFunction<DocumentStore, DocumentHistory, DocumentCommitter> committer = (store, history) ->
                 new DocumentCommitter(vertx, store, history, feed, feed, cache, clock, limits.writeTimeout());
         DocumentStore direct = storage.documents(Workload.WRITES);
-        DocumentHistory directHistory = new DocumentHistory(storage.state(Workload.WRITES));
+        StateStore directState = storage.state(Workload.WRITES);
+        DocumentHistory directHistory = new DocumentHistory(directState);
         DocumentCommitter directCommitter = committer.apply(direct, directHistory);
-        ReceiptArchive archive = new ReceiptArchive(storage.state(Workload.WRITES), fleet::allUpgraded);
+        ReceiptArchive archive = new ReceiptArchive(directState, fleet::allUpgraded);
         WriteBatch.Rules rules = new WriteBatch.Rules(namespaces, limits, archive, fleet::allUpgraded, clock);
         writers = new WriterPool(vertx, bus, directCommitter, rules, settings, shedders, byNamespace);
         historyReader = new HistoryReader(vertx, direct, directHistory, namespaces, clock);
@@ -119,6 +122,9 @@ final class DocumentWiring {
                 directCommitter,
                 direct,
                 namespaces,
+                new ErasureScope(direct, new ImportWriteLeases(directState, clock), namespaces, fleet::allUpgraded),
+                directHistory,
+                new HeldRows(directState),
                 fallback::refreshAtOnce,
                 changes.placement()::timeUntilSeenByAll,
                 clock);
@@ -156,12 +162,12 @@ final class DocumentWiring {
         new DocumentListRoutes(lister).mount(routes);
         routes.fastPath(new CachedReadFastPath(reads, meters));
         DocumentEarlyRefusals.mount(routes, reads, writers, meters);
-        new MetadataAddresses(reads, writers, eraser, limits).open(bridge);
+        new MetadataAddresses(reads, historyReader, writers, eraser, limits).open(bridge);
     }
 
     /** What users' code gets. */
     MetadataClient client() {
-        return new LocalMetadataClient(reads, writers, eraser, limits);
+        return new LocalMetadataClient(reads, historyReader, writers, eraser, limits);
     }
 
     DocumentLister lister() {

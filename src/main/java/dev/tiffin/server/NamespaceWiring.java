@@ -3,6 +3,7 @@ package dev.tiffin.server;
 import dev.tiffin.api.HandlerModule;
 import dev.tiffin.api.TaskClient;
 import dev.tiffin.documents.changes.ChangeFeed;
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.http.NamespaceRoutes;
 import dev.tiffin.documents.model.NamespaceCatalogEntry;
 import dev.tiffin.documents.namespaces.DocumentPurger;
@@ -88,7 +89,13 @@ final class NamespaceWiring {
         NamespaceRemover remover = lifecycle.closeOnStop(new NamespaceRemover(
                 catalog,
                 storage.state(),
-                new DocumentPurger(vertx, removalRate, storage.documents(Workload.IMPORTS), fallback::refresh, meters),
+                new DocumentPurger(
+                        vertx,
+                        removalRate,
+                        storage.documents(Workload.IMPORTS),
+                        new DocumentHistory(storage.state(Workload.IMPORTS)),
+                        fallback::refresh,
+                        meters),
                 Clock.systemUTC(),
                 SettingsCatalog.PROPAGATION_TIME.plus(limits.writeTimeout())));
         pollers.start("The removal of deleted namespaces", REMOVAL_POLL, remover::removeDue);

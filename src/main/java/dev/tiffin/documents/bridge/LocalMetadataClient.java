@@ -4,16 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.tiffin.api.CustomerMetadata;
 import dev.tiffin.api.Document;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.api.WriteOption;
 import dev.tiffin.api.Written;
+import dev.tiffin.documents.history.HistoryReader;
 import dev.tiffin.documents.model.CustomerView;
 import dev.tiffin.documents.model.DocumentEdit;
 import dev.tiffin.documents.model.DocumentVersion;
 import dev.tiffin.documents.model.DocumentWriteRequest;
+import dev.tiffin.documents.model.HistoryRequest;
 import dev.tiffin.documents.model.WritePrecondition;
 import dev.tiffin.documents.read.CustomerLookup;
 import dev.tiffin.documents.read.CustomerReader;
@@ -22,6 +26,7 @@ import dev.tiffin.documents.write.CustomerEraser;
 import dev.tiffin.documents.write.WriterPool;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.auth.CallerIdentity;
+import dev.tiffin.platform.calls.CallResults;
 import dev.tiffin.platform.calls.CallResults.CustomerResult;
 import dev.tiffin.platform.calls.CallResults.DocumentResult;
 import dev.tiffin.platform.calls.CallResults.WriteResult;
@@ -30,6 +35,7 @@ import dev.tiffin.platform.calls.WriteConditions;
 import dev.tiffin.platform.input.RequestField;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
+import dev.tiffin.platform.json.Json;
 import dev.tiffin.platform.json.Problems;
 import io.vertx.core.Future;
 import java.util.Collection;
@@ -45,7 +51,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link MetadataClient} of Java code inside a node, which may read and write every customer. */
 public record LocalMetadataClient(
-        CustomerReader reader, WriterPool writers, CustomerEraser eraser, RequestLimits limits)
+        CustomerReader reader,
+        HistoryReader historyReader,
+        WriterPool writers,
+        CustomerEraser eraser,
+        RequestLimits limits)
         implements MetadataClient {
     /** A refusal points at the field that the argument would be on the bridge, as it does for a remote client. */
     private static final RequestField ARGUMENTS = RequestField.root(MissingNode.getInstance());
@@ -82,6 +92,16 @@ public record LocalMetadataClient(
                             .map(found -> customer(found.view().only(named), found.source()))
                             .toList());
         });
+    }
+
+    @Override
+    public Future<HistoryPage> history(String customerId, String namespace, @Nullable String cursor) {
+        JsonNode body = Json.object()
+                .put("customer_id", customerId)
+                .put("namespace", namespace)
+                .put("cursor", cursor);
+        return Futures.attempt(() -> historyReader.page(HistoryRequest.read(body, limits)))
+                .map(json -> CallResults.history(Json.parse(json), UserValues.CODEC));
     }
 
     @Override
@@ -125,8 +145,8 @@ public record LocalMetadataClient(
 
     @Override
     public Future<Void> erase(String customerId) {
-        return statingOutcome(
-                () -> eraser.erase(checkedId("customer_id", customerId)).mapEmpty());
+        return statingOutcome(() -> MetadataAddresses.auditedErasure(
+                eraser, checkedId("customer_id", customerId), CallerIdentity.TRUSTED, "this node"));
     }
 
     private Future<Written> write(
@@ -148,7 +168,7 @@ public record LocalMetadataClient(
                                 .idempotencyKey()
                                 .map(key -> checkedId("idempotency_key", key))
                                 .orElse(null),
-                        CallerIdentity.TRUSTED.name()))
+                        CallerIdentity.TRUSTED.authorName()))
                 .map(result -> new WriteResult(result.version(), result.updatedAt())));
     }
 

@@ -87,6 +87,12 @@ record DynamoDocumentItem(Map<String, AttributeValue> attributes) {
                 get(CUSTOMER).s(), get(NAMESPACE).s(), getLong(INCARNATION), attributes.containsKey(ERASED));
     }
 
+    DocumentStore.ItemHeader header() {
+        StoredDocument.FORMAT.refuseNewer(getLong(FORMAT));
+        return new DocumentStore.ItemHeader(
+                get(NAMESPACE).s(), getLong(INCARNATION), getLong(VERSION), attributes.containsKey(ERASED));
+    }
+
     DocumentKey documentKey() {
         return new DocumentKey(get(CUSTOMER).s(), get(NAMESPACE).s());
     }

@@ -71,6 +71,22 @@ public record DynamoDocumentStore(DynamoDatabase dynamo, String table, DynamoDat
     }
 
     @Override
+    public Future<List<ItemHeader>> headers(String customerId) {
+        QueryRequest query = QueryRequest.builder()
+                .tableName(table)
+                .consistentRead(true)
+                .keyConditionExpression("#customer_id = :customer")
+                .projectionExpression("#namespace,#format,#incarnation,#version,#erased")
+                .expressionAttributeNames(aliases(CUSTOMER, NAMESPACE, FORMAT, INCARNATION, VERSION, ERASED))
+                .expressionAttributeValues(Map.of(":customer", AttributeValue.fromS(customerId)))
+                .build();
+        return dynamo.query(workload, query)
+                .map(items -> items.stream()
+                        .map(item -> new DynamoDocumentItem(item).header())
+                        .toList());
+    }
+
+    @Override
     public Future<StoredDocument> get(String customerId, String namespace) {
         Map<String, AttributeValue> key = key(new DocumentKey(customerId, namespace));
         return dynamo.read(

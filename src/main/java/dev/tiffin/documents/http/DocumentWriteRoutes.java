@@ -38,7 +38,8 @@ public record DocumentWriteRoutes(
 
     private Future<ApiReply> erase(ApiRequest request) {
         String customerId = DocumentReadRoutes.customer(request, limits);
-        return erasures.erase(customerId).map(erased -> ApiReply.ok(CustomerEraser.reply(customerId)));
+        return erasures.erase(customerId, request.caller().authorName())
+                .map(erased -> ApiReply.ok(CustomerEraser.reply(customerId)));
     }
 
     private static DocumentEdit.Op kindOfPatch(ApiRequest request) {

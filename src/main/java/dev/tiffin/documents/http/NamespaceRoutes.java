@@ -77,6 +77,13 @@ public final class NamespaceRoutes {
         if (definition.onChange().stream().anyMatch(subscription -> subscription.debounce() != null)) {
             upgrades.require("debounce in on_change");
         }
+        if (definition.history() != null) {
+            // An older node's erasure would leave the history behind.
+            upgrades.require("history");
+        }
+        if (definition.maxCleared() != null) {
+            upgrades.require("max_cleared");
+        }
         Consumer<Optional<Namespace>> maySubscribe = before -> definition.onChange().stream()
                 .filter(subscription ->
                         before.isEmpty() || !before.get().onChange().contains(subscription))

@@ -12,7 +12,7 @@ public final class DocumentWriteJson {
 
     /** {@code checkAccess} gets the customer and the namespace before the rest is read, and may refuse by throwing. */
     public static DocumentWriteRequest read(
-            JsonNode json, RequestLimits limits, BiConsumer<String, String> checkAccess) {
+            JsonNode json, RequestLimits limits, String by, BiConsumer<String, String> checkAccess) {
         RequestField body = RequestField.root(json)
                 .object("customer_id", "namespace", "op", "data", "if_match", "if_none_match", "idempotency_key");
         String customerId = body.get("customer_id").id(limits);
@@ -36,7 +36,7 @@ public final class DocumentWriteJson {
                                 .optional(tags -> WritePrecondition.ifNoneMatch(tags.text()))
                                 .orElse(WritePrecondition.NONE)),
                 body.get("idempotency_key").optional(key -> key.id(limits)).orElse(null),
-                "");
+                by);
     }
 
     private static WritePrecondition precondition(RequestField ifMatch) {

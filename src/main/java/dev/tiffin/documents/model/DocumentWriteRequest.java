@@ -92,9 +92,8 @@ public record DocumentWriteRequest(
                     : state.written(settings, json, stamp, now);
         }
         boolean newVersion = next.version() > state.version();
-        next = next.with(next.provenance()
-                .writtenBy(
-                        newVersion ? DocumentAuthor.of(by) : next.provenance().author()));
+        DocumentAuthor author = newVersion || edit.erases() ? DocumentAuthor.of(by) : next.provenance().author();
+        next = next.with(next.provenance().writtenBy(author));
         Result result = Result.of(next);
         if (key.isPresent()) {
             next = next.with(receipt(key.get(), result, now));

@@ -1,5 +1,6 @@
 package dev.tiffin.documents.namespaces;
 
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.store.DocumentStore;
 import dev.tiffin.platform.async.Futures;
@@ -13,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Removes a deleted namespace's documents from one page of the store, and from the fallback copy. */
+/** Removes a deleted namespace's documents from one page of the store, with their history, and from the fallback copy. */
 public final class DocumentPurger {
     private static final int PAGE = 500;
     private static final int MAX_PARALLEL_REMOVALS = 8;
@@ -24,6 +25,7 @@ public final class DocumentPurger {
     private final Vertx vertx;
     private final int perSecond;
     private final DocumentStore store;
+    private final DocumentHistory history;
     private final Function<Collection<String>, Future<Void>> refreshCopy;
     private final Counter removed;
 
@@ -32,11 +34,13 @@ public final class DocumentPurger {
             Vertx vertx,
             int perSecond,
             DocumentStore store,
+            DocumentHistory history,
             Function<Collection<String>, Future<Void>> refreshCopy,
             MeterRegistry meters) {
         this.vertx = vertx;
         this.perSecond = perSecond;
         this.store = store;
+        this.history = history;
         this.refreshCopy = refreshCopy;
         this.removed = meters.counter("tiffin.namespace.removed.documents");
     }
@@ -44,27 +48,30 @@ public final class DocumentPurger {
     /** Returns the next page's cursor, if there is one. */
     Future<Optional<String>> purgePage(Namespace namespace, @Nullable String cursor) {
         return store.scan(cursor, PAGE).compose(page -> {
-            List<String> customers = page.items().stream()
+            List<DocumentStore.ScannedItem> items = page.items().stream()
                     .filter(item -> item.namespace().equals(namespace.name())
                             && item.incarnation() <= namespace.incarnation()
                             && !item.erased())
-                    .map(DocumentStore.ScannedItem::customerId)
                     .toList();
+            List<String> customers =
+                    items.stream().map(DocumentStore.ScannedItem::customerId).toList();
             // A scan meets one partition at a time, and at full speed would have customers' calls to it throttled.
             long pause = 1000L * (customers.size() + page.items().size() / SCANS_PER_REMOVAL) / perSecond;
             Future<Void> paced = page.next() == null || pause == 0 ? Future.succeededFuture() : vertx.timer(pause);
             // The copy goes first: after a crash, only the store's items say whose copies are left.
             return refreshCopy
                     .apply(customers)
-                    .compose(copied -> Futures.mapBounded(
-                            customers, MAX_PARALLEL_REMOVALS, customer -> remove(namespace, customer)))
+                    .compose(
+                            copied -> Futures.mapBounded(items, MAX_PARALLEL_REMOVALS, item -> remove(namespace, item)))
                     .compose(gone -> paced)
                     .map(Optional.ofNullable(page.next()));
         });
     }
 
-    private Future<Void> remove(Namespace namespace, String customerId) {
-        return store.remove(customerId, namespace.name(), namespace.incarnation())
+    /** History goes first, since only the item leads to it. */
+    private Future<Void> remove(Namespace namespace, DocumentStore.ScannedItem item) {
+        return history.removeDocument(item.key(), item.incarnation())
+                .compose(gone -> store.remove(item.customerId(), namespace.name(), namespace.incarnation()))
                 .onSuccess(done -> removed.increment());
     }
 }

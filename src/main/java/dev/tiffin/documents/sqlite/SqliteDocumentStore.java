@@ -66,6 +66,18 @@ public final class SqliteDocumentStore implements DocumentStore {
                 StoredDocument.FORMAT.version()));
     }
 
+    @Override
+    public Future<List<ItemHeader>> headers(String customerId) {
+        return sqlite.read(sql -> sql.query(
+                "SELECT format, namespace, incarnation, version, erased FROM documents"
+                        + " WHERE customer_id = ? ORDER BY namespace",
+                row -> {
+                    StoredDocument.FORMAT.refuseNewer(row.getLong(1));
+                    return new ItemHeader(row.getString(2), row.getLong(3), row.getLong(4), row.getBoolean(5));
+                },
+                customerId));
+    }
+
     private static DocumentVersion documentVersion(ResultSet row) throws SQLException {
         StoredDocument.FORMAT.refuseNewer(row.getLong(1));
         Instant updatedAt = Instant.parse(row.getString(5));

@@ -32,6 +32,16 @@ public interface DocumentStore {
         }
     }
 
+    /**
+     * An item, which may be a tombstone, without its document.
+     *
+     * @param version 0 if it has never held a document
+     */
+    record ItemHeader(String namespace, long incarnation, long version, boolean erased) {}
+
+    /** All the customer's items, also tombstones, in the order of their namespaces. */
+    Future<List<ItemHeader>> headers(String customerId);
+
     /** The customer's documents in the order of their namespaces, also those that {@link DocumentVersion#isVisible} hides. */
     Future<List<DocumentVersion>> read(String customerId);
 

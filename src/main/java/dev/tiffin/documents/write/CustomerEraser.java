@@ -1,15 +1,16 @@
 package dev.tiffin.documents.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentEdit;
 import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
-import dev.tiffin.documents.model.DocumentVersion;
 import dev.tiffin.documents.model.DocumentWriteRequest;
 import dev.tiffin.documents.model.WritePrecondition;
 import dev.tiffin.documents.read.CustomerCache;
 import dev.tiffin.documents.store.DocumentStore;
+import dev.tiffin.documents.store.DocumentStore.ItemHeader;
 import dev.tiffin.documents.store.NamespaceLookup;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.json.Json;
@@ -22,7 +23,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -39,6 +39,9 @@ public record CustomerEraser(
         DocumentCommitter committer,
         DocumentStore store,
         NamespaceLookup namespaces,
+        ErasureScope scope,
+        DocumentHistory history,
+        HeldRows heldRows,
         Function<String, Future<Void>> rewriteCopy,
         Supplier<Duration> untilFeedMoveIsSeen,
         Clock clock) {
@@ -46,7 +49,7 @@ public record CustomerEraser(
     /** For timers that fire early, and clocks that run at different rates. */
     private static final Duration MARGIN = Duration.ofMillis(20);
 
-    /** Records the erasure for the namespaces that don't exist yet. No read shows it, so it is not announced. */
+    /** Records the erasure for the namespaces in which the customer has nothing. No read shows it, so it is not announced. */
     private record CustomerTombstone(DocumentKey documentKey, Instant now) implements UpdateProposer {
         @Override
         public Future<Proposal> propose(DocumentState stored) {
@@ -55,20 +58,26 @@ public record CustomerEraser(
     }
 
     /**
-     * Leaves a tombstone in every namespace and one for those to come, and removes what deleted namespaces still hold of
-     * the customer. Success means that no read which starts from then on, on any node, gets those documents.
+     * Leaves a tombstone for the whole customer, and one in each namespace of the {@link ErasureScope}. Then it removes
+     * their history, their held rows and what deleted namespaces still have. Success means that no read which starts from
+     * then on, on any node, gets those documents.
      */
-    public Future<Void> erase(String customerId) {
+    public Future<Void> erase(String customerId, String by) {
         Set<String> covered = new HashSet<>();
-        return store.read(customerId)
-                .compose(stored -> writeTombstones(customerId, stored, covered)
-                        .compose(written -> writeCustomerTombstone(customerId))
-                        .compose(written -> removeOrphans(customerId, stored))
-                        .compose(removed -> awaitCachesAndCopy(customerId))
-                        .compose(passed -> coverNewNamespaces(customerId, covered))
-                        .recover(failure -> Future.failedFuture(Problems.outcomeUnknown(
-                                "the erasure may be incomplete, so send it again: " + Problems.describe(failure),
-                                failure))));
+        return writeCustomerTombstone(customerId)
+                .recover(failure ->
+                        Future.failedFuture(Problems.of(failure).outcome().isEmpty() ? failure : incomplete(failure)))
+                .compose(stored -> scope.find(customerId)
+                        .compose(found -> eraseFound(customerId, by, found, covered)
+                                .compose(erased -> found.complete()
+                                        ? Future.<Void>succeededFuture()
+                                        : coverNewNamespaces(customerId, by, covered)))
+                        .recover(failure -> Future.failedFuture(incomplete(failure))));
+    }
+
+    private static Throwable incomplete(Throwable failure) {
+        return Problems.outcomeUnknown(
+                "the erasure may be incomplete, so send it again: " + Problems.describe(failure), failure);
     }
 
     /** What a caller is told once the erasure has succeeded. */
@@ -81,54 +90,60 @@ public record CustomerEraser(
         return committer.apply(List.of(tombstone)).stored();
     }
 
-    /** An import into a namespace that was created meanwhile may have come before the whole customer's tombstone. */
-    private Future<Void> coverNewNamespaces(String customerId, Set<String> covered) {
-        return store.read(customerId)
-                .compose(stored -> writeTombstones(customerId, stored, covered))
-                .compose(written -> written.isEmpty() ? Future.succeededFuture() : awaitCachesAndCopy(customerId));
+    /** History goes after the tombstones: a writer that adds to it later then sees them, and takes that back itself. */
+    private Future<Void> eraseFound(String customerId, String by, ErasureScope.Found found, Set<String> covered) {
+        return writeTombstones(customerId, by, found.namespaces(), covered)
+                .compose(written -> removeOrphans(customerId, found.items()))
+                .compose(removed -> history.removeCustomer(customerId))
+                .compose(removed -> heldRows.removeCustomer(customerId))
+                .compose(removed -> awaitCachesAndCopy(customerId));
+    }
+
+    /** An older node's import, which holds no lease, may have written to a namespace that this node didn't know of. */
+    private Future<Void> coverNewNamespaces(String customerId, String by, Set<String> covered) {
+        return scope.find(customerId)
+                .compose(found -> covered.containsAll(found.namespaces())
+                        ? Future.succeededFuture()
+                        : eraseFound(customerId, by, found, covered));
     }
 
     /**
      * In the namespaces that aren't yet {@code covered}. Each is a write of its own, so caches and the copy follow it even
      * if the erasure gets no further.
      */
-    private Future<List<Optional<DocumentWriteRequest.Result>>> writeTombstones(
-            String customerId, List<DocumentVersion> stored, Set<String> covered) {
-        // Asking for a namespace brings one that is new to this node among the live ones.
-        return Futures.mapBounded(stored, NAMESPACES_AT_ONCE, this::isOrphan).compose(learnt -> {
-            List<String> left = namespaces.live().keySet().stream()
-                    .filter(namespace -> !covered.contains(namespace))
-                    .toList();
-            covered.addAll(left);
-            return Futures.mapBounded(
-                    left,
-                    NAMESPACES_AT_ONCE,
-                    namespace -> Futures.unlessNotFound(writers.write(new DocumentWriteRequest(
-                            customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null, ""))));
-        });
+    private Future<?> writeTombstones(String customerId, String by, Set<String> names, Set<String> covered) {
+        List<String> left =
+                names.stream().filter(name -> !covered.contains(name)).toList();
+        covered.addAll(left);
+        return Futures.mapBounded(
+                left,
+                NAMESPACES_AT_ONCE,
+                namespace -> Futures.unlessNotFound(writers.write(new DocumentWriteRequest(
+                        customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null, by))));
     }
 
     /** It follows the tombstones, so that it also covers a namespace that was deleted while they were written. */
-    private Future<?> removeOrphans(String customerId, List<DocumentVersion> stored) {
+    private Future<?> removeOrphans(String customerId, List<ItemHeader> items) {
         // One at a time, since each rewrites the same object of the copy.
         return Futures.mapBounded(
-                stored,
+                items.stream()
+                        .filter(item -> item.version() > 0 && !item.erased())
+                        .toList(),
                 1,
-                document -> isOrphan(document)
-                        .compose(orphan -> orphan ? remove(customerId, document) : Future.succeededFuture()));
+                item -> isOrphan(item).compose(orphan -> orphan ? remove(customerId, item) : Future.succeededFuture()));
     }
 
     /** The copy goes first: after a crash, only the store's item leads the namespace's removal to this customer. */
-    private Future<Void> remove(String customerId, DocumentVersion orphan) {
+    private Future<Void> remove(String customerId, ItemHeader orphan) {
         return rewriteCopy
                 .apply(customerId)
                 .compose(rewritten -> store.remove(customerId, orphan.namespace(), orphan.incarnation()));
     }
 
-    /** Whether the document's namespace has been deleted since it was written. */
-    private Future<Boolean> isOrphan(DocumentVersion document) {
-        return Futures.unlessNotFound(namespaces.require(document.namespace()))
-                .map(current -> current.isEmpty() || current.get().incarnation() > document.incarnation());
+    /** Whether the item's namespace has been deleted since it was written. */
+    private Future<Boolean> isOrphan(ItemHeader item) {
+        return Futures.unlessNotFound(namespaces.require(item.namespace()))
+                .map(current -> current.isEmpty() || current.get().incarnation() > item.incarnation());
     }
 
     /**

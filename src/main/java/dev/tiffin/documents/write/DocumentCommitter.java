@@ -32,6 +32,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The one way in which documents are written: read, propose, record the intent, keep the replaced version, put,
@@ -40,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * Safe on any thread.
  */
 public final class DocumentCommitter {
+    private static final Logger LOG = LoggerFactory.getLogger(DocumentCommitter.class);
     private static final int CALLS_AT_ONCE = 64;
 
     private final RetryingDocumentStore store;
@@ -269,13 +272,27 @@ public final class DocumentCommitter {
             // An erasure that follows the put finds what came before it. Any other may have missed something.
             return history.add(key, before)
                     .compose(kept -> put())
-                    .compose(ended -> history.add(key, applied ? passed : List.of()))
+                    .compose(ended -> applied ? keepPassedVersions(key, passed) : Future.succeededFuture())
                     .transform(ended -> applied && passed.isEmpty()
                             ? Future.succeededFuture()
                             : removeErasedHistory(key, incarnation).transform(removed -> {
                                 outcomeUnknown |= removed.failed();
                                 return ended.failed() ? Future.failedFuture(ended.cause()) : Future.succeededFuture();
                             }));
+        }
+
+        /** The writes are stored. To fail them for a gap in history would only have callers apply them twice. */
+        private Future<Void> keepPassedVersions(DocumentKey key, List<KeptVersion> passed) {
+            return history.add(key, passed).<Void>mapEmpty().recover(failure -> {
+                LOG.warn(
+                        "The history of a document in {} may lack up to {} versions: {}",
+                        key.namespace(),
+                        passed.size(),
+                        Problems.describe(failure));
+                // Such a version may still land after an erasure, so the settler must look again.
+                outcomeUnknown |= Problems.of(failure).outcome().isPresent();
+                return Future.succeededFuture();
+            });
         }
 
         private Future<?> removeErasedHistory(DocumentKey key, long incarnation) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.tiffin.api.CustomerMetadata;
+import dev.tiffin.api.Document;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.MetadataClient;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.WriteOption;
@@ -40,6 +42,9 @@ class MetadataAddressesIT {
         node = TestDeployment.sqlite().start();
         DocumentSteps.namespace(node.http(), "a");
         DocumentSteps.namespace(node.http(), "b");
+        node.http()
+                .put("/v1/namespaces/kept", "{\"owner\": \"test\", \"schema\": {}, \"history\": \"1h\"}")
+                .expect(200);
         remote = TiffinClient.builder(node.vertx(), node.http().url())
                 .deadline(Duration.ofSeconds(30))
                 .build();
@@ -94,11 +99,28 @@ class MetadataAddressesIT {
         assertThat(client.read(id).await().namespaces().get("a").json()).isEqualTo("{\"tags\":[null,0.10]}");
     }
 
+    @ParameterizedTest
+    @MethodSource("clients")
+    void historyHasEachVersionWithItsAuthor(MetadataClient client) {
+        client.put(id, "kept", Map.of("n", new BigDecimal("0.10"))).await();
+        client.delete(id, "kept").await();
+
+        HistoryPage page = client.history(id, "kept").await();
+
+        assertThat(page.items())
+                .map(entry -> entry.version() + " " + entry.by().orElseThrow() + " "
+                        + entry.document().map(Document::json).orElse("deleted"))
+                .containsExactly("2 anonymous deleted", "1 anonymous {\"n\":0.10}");
+        assertThat(page.next()).isEmpty();
+    }
+
     @Test
     void bothClientsRefuseBadArgumentsInTheSameWords() {
         List<Function<MetadataClient, Future<?>>> calls = List.of(
                 client -> client.read(""),
                 client -> client.read(id, "Not a name"),
+                client -> client.history(id, "Not a name"),
+                client -> client.history(id, "a", "no cursor"),
                 client -> client.put("x".repeat(257), "a", 1),
                 client -> client.delete(id, "Not a name"),
                 client -> client.put(id, "a", 1, WriteOption.ifVersion(-1)),

@@ -73,7 +73,7 @@ class StoredChangesIT {
             }
             try (StoreProxy proxy = new StoreProxy();
                     TestNode lost = new TestNode(proxy.inFrontOf(fleet), Set.of(NodeRole.API), List.of())) {
-                // The store takes each customer's first put, and the node hears no more of that customer.
+                // The store takes the put of each customer's document, and the node hears no more of that customer.
                 Set<String> taken = ConcurrentHashMap.newKeySet();
                 proxy.inject(call -> customers.stream()
                         .filter(call::mentions)
@@ -82,7 +82,9 @@ class StoredChangesIT {
                             if (taken.contains(customer)) {
                                 return Fault.ERROR;
                             }
-                            boolean put = call.operation().equals("PutItem") && call.mentions("documents");
+                            boolean put = call.operation().equals("PutItem")
+                                    && call.mentions("documents")
+                                    && call.mentions("\"any\"");
                             return put && taken.add(customer) ? Fault.LOSE_REPLY : Fault.NONE;
                         })
                         .orElse(Fault.NONE));

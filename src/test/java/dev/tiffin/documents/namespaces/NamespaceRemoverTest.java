@@ -3,6 +3,7 @@ package dev.tiffin.documents.namespaces;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tiffin.documents.history.DocumentHistory;
 import dev.tiffin.documents.model.DocumentState;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.model.NamespaceCatalogEntry;
@@ -61,6 +62,7 @@ class NamespaceRemoverTest {
                 vertx,
                 5000,
                 store,
+                new DocumentHistory(state),
                 customers -> {
                     if (copied.size() >= failAfter) {
                         return Future.failedFuture("the copy is down");

@@ -144,6 +144,21 @@ public abstract class DocumentStoreContract {
     }
 
     @Test
+    void aCustomersHeadersIncludeTombstones() {
+        write(id, "a", HOME, put("1"));
+        write(id, "b", HOME, put("1"));
+        write(id, "b", HOME, DocumentEdit.DELETE);
+        write(id, "c", HOME, DocumentEdit.ERASE);
+        write(id + "2", "a", HOME, put("1"));
+
+        assertThat(store().headers(id).await())
+                .containsExactly(
+                        new DocumentStore.ItemHeader("a", 1, 1, false),
+                        new DocumentStore.ItemHeader("b", 1, 2, false),
+                        new DocumentStore.ItemHeader("c", 1, 0, true));
+    }
+
+    @Test
     void aScanListsEveryItemOnceWithACustomersItemsTogether() {
         List<DocumentStore.ScannedItem> expected = new ArrayList<>();
         for (int customer = 0; customer < 5; customer++) {

@@ -146,7 +146,9 @@ class TeamAccessIT {
                     .containsExactly(
                             "queues-manage-blue from 127.0.0.1: PATCH /v1/queues/blue {paused=true, webhook} -> 200",
                             "queues-manage-red from 127.0.0.1: POST /v1/queues/red/dead/discard {name=cook} -> 200",
-                            "queues-manage-red from 127.0.0.1: PUT /v1/schedules/red {cron, queue, task} -> 200");
+                            "queues-manage-red from 127.0.0.1: PUT /v1/schedules/red {cron, queue, task} -> 200",
+                            "queues-manage-red from 127.0.0.1: POST /v1/imports {job=" + job.replaceAll(".*/", "")
+                                    + "} -> 202");
         }
     }
 

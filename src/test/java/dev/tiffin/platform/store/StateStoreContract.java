@@ -3,6 +3,7 @@ package dev.tiffin.platform.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.json.StoredFormat;
 import dev.tiffin.testing.Scratch;
@@ -45,6 +46,38 @@ public abstract class StateStoreContract {
         store().delete(partition, "a").await();
         store().delete(partition, "a").await();
         assertThat(value("a")).isEmpty();
+    }
+
+    @Test
+    void deleteAllTakesOnlyThePrefixInThePartition() {
+        List.of("a", "a/", "a/1", "a/😀", "a0", "a_1", "b/1")
+                .forEach(sort -> store().overwrite(item(sort, 1, "")).await());
+        store().overwrite(new StateItem(partition + "x", "a/1", 1, new byte[1], null))
+                .await();
+
+        store().deleteAll(partition, "a/").await();
+        assertThat(store().list(partition, null, 10).await())
+                .extracting(StateItem::sort)
+                .containsExactly("a", "a0", "a_1", "b/1");
+
+        store().deleteAll(partition, "").await();
+        assertThat(store().list(partition, null, 10).await()).isEmpty();
+        assertThat(store().list(partition + "x", null, 10).await()).hasSize(1);
+    }
+
+    /** More items than one call deletes, and more bytes than one call reads. */
+    @Test
+    void deleteAllEmptiesALargePartition() {
+        Futures.mapBounded(
+                        IntStream.range(0, 1010).boxed().toList(),
+                        16,
+                        n -> store().overwrite(
+                                        new StateItem(partition, "k" + n, 1, new byte[n < 8 ? 390_000 : 1], null)))
+                .await();
+
+        store().deleteAll(partition, "k").await();
+
+        assertThat(store().list(partition, null, 1).await()).isEmpty();
     }
 
     @Test

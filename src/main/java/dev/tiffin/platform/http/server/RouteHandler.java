@@ -42,6 +42,7 @@ final class RouteHandler {
     private static final int LINGER_MS = 5000;
 
     private final RouteTable.Route route;
+    private final RequestAudit audit;
     private final HttpSecuritySettings security;
     private final RequestBodyReader bodies;
     private final ReplyMemory replies;
@@ -62,6 +63,7 @@ final class RouteHandler {
             ReplyMemory replies,
             MeterRegistry meters) {
         this.route = route;
+        this.audit = new RequestAudit(route);
         this.security = security;
         this.bodies = bodies;
         this.replies = replies;
@@ -108,7 +110,7 @@ final class RouteHandler {
             return serveAfterWait(context, waiting, request(context, body, caller, memory));
         }
         return build(context, () -> answer(request(context, body, caller, memory), context), memory)
-                .andThen(reply -> AuditLog.record(route, context.request(), caller, body.bytes(), reply))
+                .andThen(reply -> audit.record(context.request(), caller, body.bytes(), reply))
                 .compose(reply -> send(context, reply, start))
                 .andThen(sent -> memory.release());
     }

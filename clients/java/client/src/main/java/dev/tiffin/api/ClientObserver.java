@@ -14,7 +14,8 @@ public interface ClientObserver {
      *
      * @param operation {@code submit}, {@code status}, {@code wait}, {@code cancel}, {@code run}, {@code list},
      *     {@code open_batch}, {@code close_batch}, {@code read_batch}, {@code abandon_batch}, {@code read}, {@code lookup},
-     *     {@code put}, {@code patch}, {@code json_patch}, {@code increment}, {@code add}, {@code remove}, {@code delete} or {@code erase}
+     *     {@code history}, {@code put}, {@code patch}, {@code json_patch}, {@code increment}, {@code add}, {@code remove},
+     *     {@code delete} or {@code erase}
      * @param queue null for a call on metadata or on a batch
      * @param traceHeaders empty; a submit adds what is put here to each task that has no {@code traceparent} of its own
      * @return what to tell when the call ends, with its failure or null

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.api.ClientObserver;
 import dev.tiffin.api.CustomerMetadata;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.ValueCodec;
 import dev.tiffin.api.WriteOption;
@@ -68,6 +69,23 @@ public class AsyncMetadata {
                                 .valueStream()
                                 .map(item -> CallResults.customer(item, codec))
                                 .toList()));
+    }
+
+    public CompletableFuture<HistoryPage> history(String customerId, String namespace) {
+        return history(customerId, namespace, null);
+    }
+
+    public CompletableFuture<HistoryPage> history(String customerId, String namespace, @Nullable String cursor) {
+        ObjectNode body = Json.object()
+                .put("customer_id", customerId)
+                .put("namespace", namespace)
+                .put("cursor", cursor);
+        return calls.read(
+                "history",
+                null,
+                () -> transport
+                        .call(CallRequest.read(CallAddressNames.HISTORY, body, Duration.ZERO))
+                        .thenApply(reply -> CallResults.history(reply, codec)));
     }
 
     private static ObjectNode selecting(String[] namespaces) {

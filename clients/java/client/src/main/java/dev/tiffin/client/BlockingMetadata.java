@@ -1,12 +1,14 @@
 package dev.tiffin.client;
 
 import dev.tiffin.api.CustomerMetadata;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.api.WriteOption;
 import dev.tiffin.api.Written;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and writes customers' documents. It is safe on any thread. A call ends within the client's deadline, and fails with a
@@ -37,6 +39,16 @@ public class BlockingMetadata {
     /** Reads many customers, and returns them in the order of their ids. */
     public List<CustomerMetadata> lookup(List<String> customerIds, String... namespaces) {
         return BlockingCalls.read(() -> async.lookup(customerIds, namespaces));
+    }
+
+    /** The document's present version and those that are kept, newest first. It reads from the store. */
+    public HistoryPage history(String customerId, String namespace) {
+        return history(customerId, namespace, null);
+    }
+
+    /** {@code cursor} is a page's {@link HistoryPage#next}, or null for the first page. */
+    public HistoryPage history(String customerId, String namespace, @Nullable String cursor) {
+        return BlockingCalls.read(() -> async.history(customerId, namespace, cursor));
     }
 
     public Written put(String customerId, String namespace, Object document, WriteOption... options) {
@@ -78,7 +90,7 @@ public class BlockingMetadata {
         return BlockingCalls.write(() -> async.delete(customerId, namespace, options));
     }
 
-    /** Deletes all of a customer's documents. Once it returns, no node serves them. */
+    /** Deletes all of a customer's documents, and their history. Once it returns, no node serves them. */
     public void erase(String customerId) {
         BlockingCalls.write(() -> async.erase(customerId));
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.tiffin.api.TiffinException;
 import dev.tiffin.documents.model.DocumentWriteJson;
+import dev.tiffin.documents.model.HistoryRequest;
 import dev.tiffin.documents.read.ReadResult;
 import dev.tiffin.platform.calls.CallAddressNames;
 import dev.tiffin.platform.calls.TaskListJson;
@@ -56,10 +57,12 @@ record InMemoryBridge(
                 case CallAddressNames.BATCH_STATUS -> tasks.batches().status(id(body));
                 case CallAddressNames.READ -> read(body.get("customer_id").id(limits), body);
                 case CallAddressNames.LOOKUP -> lookup(body);
+                case CallAddressNames.HISTORY ->
+                    Json.parse(Json.bytes(metadata.history(HistoryRequest.read(body.json(), limits))));
                 case CallAddressNames.WRITE ->
-                    write(() -> Json.parse(
-                            metadata.write(DocumentWriteJson.read(body.json(), limits, (customer, namespace) -> {}))
-                                    .json()));
+                    write(() -> Json.parse(metadata.write(DocumentWriteJson.read(
+                                    body.json(), limits, InMemoryMetadata.AUTHOR, (customer, namespace) -> {}))
+                            .json()));
                 case CallAddressNames.ERASE ->
                     write(() -> erase(body.get("customer_id").id(limits)));
                 default -> throw new UnsupportedOperationException("the test kit does not model " + address);

@@ -6,21 +6,29 @@ import dev.tiffin.documents.http.NamespaceJson;
 import dev.tiffin.documents.model.CustomerView;
 import dev.tiffin.documents.model.DocumentChange;
 import dev.tiffin.documents.model.DocumentEdit;
+import dev.tiffin.documents.model.DocumentKey;
 import dev.tiffin.documents.model.DocumentState;
 import dev.tiffin.documents.model.DocumentVersion;
 import dev.tiffin.documents.model.DocumentWriteRequest;
+import dev.tiffin.documents.model.HistoryPageBuilder;
+import dev.tiffin.documents.model.HistoryRequest;
 import dev.tiffin.documents.model.IdempotencyReceipts;
 import dev.tiffin.documents.model.IdempotencyReceipts.Receipt;
+import dev.tiffin.documents.model.KeptVersion;
 import dev.tiffin.documents.model.Namespace;
 import dev.tiffin.documents.model.WritePrecondition;
 import dev.tiffin.documents.namespaces.SchemaBudgets;
+import dev.tiffin.platform.auth.CallerIdentity;
+import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.input.RequestLimits;
 import dev.tiffin.platform.input.ResourceNames;
 import dev.tiffin.platform.json.Problems;
 import dev.tiffin.schema.validate.CompiledSchema;
 import dev.tiffin.schema.validate.SchemaErrors;
 import java.time.Clock;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +39,9 @@ import java.util.function.BiConsumer;
 
 /** Namespaces and documents, to which the node's own rules apply each write. Guarded by the kit's lock. */
 final class InMemoryMetadata {
+    /** As on a node without auth. */
+    static final String AUTHOR = CallerIdentity.TRUSTED.authorName();
+
     private record ReceiptKey(String customerId, String namespace, long digest) {}
 
     private final RequestLimits limits;
@@ -39,6 +50,9 @@ final class InMemoryMetadata {
     private final Map<String, Namespace> namespaces = new TreeMap<>();
     private final Map<String, CompiledSchema> schemas = new HashMap<>();
     private final Map<String, Map<String, DocumentState>> byCustomer = new HashMap<>();
+    /** Newest first. */
+    private final Map<DocumentKey, Deque<KeptVersion>> keptVersions = new HashMap<>();
+
     /** A document's state holds only so many receipts. */
     private final Map<ReceiptKey, Receipt> archivedReceipts = new HashMap<>();
 
@@ -72,11 +86,29 @@ final class InMemoryMetadata {
         return CustomerView.of(customerId, stored, namespaces, clock.instant());
     }
 
-    DocumentWriteRequest.Result write(DocumentWriteRequest write) {
-        Namespace namespace = namespaces.get(write.namespace());
+    Page<JsonNode> history(HistoryRequest request) {
+        DocumentKey key = request.key();
+        DocumentState present = byCustomer
+                .getOrDefault(key.customerId(), Map.of())
+                .getOrDefault(key.namespace(), DocumentState.NONE)
+                .asSeenBy(require(key.namespace()));
+        HistoryPageBuilder page = new HistoryPageBuilder(request, present, clock.instant());
+        keptVersions.getOrDefault(key, new ArrayDeque<>()).stream()
+                .filter(kept -> kept.until().isAfter(clock.instant()))
+                .forEach(kept -> page.offer(kept.state()));
+        return page.page();
+    }
+
+    private Namespace require(String name) {
+        Namespace namespace = namespaces.get(name);
         if (namespace == null) {
-            throw Problems.notFound("there is no namespace " + Problems.quote(write.namespace()));
+            throw Problems.notFound("there is no namespace " + Problems.quote(name));
         }
+        return namespace;
+    }
+
+    DocumentWriteRequest.Result write(DocumentWriteRequest write) {
+        Namespace namespace = require(write.namespace());
         Map<String, DocumentState> documents = byCustomer.computeIfAbsent(write.customerId(), id -> new TreeMap<>());
         Receipt archived = write.keyDigest()
                 .map(digest -> archivedReceipts.get(new ReceiptKey(write.customerId(), write.namespace(), digest)))
@@ -94,6 +126,11 @@ final class InMemoryMetadata {
         if (plan.next() != null) {
             documents.put(write.namespace(), archiveSurplus(write, plan.next()));
         }
+        plan.replaced()
+                .ifPresent(kept -> keptVersions
+                        .computeIfAbsent(
+                                new DocumentKey(write.customerId(), write.namespace()), key -> new ArrayDeque<>())
+                        .addFirst(kept));
         DocumentChange change = plan.change();
         if (change != null && change.startsTasks()) {
             namespace.onChange().forEach(subscriber -> onChange.accept(subscriber, change));
@@ -104,7 +141,8 @@ final class InMemoryMetadata {
     void erase(String customerId) {
         for (String namespace : namespaces.keySet()) {
             write(new DocumentWriteRequest(
-                    customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null, "test"));
+                    customerId, namespace, DocumentEdit.ERASE, WritePrecondition.NONE, null, AUTHOR));
+            keptVersions.remove(new DocumentKey(customerId, namespace));
         }
     }
 

@@ -11,6 +11,8 @@ import dev.tiffin.api.CustomerMetadata;
 import dev.tiffin.api.Debounce;
 import dev.tiffin.api.DedupeUntil;
 import dev.tiffin.api.Document;
+import dev.tiffin.api.HistoryEntry;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.Outcome;
 import dev.tiffin.api.Priority;
 import dev.tiffin.api.Task;
@@ -32,6 +34,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -50,6 +53,8 @@ abstract class TiffinContract {
             "{}",
             "brief",
             "{\"ttl\": \"200ms\"}",
+            "kept",
+            "{\"history\": \"1h\", \"max_cleared\": 0.2}",
             "strict",
             "{\"schema\": {\"properties\": {\"spice\": {\"maximum\": 5}}}}",
             "watched",
@@ -341,6 +346,31 @@ abstract class TiffinContract {
 
         refused(() -> tiffin().metadata().jsonPatch(unique, "prefs", patch), 409, "holds another value");
         assertThat(document("prefs").json()).isEqualTo("{\"tags\":[1.50],\"first\":\"b\"}");
+    }
+
+    @Test
+    void historyHasEachVersionUntilAnErasure() {
+        for (int n = 1; n <= 100; n++) {
+            tiffin().metadata().put(unique, "kept", new BigDecimal(n + ".0"));
+        }
+        Written deleted = tiffin().metadata().delete(unique, "kept");
+
+        HistoryPage first = tiffin().metadata().history(unique, "kept");
+        HistoryEntry newest = first.items().get(0);
+        assertThat(first.items()).hasSize(100);
+        assertThat(List.of(newest.version(), newest.updatedAt(), newest.by(), newest.job(), newest.document()))
+                .containsExactly(
+                        101L, deleted.updatedAt(), Optional.of("anonymous"), Optional.empty(), Optional.empty());
+        HistoryPage last =
+                tiffin().metadata().history(unique, "kept", first.next().orElseThrow());
+        assertThat(last.items())
+                .map(entry -> entry.document().orElseThrow().json())
+                .containsExactly("1.0");
+        assertThat(last.next()).isEmpty();
+
+        tiffin().metadata().erase(unique);
+        assertThat(tiffin().metadata().history(unique, "kept").items()).isEmpty();
+        refused(() -> tiffin().metadata().history(unique, "missing"), 404, "there is no namespace 'missing'");
     }
 
     @Test

@@ -11,6 +11,7 @@ public final class CallAddressNames {
     public static final String ABANDON_BATCH = "tiffin.batches.abandon";
     public static final String READ = "tiffin.metadata.read";
     public static final String LOOKUP = "tiffin.metadata.lookup";
+    public static final String HISTORY = "tiffin.metadata.history";
     public static final String WRITE = "tiffin.metadata.write";
     public static final String ERASE = "tiffin.metadata.erase";
     public static final String ATTACH = "tiffin.workers.attach";

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.api.CustomerMetadata;
 import dev.tiffin.api.Document;
+import dev.tiffin.api.HistoryEntry;
+import dev.tiffin.api.HistoryPage;
 import dev.tiffin.api.Priority;
 import dev.tiffin.api.TaskParent;
 import dev.tiffin.api.TrackedTask;
@@ -28,6 +30,12 @@ public final class CallResults {
             implements CustomerMetadata {}
 
     public record WriteResult(long version, Instant updatedAt) implements Written {}
+
+    private record HistoryPageResult(List<HistoryEntry> items, Optional<String> next) implements HistoryPage {}
+
+    private record HistoryEntryResult(
+            long version, Instant updatedAt, Optional<String> by, Optional<String> job, Optional<Document> document)
+            implements HistoryEntry {}
 
     /** The codec is no part of its value. */
     public record DocumentResult(long version, Instant updatedAt, String json, ValueCodec codec) implements Document {
@@ -142,6 +150,26 @@ public final class CallResults {
                 reply.path("customer_id").asText(),
                 Collections.unmodifiableMap(documents),
                 reply.path("source").asText());
+    }
+
+    public static HistoryPage history(JsonNode reply, ValueCodec codec) {
+        return new HistoryPageResult(
+                reply.path("items")
+                        .valueStream()
+                        .map(item -> historyEntry(item, codec))
+                        .toList(),
+                optionalText(reply, "next"));
+    }
+
+    private static HistoryEntry historyEntry(JsonNode item, ValueCodec codec) {
+        Written written = written(item);
+        return new HistoryEntryResult(
+                written.version(),
+                written.updatedAt(),
+                optionalText(item, "by"),
+                optionalText(item, "job"),
+                Optional.ofNullable(item.get("data"))
+                        .map(data -> new DocumentResult(written.version(), written.updatedAt(), text(data), codec)));
     }
 
     public static Written written(JsonNode reply) {
