@@ -181,6 +181,10 @@ class NginxGatewayIT {
                                 .expect(status)
                                 .body())
                         .contains("Injected");
+                assertThat(through.get(documentPath(ID, namespace) + "/history")
+                                .expect(status)
+                                .body())
+                        .contains("Injected");
                 assertThat(through.put(documentPath(ID, namespace), "1")
                                 .expect(status)
                                 .body())
