@@ -16,6 +16,7 @@ final class ClientThreads implements AutoCloseable {
     private final HistoryRecorder recorder;
     private final List<Thread> threads = new ArrayList<>();
     private final CountDownLatch stop = new CountDownLatch(1);
+    private volatile long deadline = Long.MAX_VALUE;
 
     ClientThreads(HistoryRecorder recorder) {
         this.recorder = recorder;
@@ -38,13 +39,27 @@ final class ClientThreads implements AutoCloseable {
         threads.add(thread);
     }
 
+    /** No client begins another step. */
+    void stop() {
+        deadline = Math.min(deadline, now() + FaultRun.PATIENCE.toMillis());
+        stop.countDown();
+    }
+
+    boolean isStopping() {
+        return stop.getCount() == 0;
+    }
+
     /** Lets each client finish its step. */
     void finish() throws InterruptedException {
-        stop.countDown();
-        long deadline = now() + FaultRun.PATIENCE.toMillis();
+        stop();
         for (Thread thread : threads) {
             thread.join(Math.max(1, deadline - now()));
         }
+    }
+
+    /** Whether the time for the last steps is over. One that waits for the fleet gives up then. */
+    boolean isOverdue() {
+        return now() >= deadline;
     }
 
     @Override

@@ -19,12 +19,14 @@ import java.util.function.Supplier;
  * Starts a fleet, loads it, injects faults and checks its history. With {@code sampleEvery} it is a soak.
  *
  * @param calm the time under load before the first fault, in which nothing excuses a repeated task
+ * @param exportDays the most jobs that each {@link DailyExportClient} sends after it has loaded its namespace
  */
 record FaultRun(
         long seed,
         List<PlannedFault> plan,
         Duration calm,
         Duration pace,
+        int exportDays,
         BuildUnderTest product,
         Optional<Duration> sampleEvery) {
     static final String HISTORY = "history.ndjson";
@@ -36,21 +38,30 @@ record FaultRun(
     RunSummary in(Path folder) throws Exception {
         try (HistoryRecorder recorder = new HistoryRecorder(folder.resolve(HISTORY));
                 FleetUnderTest fleet = new FleetUnderTest(folder, product);
-                ClientThreads load = new ClientThreads(recorder)) {
+                ClientThreads load = new ClientThreads(recorder);
+                ClientThreads exports = new ClientThreads(recorder)) {
             Random seeds = new Random(seed);
             Supplier<FailoverClient> clients = () -> new FailoverClient(fleet, recorder, seeds.nextLong());
-            start(fleet, clients.get());
+            FailoverClient operator = clients.get();
+            startNodes(fleet, operator);
+            List<DailyExportClient> exporters = DailyExportClient.startAll(clients, exports, exportDays);
+            startWorkers(fleet, operator);
+            exporters.forEach(DailyExportClient::awaitFirstDayAtRest);
             ImportClient importClient = new ImportClient(clients.get());
             startClients(load, clients, importClient);
+            exporters.forEach(DailyExportClient::resume);
             sampleEvery.ifPresent(period -> load.repeat(() -> sample(fleet, recorder), period.toMillis()));
             try {
                 Thread.sleep(calm.toMillis());
                 new FaultInjector(fleet, clients.get(), folder).inject(plan, pace);
+                // Their last jobs end while the fleet recovers.
+                exports.stop();
                 load.finish();
                 FinalAudit audit = new FinalAudit(fleet, clients.get());
                 audit.awaitRecovery(recorder.history());
+                exports.finish();
                 audit.recordTasks(recorder.history());
-                audit.recordDocuments();
+                audit.recordDocuments(exporters);
                 importClient.audit();
             } catch (ExecutionException | RuntimeException | AssertionError e) {
                 recorder.trouble("the run was cut short: " + e);
@@ -59,7 +70,7 @@ record FaultRun(
         return RunSummary.of(RunHistory.read(folder.resolve(HISTORY)));
     }
 
-    private static void start(FleetUnderTest fleet, FailoverClient client) throws InterruptedException {
+    private static void startNodes(FleetUnderTest fleet, FailoverClient client) throws InterruptedException {
         FleetUnderTest.start(fleet.brokers.processes());
         fleet.nodes.forEach(FleetProcess::start);
         for (FleetProcess node : fleet.nodes) {
@@ -72,8 +83,12 @@ record FaultRun(
             });
         }
         fleet.fallback.start();
-        SubmittingClient.prepare(client);
+        // The daily exports need its on_change queue too.
         WritingClient.prepare(client);
+    }
+
+    private static void startWorkers(FleetUnderTest fleet, FailoverClient client) throws InterruptedException {
+        SubmittingClient.prepare(client);
         ImportClient.prepare(client);
         HotCounterFault.prepare(client);
         LongTasks.prepare(client);

@@ -113,6 +113,7 @@ final class FaultRunCommand implements Callable<Integer> {
                 kinds.isEmpty() ? PlannedFault.plan(seed, count, deck) : PlannedFault.inOrder(seed, count, kinds),
                 CALM,
                 soak.isPresent() ? SOAK_PACE : FaultRun.PACE,
+                Integer.MAX_VALUE,
                 new BuildUnderTest(jar(), plants),
                 soak.map(minutes -> Duration.ofMinutes(minutes).dividedBy(SOAK_SAMPLES)));
     }

@@ -43,6 +43,8 @@ class FaultRunIT {
                         plan,
                         Duration.ofSeconds(3),
                         FaultRun.PACE.multipliedBy(kinds.size()).dividedBy(plan.size()),
+                        // The fleet is idle only 30 s after a job's last command, so a later day would prolong the run.
+                        1,
                         new BuildUnderTest(BuildUnderTest.OWN_JAR, List.of()),
                         Optional.empty())
                 .in(folder);

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.faults.HistoryEvent.BatchShown;
 import dev.tiffin.faults.HistoryEvent.Buried;
 import dev.tiffin.faults.HistoryEvent.Closed;
-import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
 import dev.tiffin.faults.HistoryEvent.Result;
 import dev.tiffin.faults.HistoryEvent.Submitted;
@@ -126,17 +125,17 @@ record FinalAudit(FleetUnderTest fleet, FailoverClient client) {
     }
 
     /** A change whose node was killed shows in no backlog, so what is still missing gets more time. */
-    void recordDocuments() throws InterruptedException, IOException {
+    void recordDocuments(List<DailyExportClient> exporters) throws InterruptedException, IOException {
         long deadline = now() + SETTLING.toMillis();
-        List<Read> reads = readDocuments();
+        List<HistoryEvent> reads = readDocuments(exporters);
         while (isBehind(reads) && now() < deadline) {
             Thread.sleep(3000);
-            reads = readDocuments();
+            reads = readDocuments(exporters);
         }
         reads.forEach(client.recorder::append);
     }
 
-    private boolean isBehind(List<Read> reads) throws IOException {
+    private boolean isBehind(List<HistoryEvent> reads) throws IOException {
         List<HistoryEvent> events = new ArrayList<>(client.recorder.history().events());
         events.addAll(reads);
         return HistoryChecker.check(new RunHistory(events)).stream()
@@ -144,10 +143,14 @@ record FinalAudit(FleetUnderTest fleet, FailoverClient client) {
                 .anyMatch(MENDED_BY_TIME::contains);
     }
 
-    private List<Read> readDocuments() throws InterruptedException, IOException {
+    private List<HistoryEvent> readDocuments(List<DailyExportClient> exporters)
+            throws InterruptedException, IOException {
         Set<String> customers = new TreeSet<>(WritingClient.CUSTOMERS);
         client.recorder.history().all(WroteOnce.class).forEach(write -> customers.add(write.customer()));
-        List<Read> reads = new ArrayList<>();
+        List<HistoryEvent> reads = new ArrayList<>();
+        for (DailyExportClient exporter : exporters) {
+            reads.addAll(exporter.readAtEnd(client, fleet.fallbackApi));
+        }
         for (String customer : customers) {
             long sent = now();
             String path = ReadingClient.path(customer);

@@ -5,6 +5,7 @@ import dev.tiffin.faults.HistoryEvent.Closed;
 import dev.tiffin.faults.HistoryEvent.Counted;
 import dev.tiffin.faults.HistoryEvent.Followed;
 import dev.tiffin.faults.HistoryEvent.Imported;
+import dev.tiffin.faults.HistoryEvent.JobRested;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
 import dev.tiffin.faults.HistoryEvent.Result;
@@ -36,6 +37,9 @@ final class HistoryChecker {
                         NoRetryRules.check(history),
                         checkCounters(history),
                         checkImports(history),
+                        SnapshotRules.check(history),
+                        SnapshotCountRules.check(history),
+                        SnapshotFeedRules.check(history),
                         ResourceGrowthRules.check(history))
                 .flatMap(List::stream)
                 .toList();
@@ -67,7 +71,10 @@ final class HistoryChecker {
                         "burst",
                         history.all(BurstEnded.class).findAny().isPresent(),
                         "import",
-                        history.all(Imported.class).findAny().isPresent())
+                        history.all(Imported.class).findAny().isPresent(),
+                        "undone snapshot",
+                        history.all(JobRested.class)
+                                .anyMatch(rest -> rest.state().equals("undone")))
                 .forEach((what, seen) -> {
                     if (!seen) {
                         found.add(RuleViolation.of(Rule.TOO_LITTLE, "the history has no", what));

@@ -1,6 +1,8 @@
 package dev.tiffin.faults;
 
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** One line of a run's history: what a client, a worker or the run itself saw. Times are the machine's, in milliseconds. */
 sealed interface HistoryEvent {
@@ -105,6 +107,71 @@ sealed interface HistoryEvent {
     record Imported(long at, String job, Rows sent, Rows reported, Rows found) implements HistoryEvent {}
 
     record Rows(long all, long written, long stale, long rejected) {}
+
+    /**
+     * A job of a daily export begins. {@code asOf} is before all of its {@link WroteDuringJob}s.
+     *
+     * @param missingRows how many more rows the job is said to have, which are never sent
+     */
+    record ExportSent(long at, String job, String namespace, long asOf, List<ExportRow> rows, int missingRows)
+            implements HistoryEvent {
+        Map<String, String> validRows() {
+            return rows.stream()
+                    .filter(row -> !row.data().equals(ExportRow.INVALID))
+                    .collect(Collectors.toMap(ExportRow::customer, ExportRow::data));
+        }
+
+        boolean rejects(String customer) {
+            return rows.contains(new ExportRow(customer, ExportRow.INVALID));
+        }
+    }
+
+    record ExportRow(String customer, String data) {
+        /** It fails the schema. */
+        static final String INVALID = "{\"n\":\"ten\"}";
+    }
+
+    /** {@code data} is compact JSON. */
+    record StoredDocument(long version, String data) {
+        static final StoredDocument NONE = new StoredDocument(0, null);
+
+        boolean exists() {
+            return data != null;
+        }
+    }
+
+    /** An acknowledged PUT or, if it left no document, an erasure. {@code sent} is the time of its first try. */
+    record WroteDuringJob(long at, long sent, String job, String customer, StoredDocument written)
+            implements HistoryEvent {
+        boolean erases() {
+            return !written.exists();
+        }
+    }
+
+    /**
+     * A job's report and its namespace's documents, once the job could do no more by itself.
+     *
+     * @param asked when the first call that should bring it to this stage was sent
+     * @param counts those of the report that are not 0
+     */
+    record JobRested(
+            long at,
+            long asked,
+            String job,
+            JobStage stage,
+            String state,
+            Map<String, Long> counts,
+            Map<String, StoredDocument> stored)
+            implements HistoryEvent {
+        StoredDocument documentOf(String customer) {
+            return stored.getOrDefault(customer, StoredDocument.NONE);
+        }
+    }
+
+    /** Customers of a daily export's namespace, from one source, which is named as that of a {@link Read}. */
+    record NamespaceRead(
+            long at, long sent, String namespace, String node, String source, Map<String, StoredDocument> documents)
+            implements HistoryEvent {}
 
     record Struck(long at, int number, String kind, String target) implements HistoryEvent {}
 

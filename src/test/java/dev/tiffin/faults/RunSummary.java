@@ -9,6 +9,7 @@ import dev.tiffin.faults.HistoryEvent.Ended;
 import dev.tiffin.faults.HistoryEvent.Erased;
 import dev.tiffin.faults.HistoryEvent.Followed;
 import dev.tiffin.faults.HistoryEvent.Imported;
+import dev.tiffin.faults.HistoryEvent.JobRested;
 import dev.tiffin.faults.HistoryEvent.Read;
 import dev.tiffin.faults.HistoryEvent.Recovered;
 import dev.tiffin.faults.HistoryEvent.Result;
@@ -16,6 +17,7 @@ import dev.tiffin.faults.HistoryEvent.Started;
 import dev.tiffin.faults.HistoryEvent.Struck;
 import dev.tiffin.faults.HistoryEvent.Submitted;
 import dev.tiffin.faults.HistoryEvent.Wrote;
+import dev.tiffin.faults.HistoryEvent.WroteDuringJob;
 import dev.tiffin.faults.HistoryEvent.WroteOnce;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +62,9 @@ record RunSummary(RunHistory history, List<RuleViolation> violations) {
         lines.add("reads: " + tally(history.all(Read.class), Read::source));
         lines.add("import rows: "
                 + history.all(Imported.class).mapToLong(job -> job.sent().all()).sum());
+        lines.add("stages of daily exports: " + tally(history.all(JobRested.class), JobRested::stage));
+        lines.add("writes during them: "
+                + tally(history.all(WroteDuringJob.class), write -> write.erases() ? "erasure" : "put"));
         lines.add("longest stall, in ms: submits %d, tasks %d, writes %d, reads %d"
                 .formatted(
                         stall(history.all(Submitted.class).filter(task -> task.result() == Result.ACKNOWLEDGED)),
