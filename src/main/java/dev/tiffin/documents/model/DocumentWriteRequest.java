@@ -92,7 +92,9 @@ public record DocumentWriteRequest(
                     : state.written(settings, json, stamp, now);
         }
         boolean newVersion = next.version() > state.version();
-        DocumentAuthor author = newVersion || edit.erases() ? DocumentAuthor.of(by) : next.provenance().author();
+        DocumentAuthor author = newVersion || edit.erases()
+                ? DocumentAuthor.of(by)
+                : next.provenance().author();
         next = next.with(next.provenance().writtenBy(author));
         Result result = Result.of(next);
         if (key.isPresent()) {

@@ -78,7 +78,8 @@ record ImportJobClient(NodeHttpClient node, String job, CallRetries retries, Str
      * not tried again, so that a wrong address fails at once.
      */
     JsonNode approve() {
-        String hold = node.get(RequestPath.of("/v1/imports/*", job)).path("hold").textValue();
+        String hold =
+                node.get(RequestPath.of("/v1/imports/*", job)).path("hold").textValue();
         RequestPath approval = RequestPath.of("/v1/imports/*/approve", job).with("hold", hold);
         return withRetries(() -> node.send("POST", approval, null));
     }

@@ -1,10 +1,7 @@
 package dev.tiffin.tools.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.documents.model.Shares;
-import dev.tiffin.platform.input.RequestField;
-import dev.tiffin.platform.json.Json;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -34,11 +31,7 @@ final class ImportModeOptions {
         if (mode != ImportMode.SNAPSHOT) {
             throw io.usageError("--max-deleted needs --mode snapshot");
         }
-        ObjectNode given = Json.object().put("--max-deleted", maxDeleted);
-        if (maxDeleted.matches("\\d*\\.?\\d+")) {
-            given.put("--max-deleted", new BigDecimal(maxDeleted));
-        }
-        Shares.parse(RequestField.root(given).get("--max-deleted"));
+        Shares.parse("--max-deleted", maxDeleted);
     }
 
     /** Where batches go. It names no mode for an upsert, which a node of an older release would refuse. */
