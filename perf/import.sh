@@ -36,7 +36,7 @@ step() {
   command=$!
   while kill -0 $command 2>/dev/null; do
     ((SECONDS < seconds)) || fail "not done after $seconds s"
-    if ((SECONDS - sampled >= (highest ? 15 : 3))); then
+    if ((SECONDS - sampled >= 15)); then
       heap=$(live_heap_mb)
       heaps+=("$heap")
       highest=$((heap > highest ? heap : highest))

@@ -101,7 +101,7 @@ test("a yes to one hold does not approve the next", async ({ page }) => {
   await expect(page.getByRole("alert")).toContainText(`Someone else has changed import ${job}`);
   expect((await report(job)).state).toBe("held");
   await page.keyboard.press("Escape");
-  await expect(fact(page, "Would be deleted")).toHaveText("6");
+  await expect(fact(region(page, "Waiting for approval"), "Would be deleted")).toHaveText("6");
   await press(page, "Undo");
   await expect(page.getByRole("dialog")).toContainText("The job stops first.");
   await page.keyboard.press("Escape");

@@ -13,6 +13,7 @@ import dev.tiffin.imports.jobs.ImportCommands;
 import dev.tiffin.imports.jobs.ImportDryRuns;
 import dev.tiffin.imports.jobs.ImportJobs;
 import dev.tiffin.imports.jobs.ImportPace;
+import dev.tiffin.imports.jobs.ImportRejects;
 import dev.tiffin.imports.jobs.ImportRowApplier;
 import dev.tiffin.imports.jobs.ImportSubmitter;
 import dev.tiffin.imports.jobs.ImportTurns;
@@ -63,6 +64,7 @@ final class ImportWiring {
     private final ImportCommands commands;
     private final ImportSubmitter submitter;
     private final ImportRowApplier applier;
+    private final ImportRejects rejects;
     private final ImportPace pace;
 
     ImportWiring(
@@ -85,6 +87,7 @@ final class ImportWiring {
         admission = new ImportAdmission(jobs, jobNamespaces, tasks.upgrades(), config.get(UNDO_WINDOW));
         commands = new ImportCommands(jobs, queue, jobNamespaces, tasks.upgrades(), clock);
         submitter = new ImportSubmitter(jobs, admission, commands, queue);
+        rejects = new ImportRejects(jobs, storage.documents(Workload.IMPORTS), limits);
         applier = new ImportRowApplier(new RowSchemaChecker(namespaces), writer, heldRows);
         pace = new ImportPace(
                 storage.catalog("the import settings", "imports", ImportSettings.class),
@@ -98,7 +101,7 @@ final class ImportWiring {
         lifecycle.closeOnStop(readers::close);
         UploadReader uploads = new UploadReader(readers, namespaces, limits, clock);
         ImportDryRuns dryRuns = new ImportDryRuns(vertx, readers, jobs, jobNamespaces, admission, commands, applier);
-        new ImportRoutes(uploads, submitter, dryRuns, commands, jobs, pace).mount(routes);
+        new ImportRoutes(uploads, submitter, dryRuns, commands, jobs, rejects, pace).mount(routes);
     }
 
     /** The handlers that write the rows and take jobs' steps. They give their tasks back once {@code draining} is true. */

@@ -83,9 +83,12 @@ public record DocumentState(
                 DocumentProvenance.NONE);
     }
 
-    /** Whether the namespace has never had a document of the customer, and so may have missed their last erasure. */
+    /** Whether the namespace has never had a document of the customer, or an undo has left it as if so. It may then have
+     * missed their last erasure.
+     */
     public boolean isUnusedIn(Namespace namespace) {
-        return asSeenBy(namespace).version == 0;
+        DocumentState seen = asSeenBy(namespace);
+        return seen.version == 0 || seen.latest.at().equals(Instant.MIN);
     }
 
     /** If the customer was erased before this unused state's namespace existed, the tombstone that it would have got. */

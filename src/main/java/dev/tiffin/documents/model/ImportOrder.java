@@ -40,6 +40,11 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
             return new Snapshot(job, id, asOf, Extent.CANCELLED, undatedRows);
         }
 
+        /** Only a snapshot that began after a job can have seen all that the job wrote. */
+        private boolean follows(Instant time, String otherJob) {
+            return job.compareTo(otherJob) > 0 && !asOf.isBefore(time);
+        }
+
         private boolean isAfter(Instant time, String otherJob) {
             return !job.equals(otherJob) && stamp().compareTo(new WriteStamp(time, otherJob, 0)) > 0;
         }
@@ -106,13 +111,13 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
 
     public List<Snapshot> runningAfter(String job, Instant exportedAt) {
         return snapshots.stream()
-                .filter(snapshot -> snapshot.extent == Extent.RUNNING && snapshot.isAfter(exportedAt, job))
+                .filter(snapshot -> snapshot.extent == Extent.RUNNING && snapshot.follows(exportedAt, job))
                 .toList();
     }
 
     /** Whether a later snapshot stands for all that the job wrote, so that undoing the job must leave it. */
     boolean confirms(String job, Instant exportedAt) {
         return snapshots.stream()
-                .anyMatch(snapshot -> snapshot.extent != Extent.CANCELLED && snapshot.isAfter(exportedAt, job));
+                .anyMatch(snapshot -> snapshot.extent != Extent.CANCELLED && snapshot.follows(exportedAt, job));
     }
 }

@@ -37,7 +37,13 @@ public record ImportUndo(String job, ImportContext context) {
                 || context.order()
                         .undone()
                         .contains(context.order().latestOf(state).job());
-        return state.provenance().isFrom(job) && newest && !context.order().confirms(job, context.exportedAt())
+        // A row may be later than the job's first batch.
+        Instant writtenAt = (state.latest().job().equals(job)
+                        ? state.latest()
+                        : context.order().latestOf(state))
+                .at();
+        Instant knownAt = Collections.max(List.of(writtenAt, context.exportedAt()));
+        return state.provenance().isFrom(job) && newest && !context.order().confirms(job, knownAt)
                 ? Verdict.RESTORE
                 : Verdict.KEEP;
     }

@@ -6,6 +6,7 @@ import dev.tiffin.imports.jobs.ImportCommands;
 import dev.tiffin.imports.jobs.ImportDryRuns;
 import dev.tiffin.imports.jobs.ImportJobs;
 import dev.tiffin.imports.jobs.ImportPace;
+import dev.tiffin.imports.jobs.ImportRejects;
 import dev.tiffin.imports.jobs.ImportSubmitter;
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.ImportRequest;
@@ -27,6 +28,7 @@ public record ImportRoutes(
         ImportDryRuns dryRuns,
         ImportCommands commands,
         ImportJobs jobs,
+        ImportRejects rejected,
         ImportPace pace) {
     private static final AccessRule SENDERS =
             AccessRule.anyOf(AccessScope.METADATA_WRITE).onAnyName();
@@ -97,7 +99,7 @@ public record ImportRoutes(
     }
 
     private Future<ApiReply> rejects(ApiRequest request) {
-        return ok(jobs.rejects(request.path("id"), request.page(), sender(request)));
+        return ok(rejected.page(request.path("id"), request.page(), sender(request)));
     }
 
     private static ImportAccess sender(ApiRequest request) {

@@ -12,6 +12,7 @@ import dev.tiffin.platform.json.StoredCodec;
 import io.vertx.core.Future;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -36,13 +37,14 @@ public record ImportCommands(
     }
 
     public Future<ImportReport> approve(String id, @Nullable String hold, ImportAccess access) {
-        return decide(id, access, (job, counts) -> job.approve(hold, clock.instant()));
+        return decide(
+                id, access, (job, counts) -> job.approve(hold, clock.instant().truncatedTo(ChronoUnit.MILLIS)));
     }
 
     public Future<ImportReport> undo(String id, ImportAccess access) {
         upgrades.require("undo");
         return jobs.require(id, access)
-                .compose(job -> job.plan() == null || job.stage().undo() != null
+                .compose(job -> job.undo(RowCounts.ZERO, "", clock.instant()).equals(job)
                         ? Future.succeededFuture()
                         : namespaces.requireNoLaterSnapshot(job))
                 .compose(free -> decide(

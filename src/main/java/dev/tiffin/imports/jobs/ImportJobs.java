@@ -1,11 +1,8 @@
 package dev.tiffin.imports.jobs;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tiffin.imports.model.ImportJob;
 import dev.tiffin.imports.model.ImportReport;
 import dev.tiffin.imports.model.JobCounts;
-import dev.tiffin.imports.model.RejectedRow;
 import dev.tiffin.platform.async.Futures;
 import dev.tiffin.platform.input.Page;
 import dev.tiffin.platform.input.ResourceNames;
@@ -56,14 +53,6 @@ public final class ImportJobs {
             return Futures.mapBounded(visible, MAX_PARALLEL_CALLS, this::report)
                     .map(items -> new Page<>(items, page.next()));
         });
-    }
-
-    public Future<Page<RejectedRow>> rejects(String id, Page.Query query, ImportAccess access) {
-        String after = requireNonNullElse(query.after(), "0");
-        if (!after.matches("[0-9]{1,18}")) {
-            throw Problems.malformed("the cursor is not one that this list gave as 'next'");
-        }
-        return require(id, access).compose(job -> progress(job.ref()).rejects(Long.parseLong(after), query.limit()));
     }
 
     /** A reference for a job that begins now. With no name it gets one. */

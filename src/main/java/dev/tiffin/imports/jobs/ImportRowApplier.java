@@ -82,7 +82,17 @@ public final class ImportRowApplier {
                             all.add(resultOf(valid.get(i), results.get(i)));
                         }
                     }
-                    return setAside(write, chunk, held)
+                    // An earlier try may have set a row aside just after its customer's erasure.
+                    List<HeldRows.Key> maybeErased = IntStream.range(0, valid.size())
+                            .filter(i -> results.get(i).status() == ImportRowWriter.Status.STALE
+                                    && !results.get(i).existed())
+                            .mapToObj(i -> new HeldRows.Key(
+                                    valid.get(i).customerId(),
+                                    write.job(),
+                                    valid.get(i).number()))
+                            .toList();
+                    return Futures.mapBounded(maybeErased, HELD_ROWS_AT_ONCE, heldRows::remove)
+                            .compose(removed -> setAside(write, chunk, held))
                             .map(more ->
                                     Stream.concat(all.stream(), more.stream()).toList());
                 }));

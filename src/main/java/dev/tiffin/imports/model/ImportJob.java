@@ -202,7 +202,8 @@ public record ImportJob(
         if (stage.phase().isHeld()) {
             if (hold == null ? stage.approved() : !hold.equals(stage.phase().hold())) {
                 throw conflict("is now held before " + stage.phase().hold() + ", because " + stage.reason()
-                        + ". To approve that, give ?hold=" + stage.phase().hold());
+                        + ". To approve that, name it with --hold "
+                        + stage.phase().hold() + ", or ?hold over HTTP");
             }
             return new ImportJob(
                     ref,

@@ -73,15 +73,9 @@ record ImportJobClient(NodeHttpClient node, String job, CallRetries retries, Str
                 Json.object().put("rows", rows)));
     }
 
-    /**
-     * Approves the hold that the job is in now, and names it so that a repeat can't approve a later one. The first look is
-     * not tried again, so that a wrong address fails at once.
-     */
-    JsonNode approve() {
-        String hold =
-                node.get(RequestPath.of("/v1/imports/*", job)).path("hold").textValue();
-        RequestPath approval = RequestPath.of("/v1/imports/*/approve", job).with("hold", hold);
-        return withRetries(() -> node.send("POST", approval, null));
+    /** Sent only once, so that a wrong address fails at once. {@code hold} is what the user has seen, if they said. */
+    JsonNode approve(@Nullable String hold) {
+        return node.send("POST", RequestPath.of("/v1/imports/*/approve", job).with("hold", hold), null);
     }
 
     /** Sent only once, so that a wrong address fails at once. */

@@ -79,9 +79,17 @@ public final class ImportJobsCommand {
             name = "approve",
             description = {"Let a held job go on, and wait for it.", "Exits with 0 only if the job is then done."},
             footer = {"", "Example:", "  tiffin imports approve nightly"})
-    int approve(@Parameters(paramLabel = "JOB", description = "The job.") String job, @Mixin CommandIo io) {
+    int approve(
+            @Parameters(paramLabel = "JOB", description = "The job.") String job,
+            @Option(
+                            names = "--hold",
+                            paramLabel = "HOLD",
+                            description = "The hold that you saw: writing or deleting. A job's second hold needs it.")
+                    @Nullable
+                    String hold,
+            @Mixin CommandIo io) {
         ImportJobClient calls = client(job, io);
-        return await("done", calls, calls.approve(), io);
+        return await("done", calls, calls.approve(hold), io);
     }
 
     @Command(
@@ -139,11 +147,14 @@ public final class ImportJobsCommand {
                 "To see the job's state, run: tiffin imports get " + job + io.addressArguments());
     }
 
-    /** The exit code: 0 if the job ends in the wanted state. */
+    /** The exit code: 0 if the job ends in the wanted state, and an undo has missed no version. */
     private static int await(String wanted, ImportJobClient calls, JsonNode first, CommandIo io) {
         JsonNode report = ImportJobWatcher.awaitEnd(calls, first);
         new ImportReportPrinter(report, io).print();
-        return report.path("state").asText().equals(wanted) ? 0 : 1;
+        return report.path("state").asText().equals(wanted)
+                        && report.at("/undo/expired").asLong() == 0
+                ? 0
+                : 1;
     }
 
     private static void printSettings(JsonNode settings, CommandIo io) {

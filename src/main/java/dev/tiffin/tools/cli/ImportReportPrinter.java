@@ -24,7 +24,7 @@ record ImportReportPrinter(JsonNode report, CommandIo io) {
         boolean touched = report.path("created").asLong() > 0 || replacedAny();
         TextTable steps = new TextTable();
         if (held) {
-            steps.add(List.of("To go on:", command("approve")));
+            steps.add(List.of("To go on:", command("approve") + " --hold " + text("hold")));
             steps.add(List.of(touched ? "To stop here:" : "To cancel it:", command("cancel")));
         }
         if (canBeUndone() && (held || touched)) {

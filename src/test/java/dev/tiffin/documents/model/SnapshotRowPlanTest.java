@@ -55,6 +55,16 @@ class SnapshotRowPlanTest {
         assertThat(back.provenance().erasedBelow()).isEqualTo(2);
     }
 
+    @Test
+    void aDocumentThatAnUndoMadeAbsentHasForgottenItsCustomersErasureAndMustLookItUp() {
+        DocumentState imported = plan(DocumentState.NONE, null, "job", NOW).next();
+        ImportUndo undo = new ImportUndo("job", DocumentSamples.upsert(DocumentSamples.HOME));
+
+        assertThat(imported.isUnusedIn(DocumentSamples.HOME)).isFalse();
+        assertThat(undo.restore(imported, DocumentState.NONE, 1, NOW).next().isUnusedIn(DocumentSamples.HOME))
+                .isTrue();
+    }
+
     private static ImportRowPlan plan(DocumentState state, Duration ttl, String job, Instant at) {
         Namespace namespace =
                 new Namespace("ns", "test", 1, 1, Json.object(), ttl, "none", List.of(), null, null, false);

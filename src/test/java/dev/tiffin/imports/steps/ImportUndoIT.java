@@ -7,6 +7,7 @@ import static dev.tiffin.imports.steps.ImportFleet.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tiffin.imports.jobs.ImportTestClient;
 import dev.tiffin.testing.Scratch;
 import dev.tiffin.testing.StoreProxy;
@@ -116,6 +117,28 @@ class ImportUndoIT {
                 .contains(later);
         http.delete("/v1/imports/" + later).expect(200);
         assertThat(prefs.undo(bad)).isEqualTo("restored=1 kept=0");
+    }
+
+    @Test
+    void anEarlierSnapshotDoesNotStandForAJobWhoseFirstBatchIsOlderThanIt() {
+        prefs.done(prefs.send(snapshot(2), rows(81, 82)));
+        prefs.send(day(1) + "&job=" + job, row("c81", "{}"));
+        prefs.send(day(3) + "&first_row=2&job=" + job, row("c82", "{}"));
+        prefs.finish(job, 2).expect(200);
+        assertThat(prefs.done(job)).isEqualTo("rows=2 written=1 stale=1");
+
+        assertThat(prefs.undo(job)).isEqualTo("restored=1 kept=0");
+    }
+
+    @Test
+    void anErasureWithholdsTheCauseOfItsCustomersRejectedRow() {
+        String id = prefs.send("", row("c91", "{\"n\":\"x\"}") + row("c92", "{\"n\":\"x\"}"));
+        prefs.done(id);
+        http.delete("/v1/customers/c91").expect(200);
+
+        JsonNode rejects = http.get("/v1/imports/" + id + "/rejects").json().get("items");
+        assertThat(rejects.at("/0/detail").asText()).contains("erased").doesNotContain("integer");
+        assertThat(rejects.at("/1/detail").asText()).contains("integer");
     }
 
     @Test

@@ -109,7 +109,8 @@ class ImportModesIT {
         assertThat(second.exitCode()).isOne();
         assertThat(second.out()).contains("is held", "4 written", "6 deleted").doesNotContain("It would then delete");
         assertThat(prefs.document("c10")).isNotNull();
-        assertThat(tiffin("imports", "approve", job).ok()).contains("is done", "6 deleted");
+        tiffin("imports", "approve", job).fails(1, "--hold deleting");
+        assertThat(tiffin("imports", "approve", job, "--hold", "deleting").ok()).contains("is done", "6 deleted");
         assertThat(prefs.document("c10")).isNull();
     }
 

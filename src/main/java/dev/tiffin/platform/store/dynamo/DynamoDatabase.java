@@ -122,22 +122,30 @@ public final class DynamoDatabase implements AutoCloseable {
     /** Follows the query's pages until there are no more, or until it has the request's {@code limit} of items. */
     public Future<List<Map<String, AttributeValue>>> query(Workload workload, QueryRequest request) {
         Promise<List<Map<String, AttributeValue>>> all = Futures.promise(vertx);
-        page(workload, request, new ArrayList<>(), all);
+        page(workload, request, requireNonNullElse(request.limit(), Integer.MAX_VALUE), new ArrayList<>(), all);
         return all.future();
     }
 
     private void page(
             Workload workload,
             QueryRequest request,
+            int limit,
             List<Map<String, AttributeValue>> items,
             Promise<List<Map<String, AttributeValue>>> all) {
-        int limit = requireNonNullElse(request.limit(), Integer.MAX_VALUE);
         read(workload, client -> client.query(request)).onFailure(all::fail).onSuccess(page -> {
             page.items().stream().limit(limit - items.size()).forEach(items::add);
             if (items.size() == limit || page.lastEvaluatedKey().isEmpty()) {
                 all.complete(items);
             } else {
-                page(workload, request.copy(next -> next.exclusiveStartKey(page.lastEvaluatedKey())), items, all);
+                // A filter has dropped items, as it does expired ones, and any number of those may follow.
+                Integer more = request.limit() == null ? null : (int) Math.min(Integer.MAX_VALUE, 2L * request.limit());
+                page(
+                        workload,
+                        request.copy(next ->
+                                next.exclusiveStartKey(page.lastEvaluatedKey()).limit(more)),
+                        limit,
+                        items,
+                        all);
             }
         });
     }
