@@ -166,8 +166,8 @@ describe("on a real node", { concurrency: true }, () => {
     for await (const entry of metadata.history("h1", name)) versions.push(entry);
 
     assert.equal(versions.length, 102);
-    assert.deepEqual(versions[0], { ...deleted, by: "anonymous", deleted: true });
-    assert.deepEqual(versions.at(-1), { ...first, by: "anonymous", deleted: false, data: { n: 2n ** 64n } });
+    assert.deepEqual(versions[0], { ...deleted, by: "admin", deleted: true });
+    assert.deepEqual(versions.at(-1), { ...first, by: "admin", deleted: false, data: { n: 2n ** 64n } });
   });
 
   test("every metadata call works", async (t) => {

@@ -385,7 +385,7 @@ components:
         lost_fields: {$ref: "#/components/schemas/LostFields"}
         max_deleted: {type: number}
         hold: {$ref: "#/components/schemas/ImportHold"}
-        reason: {type: string, description: "Why the job is held, or why Tiffin cancelled it."}
+        reason: {type: string, description: "Why the job is held, why Tiffin cancelled it, or which snapshot kept its undo from restoring."}
         preview:
           type: object
           description: What approving a held job would do.

@@ -492,6 +492,7 @@ components:
           type: [string, "null"]
           description: The name of the token, or the subject of the JWT, that wrote it. It is null if an older release did.
         job: {type: string, description: "The import that wrote it, or whose undo did."}
+        undo: {const: true, description: The undo of that import wrote it.}
         data: {description: "The document, which is any JSON value."}
         deleted: {const: true}
     FeedPlacement:

@@ -82,6 +82,9 @@ public final class HistoryPageBuilder {
         if (!author.job().isEmpty()) {
             item.put("job", author.job());
         }
+        if (ImportUndo.made(version)) {
+            item.put("undo", true);
+        }
         return version.document() == null
                 ? item.put("deleted", true)
                 : item.putRawValue("data", new RawValue(new String(version.document(), UTF_8)));

@@ -26,7 +26,9 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
         /** It may have confirmed any document. */
         CANCELLED,
         /** It also says which customers have no document. */
-        COMPLETE
+        COMPLETE,
+        /** It is complete, and changed no document. */
+        UNCHANGED
     }
 
     /**
@@ -76,12 +78,23 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
         return new ImportOrder(newest, undone);
     }
 
-    public ImportOrder withUndone(String job) {
+    private ImportOrder withUndone(String job) {
         List<String> newest = Stream.concat(Stream.of(job), undone.stream())
                 .distinct()
                 .limit(MAX_UNDONE)
                 .toList();
         return new ImportOrder(without(job).toList(), newest);
+    }
+
+    /** A later snapshot of the same time that changed nothing is the job's export sent again, and goes with it. */
+    public ImportOrder withUndone(String job, Instant exportedAt) {
+        ImportOrder order = withUndone(job);
+        for (Snapshot later : confirming(job, exportedAt)) {
+            if (later.extent == Extent.UNCHANGED && later.asOf.equals(exportedAt)) {
+                order = order.withUndone(later.job);
+            }
+        }
+        return order;
     }
 
     private Stream<Snapshot> without(String job) {
@@ -104,7 +117,7 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
     boolean supersedes(WriteStamp row, Instant exportedAt, boolean documentExists) {
         Instant knownAt = Collections.max(List.of(row.at(), exportedAt));
         return snapshots.stream()
-                .filter(snapshot -> documentExists || snapshot.extent == Extent.COMPLETE)
+                .filter(snapshot -> documentExists || snapshot.extent.compareTo(Extent.COMPLETE) >= 0)
                 .anyMatch(snapshot ->
                         snapshot.isAfter(documentExists && snapshot.undatedRows ? row.at() : knownAt, row.job()));
     }
@@ -115,9 +128,10 @@ public record ImportOrder(List<Snapshot> snapshots, List<String> undone) {
                 .toList();
     }
 
-    /** Whether a later snapshot stands for all that the job wrote, so that undoing the job must leave it. */
-    boolean confirms(String job, Instant exportedAt) {
+    /** The later snapshots that stand for all that the job wrote, so that undoing the job must leave it. */
+    public List<Snapshot> confirming(String job, Instant exportedAt) {
         return snapshots.stream()
-                .anyMatch(snapshot -> snapshot.extent != Extent.CANCELLED && snapshot.follows(exportedAt, job));
+                .filter(snapshot -> snapshot.extent != Extent.CANCELLED && snapshot.follows(exportedAt, job))
+                .toList();
     }
 }

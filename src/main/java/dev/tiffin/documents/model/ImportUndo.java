@@ -15,6 +15,9 @@ public record ImportUndo(String job, ImportContext context) {
     /** Before any row. {@link WriteStamp#NEVER} would let the tombstone be removed, and its versions start again. */
     private static final WriteStamp EARLIEST = new WriteStamp(Instant.MIN, "", 1);
 
+    /** Before the job in the stamp of a version that its undo made. */
+    private static final String PREFIX = "-";
+
     public enum Verdict {
         /** The document is as the job left it. */
         RESTORE,
@@ -43,7 +46,9 @@ public record ImportUndo(String job, ImportContext context) {
                         : context.order().latestOf(state))
                 .at();
         Instant knownAt = Collections.max(List.of(writtenAt, context.exportedAt()));
-        return state.provenance().isFrom(job) && newest && !context.order().confirms(job, knownAt)
+        return state.provenance().isFrom(job)
+                        && newest
+                        && context.order().confirming(job, knownAt).isEmpty()
                 ? Verdict.RESTORE
                 : Verdict.KEEP;
     }
@@ -80,7 +85,11 @@ public record ImportUndo(String job, ImportContext context) {
         return new ImportRowPlan(next, false, kind, earlier.erased() ? Optional.empty() : context.keep(state, now));
     }
 
+    static boolean made(DocumentState version) {
+        return version.changed().job().startsWith(PREFIX);
+    }
+
     private String undoJob() {
-        return "-" + job;
+        return PREFIX + job;
     }
 }

@@ -19,12 +19,16 @@ public record ImportAdmission(ImportJobs jobs, JobNamespaces namespaces, Upgrade
     /** With no name it is a new job. */
     Future<ImportJob> admit(
             @Nullable String name, ImportSubmitter.Upload upload, ImportRequest request, ImportAccess access) {
-        if (request.mode() != null && request.mode() != ImportMode.UPSERT) {
-            upgrades.require("the mode " + request.mode().word());
-        }
-        return namespaces
-                .existing(upload.namespaces())
+        // A node that has only just started would otherwise begin a job that can't be undone.
+        Future<?> fleetKnown = upgrades.fleet().isListKnown()
+                ? Future.succeededFuture()
+                : upgrades.fleet().list();
+        return fleetKnown
+                .compose(listed -> namespaces.existing(upload.namespaces()))
                 .compose(known -> {
+                    if (request.mode() != null && request.mode() != ImportMode.UPSERT) {
+                        upgrades.require("the mode " + request.mode().word());
+                    }
                     if (known.stream().anyMatch(namespace -> namespace.maxCleared() != null)) {
                         upgrades.require("an import into a namespace with max_cleared");
                     }

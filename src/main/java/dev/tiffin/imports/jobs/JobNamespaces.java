@@ -47,11 +47,15 @@ public record JobNamespaces(NamespaceLookup namespaces, ImportOrders orders, Imp
                         new ImportOrder.Snapshot(job.ref().rank(), job.ref().id(), asOf, extent, false)));
     }
 
-    public Future<?> recordUndone(ImportJob job) {
-        return forEach(
-                job,
-                namespace -> orders.update(
-                        namespace, order -> order.withUndone(job.ref().rank())));
+    /** Gives the names of the later snapshots that still stand for what the job wrote. */
+    public Future<List<String>> recordUndone(ImportJob job) {
+        String rank = job.ref().rank();
+        Instant asOf = requireNonNull(job.plan()).asOf().at();
+        return forEach(job, namespace -> orders.update(namespace, order -> order.withUndone(rank, asOf)))
+                .map(all -> all.stream()
+                        .flatMap(order -> order.confirming(rank, asOf).stream())
+                        .map(ImportOrder.Snapshot::id)
+                        .toList());
     }
 
     /** Fails with a 409 if a later snapshot has yet to show whether it stands for what the job wrote. */

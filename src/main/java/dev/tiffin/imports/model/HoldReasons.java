@@ -14,6 +14,11 @@ public final class HoldReasons {
 
     /** {@code effects} are those of all the job's rows. */
     public static Optional<String> forClearing(ImportEffects effects, BigDecimal maxCleared) {
+        long named = effects.existing() + effects.deleted();
+        if (Shares.exceeds(effects.deleted(), named, maxCleared)) {
+            return Optional.of("its rows would delete " + effects.deleted() + " of the " + named
+                    + " stored documents that it names; the namespace's max_cleared is " + maxCleared.toPlainString());
+        }
         List<String> fields = effects.lostFields().entrySet().stream()
                 .filter(field -> Shares.exceeds(field.getValue(), effects.existing(), maxCleared))
                 .map(field -> Problems.quote(field.getKey()) + " in " + field.getValue())
@@ -21,11 +26,11 @@ public final class HoldReasons {
         if (fields.isEmpty()) {
             return Optional.empty();
         }
-        int named = Math.min(MAX_NAMED_FIELDS, fields.size());
+        int shown = Math.min(MAX_NAMED_FIELDS, fields.size());
         return Optional.of(
-                "it would clear " + String.join(", ", fields.subList(0, named)) + " of the " + effects.existing()
+                "it would clear " + String.join(", ", fields.subList(0, shown)) + " of the " + effects.existing()
                         + " stored documents that it names"
-                        + (named < fields.size() ? ", and " + (fields.size() - named) + " more fields" : "")
+                        + (shown < fields.size() ? ", and " + (fields.size() - shown) + " more fields" : "")
                         + "; the namespace's max_cleared is " + maxCleared.toPlainString());
     }
 

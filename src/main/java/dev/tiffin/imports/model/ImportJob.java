@@ -217,7 +217,8 @@ public record ImportJob(
         if (stage.approved() && !isStopped()) {
             return this;
         }
-        throw conflict("is not held, so it needs no approval");
+        throw conflict(
+                isStopped() ? "was cancelled or undone, so it can't go on" : "is not held, so it needs no approval");
     }
 
     /** A job that is cancelled, or being undone, writes no more. */
@@ -291,8 +292,8 @@ public record ImportJob(
     }
 
     private void refuseIfCancelled() {
-        if (cancelled) {
-            throw conflict("was cancelled; use a new job name");
+        if (isStopped()) {
+            throw conflict((stage.undo() == null ? "was cancelled" : "was undone") + "; use a new job name");
         }
     }
 

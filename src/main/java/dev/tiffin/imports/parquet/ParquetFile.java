@@ -31,12 +31,18 @@ import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
+import org.slf4j.LoggerFactory;
 
 /**
  * The records of one Parquet file. Apache's library decodes the footer and the values. Its ParquetFileReader is not used,
  * since that needs Hadoop and holds a whole row group in memory.
  */
 public final class ParquetFile {
+    static {
+        // Parts are opened side by side, and SLF4J warns if a second thread logs while the first starts it.
+        LoggerFactory.getILoggerFactory();
+    }
+
     private static final String MAGIC = "PAR1";
     private static final String ENCRYPTED_MAGIC = "PARE";
 

@@ -21,8 +21,10 @@ import dev.tiffin.imports.model.ImportStage.Phase;
 import dev.tiffin.imports.model.JobCounts;
 import dev.tiffin.imports.model.RowTotals;
 import dev.tiffin.platform.async.Deadline;
+import dev.tiffin.platform.json.Problems;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -109,7 +111,10 @@ public record ImportStepHandler(
             return switch (stage.phase()) {
                 case STOPPING -> job.with(clearUp(job));
                 case STARTING_UNDO -> startUndo(job);
-                case UNDOING -> job.with(undo.undo(job).orElseGet(() -> stage.enter(Phase.UNDONE, null)));
+                case UNDOING -> {
+                    Optional<ImportStage> next = undo.undo(job);
+                    yield job.with(next.isPresent() ? next.get() : stage.enter(Phase.UNDONE, whyKept(job)));
+                }
                 default -> {
                     Optional<Namespace> namespace = await(namespaces.only(job));
                     yield namespace.isPresent() ? proceed(job, namespace.get()) : job.abandon();
@@ -137,7 +142,13 @@ public record ImportStepHandler(
                 }
                 default -> {
                     if (stage.position() == 0) {
-                        await(namespaces.recordEnd(job, namespace, ImportOrder.Extent.COMPLETE));
+                        boolean changed = stage.search().absent() > 0
+                                || await(jobs.progress(job.ref()).counts())
+                                                .rows()
+                                                .written()
+                                        > 0;
+                        await(namespaces.recordEnd(
+                                job, namespace, changed ? ImportOrder.Extent.COMPLETE : ImportOrder.Extent.UNCHANGED));
                     }
                     return job.with(snapshots.delete(job, namespace).orElseGet(() -> stage.enter(Phase.ENDED, null)));
                 }
@@ -183,6 +194,15 @@ public record ImportStepHandler(
         }
         return heldRows.discard(job)
                 .orElseGet(() -> job.stage().enter(Phase.ENDED, job.stage().reason()));
+    }
+
+    private @Nullable String whyKept(ImportJob job) throws InterruptedException {
+        List<String> later =
+                requireNonNull(job.stage().undo()).kept() == 0 ? List.of() : await(namespaces.recordUndone(job));
+        return later.isEmpty()
+                ? null
+                : "the later snapshot " + Problems.quote(later.get(0))
+                        + " stands for the whole namespace; if that is wrong too, undo it, and then this job again";
     }
 
     /** Once the namespaces have the job as undone, only the writes that hold a lease can still store its rows. */

@@ -53,7 +53,7 @@ public final class HistoryCommand implements Runnable {
                     TerminalText.value(version.path("version")),
                     TerminalText.value(version.path("updated_at")),
                     TerminalText.value(version.path("by")),
-                    TerminalText.value(version.path("job")),
+                    (version.has("undo") ? "undo of " : "") + TerminalText.value(version.path("job")),
                     version.has("data") ? TerminalText.json(version.get("data")) : "(deleted)"));
         }
         return table;

@@ -72,7 +72,10 @@ public final class ImportJobsCommand {
             footer = {"", "Example:", "  tiffin imports cancel nightly"})
     void cancel(@Parameters(paramLabel = "JOB", description = "The job.") String job, @Mixin CommandIo io) {
         JsonNode reply = io.node().send("DELETE", RequestPath.of(ONE, job), null);
-        io.printResult(reply, "Import " + job + " is " + reply.path("state").asText() + ".");
+        String state = reply.path("state").asText();
+        io.printResult(
+                reply,
+                "Import " + job + " is " + state + (state.equals("cancelled") ? "." : ", so nothing was cancelled."));
     }
 
     @Command(
@@ -147,14 +150,12 @@ public final class ImportJobsCommand {
                 "To see the job's state, run: tiffin imports get " + job + io.addressArguments());
     }
 
-    /** The exit code: 0 if the job ends in the wanted state, and an undo has missed no version. */
+    /** The exit code: 0 if the job ends in the wanted state, and nothing has kept an undo from restoring. */
     private static int await(String wanted, ImportJobClient calls, JsonNode first, CommandIo io) {
         JsonNode report = ImportJobWatcher.awaitEnd(calls, first);
         new ImportReportPrinter(report, io).print();
-        return report.path("state").asText().equals(wanted)
-                        && report.at("/undo/expired").asLong() == 0
-                ? 0
-                : 1;
+        boolean incomplete = report.at("/undo/expired").asLong() > 0 || report.has("reason");
+        return report.path("state").asText().equals(wanted) && !incomplete ? 0 : 1;
     }
 
     private static void printSettings(JsonNode settings, CommandIo io) {

@@ -49,8 +49,11 @@ record ImportReportPrinter(JsonNode report, CommandIo io) {
     private void printUndo(PrintWriter out) {
         JsonNode undo = report.path("undo");
         out.println("Import " + text("id") + " is undone: " + ImportEffectsText.counts(undo, "restored", "kept") + ".");
-        if (undo.path("kept").asLong() > 0) {
-            out.println("A kept document stays as it is, because a later write, snapshot or erasure stands.");
+        if (report.has("reason")) {
+            out.println("Documents were kept because " + text("reason") + ".");
+        } else if (undo.path("kept").asLong() > 0) {
+            out.println(
+                    "A kept document stays as it is, because a later write, import or erasure stands. To take back several imports, undo the latest first.");
         }
         if (undo.path("expired").asLong() > 0) {
             out.println("Not restored, since their earlier version is no longer kept: " + undo.path("expired") + ".");

@@ -35,8 +35,9 @@ record ImportUpload(ImportSender sender, CommandIo io) {
         new ImportReportPrinter(report, io).print();
         if (report.path("stale").asLong() > 0) {
             calls.err()
-                    .println("A stale row lost to a later row, write or delete, or to an erasure. Rows are dated by "
-                            + "--as-of, or else by the file's modification time, which undoes no erasure.");
+                    .println(
+                            "A stale row lost to a later row, write or delete, or to an erasure. Rows are dated by "
+                                    + "--as-of, or else by the file's modification time, which undoes no erasure. To go back to an older export, undo the later ones with 'tiffin imports undo'.");
         }
         if (!clean || rejects != null) {
             new RejectsFile(calls.rejects(), calls.err())

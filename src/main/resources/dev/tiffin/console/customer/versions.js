@@ -56,7 +56,7 @@ function content({ version, data, deleted }, earlier) {
 
 /** @type {(version: HistoryEntry, earlier: HistoryEntry | undefined) => View} */
 function entry(version, earlier) {
-  const { by, job, deleted, updated_at } = version;
+  const { by, job, undo, deleted, updated_at } = version;
   const title = `Version ${version.version}`;
   return h(
     "article",
@@ -71,7 +71,7 @@ function entry(version, earlier) {
         { class: "muted" },
         when(updated_at),
         by ? [" by ", h("bdi", {}, by)] : null,
-        job ? [" in the import ", link(job, "imports", job)] : null,
+        job ? [undo ? " undoing the import " : " in the import ", link(job, "imports", job)] : null,
       ),
     ),
     content(version, earlier),

@@ -76,6 +76,7 @@ export function importPage(id) {
         heading(id, [state(job), " Began ", when(job.began_at)], actions(job)),
         job.state === "held" &&
           panel("Waiting for approval", padded(notice("bad", capital(job.reason ?? "")), preview(job))),
+        job.state === "undone" && job.reason ? notice("warn", `Documents were kept because ${job.reason}.`) : null,
         job.state === "cancelled" && job.reason ? notice("warn", `Tiffin cancelled it: ${job.reason}`) : null,
         job.first_missing_row
           ? notice("warn", `The batch from row ${count(job.first_missing_row)} has not arrived.`)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tiffin.api.TiffinException;
+import dev.tiffin.documents.model.ImportMode;
 import dev.tiffin.imports.model.ImportRequest;
 import dev.tiffin.imports.model.RowBatch;
 import dev.tiffin.platform.auth.AccessRule;
@@ -13,6 +14,7 @@ import dev.tiffin.platform.calls.PartialBatchSubmitter;
 import dev.tiffin.platform.coordination.Fleet;
 import dev.tiffin.platform.coordination.UpgradeGuard;
 import dev.tiffin.platform.json.Problems;
+import dev.tiffin.platform.store.StateItem;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.sqlite.SqliteDatabase;
 import dev.tiffin.platform.store.sqlite.SqliteStateStore;
@@ -61,6 +63,15 @@ class ImportSubmitterTest {
         submitter(recording, true).submit("after", row, PLAIN, admin).await();
 
         assertThat(groups).containsExactly(Optional.empty(), Optional.of("after"));
+        ImportRequest merge = new ImportRequest(ImportMode.MERGE, null, null, "test", false);
+        assertThatThrownBy(() -> submitter(recording, true)
+                        .submit("during", row, merge, admin)
+                        .await())
+                .hasMessageContaining("began while the fleet had a node of an older release");
+        assertThatThrownBy(() -> submitter(recording, false)
+                        .submit("new", row, merge, admin)
+                        .await())
+                .hasMessageContaining("the mode merge can't be used until");
     }
 
     @Test
@@ -90,12 +101,11 @@ class ImportSubmitterTest {
         assertThat(submitted).containsExactly(3, 1);
     }
 
-    /** A node that has not read the list of nodes must assume that there is an older one. */
     private ImportSubmitter submitter(PartialBatchSubmitter tasks, boolean allUpgraded) {
+        byte[] older = "{\"id\":\"old\",\"roles\":[\"worker\"],\"generation\":1}".getBytes(UTF_8);
+        (allUpgraded ? store.delete("nodes", "old") : store.overwrite(new StateItem("nodes", "old", 1, older, null)))
+                .await();
         Fleet fleet = new Fleet(vertx, store, clock, new NodeHealth(), List.of("api"), "test");
-        if (allUpgraded) {
-            fleet.list().await();
-        }
         UpgradeGuard upgrades = new UpgradeGuard(fleet);
         ImportAdmission admission =
                 new ImportAdmission(jobs, new JobNamespaces(null, null, jobs), upgrades, Duration.ofDays(1));

@@ -75,6 +75,15 @@ class GuardedImportsIT {
     }
 
     @Test
+    void rowsThatDeleteTooManyDocumentsAreHeldToo() {
+        prefs.with("\"max_cleared\":0.2").done(prefs.send(day(1), rows(21, 22)));
+        String id = prefs.send(day(2), rows(21, 21) + "{\"customer_id\":\"c22\",\"deleted\":true}");
+
+        assertThat(prefs.reaches(id, "held").get("reason").asText()).contains("delete 1 of the 2");
+        prefs.assertStored(21, 22);
+    }
+
+    @Test
     void rowsForAnotherNamespaceCannotDiluteTheGuard() {
         prefs.with("\"max_cleared\":0.2");
         String elsewhere =

@@ -142,6 +142,30 @@ class ImportUndoIT {
     }
 
     @Test
+    void aRepeatOfTheSnapshotGoesWithItAndALaterOneIsNamed() {
+        prefs.done(prefs.send(snapshot(1), rows(95, 95)));
+        String bad = prefs.send(snapshot(2), row("c95", "{}"));
+        prefs.done(bad);
+        prefs.done(prefs.send(snapshot(2), row("c95", "{}")));
+        String later = prefs.send(snapshot(3), row("c95", "{}"));
+        prefs.done(later);
+
+        assertThat(prefs.undo(bad)).isEqualTo("restored=0 kept=1");
+        assertThat(prefs.report(bad).get("reason").asText()).contains(later);
+        prefs.undo(later);
+        assertThat(prefs.undo(bad)).isEqualTo("restored=1 kept=0");
+        assertThat(prefs.report(bad).has("reason")).isFalse();
+        assertThat(http.get(prefs.path("c95") + "/history")
+                        .json()
+                        .get("items")
+                        .valueStream()
+                        .map(item -> item.has("undo")))
+                .containsExactly(true, false, false);
+        assertThat(prefs.post("&job=" + bad, row("c95", "{}")).expect(409).detail())
+                .contains("was undone");
+    }
+
+    @Test
     void aVersionThatHistoryNoLongerHasIsCountedApart() {
         prefs.done(prefs.send(day(1), rows(71, 71)));
         String bad = prefs.send(day(2), row("c71", "{}"));
