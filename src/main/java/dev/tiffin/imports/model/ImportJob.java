@@ -286,9 +286,10 @@ public record ImportJob(
     }
 
     boolean isDone(RowCounts counted) {
-        return plan != null && plan.hasSteps()
-                ? stage.phase() == ImportStage.Phase.ENDED
-                : total != null && counted.sum() >= total;
+        if (plan != null && plan.hasSteps()) {
+            return stage.phase() == ImportStage.Phase.ENDED;
+        }
+        return total != null && counted.sum() >= total;
     }
 
     private void refuseIfCancelled() {

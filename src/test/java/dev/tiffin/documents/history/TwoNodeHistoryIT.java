@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -41,10 +40,6 @@ class TwoNodeHistoryIT {
     private final String customer = Scratch.unique("c") + "x";
     private final String secret = Scratch.unique("secret") + "x";
     private final String path = documentPath(customer, namespace);
-    private final Predicate<Call> itemRead = call -> isOnItem(call, "GetItem");
-    private final Predicate<Call> itemPut = call -> isOnItem(call, "PutItem");
-    private final Predicate<Call> historyPut =
-            call -> call.operation().equals("PutItem") && call.mentions("history/" + customer);
 
     @BeforeAll
     static void start() {
@@ -87,9 +82,9 @@ class TwoNodeHistoryIT {
     private CompletableFuture<Answer> incrementThatHasRead(
             TestHttpClient http, CompletableFuture<Void> release, Function<Call, Fault> otherCalls) {
         proxy.inject(call ->
-                itemRead.test(call) && !release.isDone() ? new StoreProxy.HoldReply(release) : otherCalls.apply(call));
+                isItemRead(call) && !release.isDone() ? new StoreProxy.HoldReply(release) : otherCalls.apply(call));
         CompletableFuture<Answer> answer = increment(http);
-        eventually(() -> assertThat(proxy.answered(itemRead)).isPositive());
+        eventually(() -> assertThat(proxy.answered(this::isItemRead)).isPositive());
         return answer;
     }
 
@@ -129,7 +124,7 @@ class TwoNodeHistoryIT {
     @Test
     void aPutWhoseReplyIsLostKeepsWhatItReplaced() {
         direct.put(path, "{\"n\":1}").expect(200);
-        proxy.inject(call -> itemPut.test(call) && proxy.count(itemPut) == 1 ? Fault.LOSE_REPLY : Fault.NONE);
+        proxy.inject(call -> isItemPut(call) && proxy.count(this::isItemPut) == 1 ? Fault.LOSE_REPLY : Fault.NONE);
 
         increment(proxied).join().expect(200);
 
@@ -139,7 +134,7 @@ class TwoNodeHistoryIT {
     @Test
     void aWriteWhoseReplacedVersionCannotBeKeptIsNotStored() {
         direct.put(path, "{\"n\":1}").expect(200);
-        proxy.inject(call -> historyPut.test(call) ? Fault.ERROR : Fault.NONE);
+        proxy.inject(call -> isHistoryPut(call) ? Fault.ERROR : Fault.NONE);
 
         Answer refused = increment(proxied).join().expect(503);
 
@@ -150,18 +145,18 @@ class TwoNodeHistoryIT {
     @Test
     void aVersionThatWasKeptForARefusedPutIsListedOnce() {
         direct.put(path, "{\"n\":1}").expect(200);
-        proxy.inject(call -> itemPut.test(call) ? Fault.THROTTLE : Fault.NONE);
+        proxy.inject(call -> isItemPut(call) ? Fault.THROTTLE : Fault.NONE);
 
         increment(proxied).join().expect(429);
 
-        assertThat(proxy.answered(historyPut)).isPositive();
+        assertThat(proxy.answered(this::isHistoryPut)).isPositive();
         assertThat(history(direct, path)).isEqualTo(countdown(1));
     }
 
     @Test
     void briefThrottlingAfterABatchsPutLosesNoVersion() {
         AtomicBoolean throttled = new AtomicBoolean();
-        batchedIncrements(call -> historyPut.test(call) && proxy.count(itemPut) == 1 && !throttled.getAndSet(true)
+        batchedIncrements(call -> isHistoryPut(call) && proxy.count(this::isItemPut) == 1 && !throttled.getAndSet(true)
                         ? Fault.THROTTLE
                         : Fault.NONE)
                 .forEach(answer -> answer.join().expect(200));
@@ -173,7 +168,7 @@ class TwoNodeHistoryIT {
     @Test
     void aStoredBatchIsAcknowledgedThoughTheVersionsWithinItCannotBeKept() {
         direct.put(path, "{\"n\":1}").expect(200);
-        batchedIncrements(call -> historyPut.test(call) && proxy.count(itemPut) == 1 ? Fault.ERROR : Fault.NONE)
+        batchedIncrements(call -> isHistoryPut(call) && proxy.count(this::isItemPut) == 1 ? Fault.ERROR : Fault.NONE)
                 .forEach(answer -> answer.join().expect(200));
 
         assertThat(history(direct, path)).containsExactly("11={\"n\":11}", "1={\"n\":1}");
@@ -198,8 +193,8 @@ class TwoNodeHistoryIT {
         direct.put(path, "{\"text\":\"" + secret + "\"}").expect(200);
         CompletableFuture<Void> release = new CompletableFuture<>();
         List<CompletableFuture<Answer>> writes =
-                batchedIncrements(call -> itemPut.test(call) ? new StoreProxy.HoldReply(release) : Fault.NONE);
-        eventually(() -> assertThat(proxy.answered(itemPut)).isEqualTo(1));
+                batchedIncrements(call -> isItemPut(call) ? new StoreProxy.HoldReply(release) : Fault.NONE);
+        eventually(() -> assertThat(proxy.answered(this::isItemPut)).isEqualTo(1));
         direct.delete("/v1/customers/" + customer).expect(200);
 
         release.complete(null);
@@ -216,7 +211,7 @@ class TwoNodeHistoryIT {
             CompletableFuture<Answer> late = incrementThatHasRead(
                     dying.http(),
                     release,
-                    call -> call.mentions(customer) && !historyPut.test(call) ? Fault.THROTTLE : Fault.NONE);
+                    call -> call.mentions(customer) && !isHistoryPut(call) ? Fault.THROTTLE : Fault.NONE);
             direct.delete("/v1/customers/" + customer).expect(200);
             release.complete(null);
             late.join().expect(429);
@@ -240,5 +235,17 @@ class TwoNodeHistoryIT {
         direct.put(documentPath(customerId, namespace), "1").expect(200);
         proxied.delete("/v1/customers/" + customerId).expect(200);
         return proxy.count(call -> call.mentions(customerId));
+    }
+
+    private boolean isItemRead(Call call) {
+        return isOnItem(call, "GetItem");
+    }
+
+    private boolean isItemPut(Call call) {
+        return isOnItem(call, "PutItem");
+    }
+
+    private boolean isHistoryPut(Call call) {
+        return call.operation().equals("PutItem") && call.mentions("history/" + customer);
     }
 }
