@@ -10,6 +10,7 @@ import dev.tiffin.platform.coordination.SettingsCatalog;
 import dev.tiffin.platform.store.StateStore;
 import dev.tiffin.platform.store.aws.AwsService;
 import dev.tiffin.platform.store.bucket.Bucket;
+import dev.tiffin.platform.store.dynamo.ConsumedUnits;
 import dev.tiffin.platform.store.dynamo.DynamoDatabase;
 import dev.tiffin.platform.store.dynamo.DynamoDatabase.Workload;
 import dev.tiffin.platform.store.dynamo.DynamoStateStore;
@@ -83,9 +84,7 @@ public final class Storage {
     }
 
     void report(MeterRegistry meters) {
-        if (database instanceof DynamoDatabase dynamo) {
-            dynamo.units().bindTo(meters);
-        }
+        (database instanceof DynamoDatabase dynamo ? dynamo.units() : new ConsumedUnits()).bindTo(meters);
     }
 
     /** Empty on DynamoDB. */

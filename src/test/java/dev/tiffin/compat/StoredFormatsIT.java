@@ -101,8 +101,12 @@ class StoredFormatsIT {
                 TestHttpClient.Answer answer = node.http().send(words[0], words[1], words[2].getBytes(UTF_8));
                 assertThat(answer.expect(503).detail()).contains("newer");
             });
-            assertThat(List.of(store.rows(newer), store.rows("SELECT * FROM documents")))
+            assertThat(List.of(store.rows(newer), store.rows("SELECT * FROM documents WHERE format = 2")))
                     .isEqualTo(before);
+            // An erasure begins with the tombstone of the whole customer, and only then meets the newer document.
+            assertThat(store.rows("SELECT customer_id || namespace AS item FROM documents WHERE format != 2"))
+                    .extracting(row -> row.get("item").s())
+                    .containsExactly("42*");
         }
     }
 

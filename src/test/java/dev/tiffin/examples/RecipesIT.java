@@ -67,7 +67,7 @@ class RecipesIT {
         run(recipe.submitter(), other);
 
         assertPrintsOnly(recipe.output(), "checkout");
-        assertThat(deadLetters("checkout")).containsExactly("ship: no address");
+        awaitDeadLetters("checkout", "ship: no address");
     }
 
     @Test
@@ -79,7 +79,7 @@ class RecipesIT {
         run(recipe.submitter(), other);
 
         assertPrintsOnly(recipe.output(), "mail");
-        assertThat(deadLetters("mail")).containsExactly("send: not an address");
+        awaitDeadLetters("mail", "send: not an address");
     }
 
     @Test
@@ -104,7 +104,7 @@ class RecipesIT {
                         .toList(),
                 "payments");
         assertThat(provider.mostAtOnce()).isEqualTo(5);
-        assertThat(deadLetters("payments")).containsExactly("charge: declined");
+        awaitDeadLetters("payments", "charge: declined");
         server.close().await();
     }
 
@@ -263,5 +263,11 @@ class RecipesIT {
             }
             held.clear();
         }
+    }
+
+    /** A letter is listed only once it has come through Kafka, which may be after the task that it started has run. */
+    private void awaitDeadLetters(String queue, String... letters) {
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(deadLetters(queue)).containsExactly(letters));
     }
 }

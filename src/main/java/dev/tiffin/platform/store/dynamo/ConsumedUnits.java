@@ -28,7 +28,7 @@ public final class ConsumedUnits implements MeterBinder {
     private final Map<Workload, DoubleAdder> reads = new EnumMap<>(Workload.class);
     private final Map<Workload, DoubleAdder> writes = new EnumMap<>(Workload.class);
 
-    ConsumedUnits() {
+    public ConsumedUnits() {
         for (Workload workload : Workload.values()) {
             reads.put(workload, new DoubleAdder());
             writes.put(workload, new DoubleAdder());
