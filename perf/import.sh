@@ -21,6 +21,9 @@ fail() { echo "$1" >&2; exit 1; }
 call() { curl --silent --show-error --fail --noproxy '*' --max-time 30 "$@"; }
 live_heap_mb() { jcmd "$node" GC.class_histogram | awk '$1 == "Total" { print int($3 / 1048576) }'; }
 
+# The command reads its file through before it sends a row, and the heap of an idle node is no baseline.
+is_under_way() { (($(call "$url/v1/imports/good" 2>/dev/null | grep -oP '"written":\K\d+' || echo 0) >= rows / 10)); }
+
 # write_export LAST EVERY: customers 1 to LAST, of whom one in EVERY has no diet.
 write_export() {
   awk -v last="$1" -v every="$2" 'BEGIN {
@@ -36,7 +39,7 @@ step() {
   command=$!
   while kill -0 $command 2>/dev/null; do
     ((SECONDS < seconds)) || fail "not done after $seconds s"
-    if ((SECONDS - sampled >= 15)); then
+    if ((SECONDS - sampled >= 2 + rows / 400000)) && is_under_way; then
       heap=$(live_heap_mb)
       heaps+=("$heap")
       highest=$((heap > highest ? heap : highest))
